@@ -1,0 +1,1 @@
+//! Merges scrapes, rolls series up and keeps the GPU ledger.

@@ -1,0 +1,1 @@
+//! Joins Prometheus series to Kubernetes objects and adds their labels.

@@ -1,0 +1,1 @@
+//! A streaming reader and writer of the Prometheus text format.

@@ -1,0 +1,1 @@
+//! A cache of pods, nodes and namespaces, kept by Kubernetes watches or read from files.

@@ -1,0 +1,1 @@
+//! A proxy that puts owners on GPU and Kubernetes metrics.

@@ -1,0 +1,1 @@
+//! A simulated GPU cluster and the output of its exporters.
