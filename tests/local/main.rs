@@ -1,0 +1,1 @@
+//! Tests of the binary that need no other program.
