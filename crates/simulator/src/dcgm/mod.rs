@@ -1,0 +1,184 @@
+//! One node's dcgm-exporter.
+
+mod fields;
+
+use self::fields::{FIELDS, Field, Reading, Scope};
+use crate::gpu::{Card, Instance, Model};
+use crate::ident;
+use crate::node::Node;
+use crate::pod::{Part, Phase, Pod};
+use crate::snapshot::Snapshot;
+use crate::text::{Exposition, Label};
+
+const XID_WINDOW_SECONDS: i64 = 300;
+
+/// A running pod on a card or instance.
+struct User<'a> {
+    pod: &'a Pod,
+    part: Part,
+    activity: f64,
+    used_mib: f64,
+}
+
+/// What the exporter writes series for: a card, or one of its MIG instances.
+struct Entity<'a> {
+    labels: Vec<(&'static str, String)>,
+    reading: Reading<'a>,
+    users: Vec<User<'a>>,
+}
+
+/// The scrape of the node's exporter, if there is such a node and it has GPUs.
+pub(crate) fn render(cluster: &Snapshot, node: &str) -> Option<String> {
+    let node = cluster.nodes.iter().find(|each| each.name == node)?;
+    let model = node.model?;
+    let entities: Vec<_> =
+        (0..node.cards.len()).flat_map(|gpu| entities(cluster, node, model, gpu)).collect();
+    let mut out = Exposition::default();
+    for field in FIELDS {
+        let supports =
+            |entity: &&Entity| field.scope == Scope::Any || entity.reading.card.instances.is_empty();
+        let mut supported = entities.iter().filter(supports).peekable();
+        if supported.peek().is_some() {
+            out.family(field.name, field.kind, field.help);
+        }
+        supported.for_each(|entity| entity.write_field(&mut out, field));
+    }
+    write_xids(&mut out, &entities);
+    Some(out.finish())
+}
+
+fn entities<'a>(cluster: &'a Snapshot, node: &'a Node, model: &'a Model, gpu: usize) -> Vec<Entity<'a>> {
+    let card = &node.cards[gpu];
+    let mut users = Vec::new();
+    let (mut board_activity, mut busy_seconds) = (0.0, card.past_busy_seconds);
+    for pod in cluster.pods.iter().filter(|pod| pod.node == Some(node.index)) {
+        for &(_, part) in pod.gpus.iter().filter(|(used, _)| *used == gpu) {
+            let (load, age) = (pod.load.on(&card.uuid), pod.run_time(cluster.time));
+            let weight = if let Part::Instance(instance) = part { instance.share() } else { 1.0 };
+            busy_seconds += weight * load.busy_seconds(age);
+            if cluster.phase(pod) == Phase::Running {
+                board_activity += weight * load.activity(age);
+                users.push(User {
+                    pod,
+                    part,
+                    activity: load.activity(age),
+                    used_mib: used_mib(model, pod, part),
+                });
+            }
+        }
+    }
+    let idle_watts = model.idle_watts * (0.97 + 0.06 * ident::fraction(&card.uuid));
+    let uptime = (cluster.time - node.created as f64).max(0.0);
+    let entity = |instance: Option<Instance>, users: Vec<User<'a>>| Entity {
+        labels: labels(node, model, gpu, instance),
+        reading: Reading {
+            model,
+            card,
+            board_activity,
+            watts: idle_watts + model.dynamic_watts * board_activity,
+            joules: idle_watts * uptime + model.dynamic_watts * busy_seconds,
+            // A sum of no floats is -0, which would be printed with its sign.
+            activity: users.iter().fold(0.0, |sum, user| sum + user.activity),
+            memory_mib: f64::from(instance.map_or(model.memory_mib, |part| 1000 * part.gigabytes())),
+            used_mib: users.iter().fold(0.0, |sum, user| sum + user.used_mib),
+        },
+        users,
+    };
+    if card.instances.is_empty() {
+        return vec![entity(None, users)];
+    }
+    let mut take = |instance| users.extract_if(.., |user| user.part == Part::Instance(instance)).collect();
+    card.instances.iter().map(|&instance| entity(Some(instance), take(instance))).collect()
+}
+
+fn used_mib(model: &Model, pod: &Pod, part: Part) -> f64 {
+    let room = match part {
+        Part::Whole | Part::Unasked => model.memory_mib,
+        Part::Instance(instance) => 1000 * instance.gigabytes(),
+        Part::Replica(_) => model.memory_mib / 4,
+        Part::Vgpu { memory_mib, .. } => memory_mib,
+    };
+    (f64::from(room) * (0.55 + 0.35 * ident::fraction(&pod.image))).round()
+}
+
+fn labels(node: &Node, model: &Model, gpu: usize, instance: Option<Instance>) -> Vec<(&'static str, String)> {
+    let mut labels = vec![
+        ("gpu", gpu.to_string()),
+        ("UUID", node.cards[gpu].uuid.clone()),
+        ("pci_bus_id", format!("00000000:{:02X}:00.0", 0x53 + 0x11 * gpu)),
+        ("device", format!("nvidia{gpu}")),
+        ("modelName", model.name.to_owned()),
+    ];
+    if let Some(instance) = instance {
+        labels.extend([("GPU_I_PROFILE", instance.profile()), ("GPU_I_ID", instance.id.to_string())]);
+    }
+    labels.extend([("Hostname", node.name.clone()), ("DCGM_FI_DRIVER_VERSION", "580.105.08".to_owned())]);
+    labels
+}
+
+fn write_xids(out: &mut Exposition, entities: &[Entity]) {
+    let last_xid = |entity: &Entity| entity.reading.card.xid;
+    if entities.iter().any(|entity| last_xid(entity).is_some()) {
+        out.family("DCGM_FI_DEV_XID_ERRORS", "gauge", "Code of the last XID error.");
+    }
+    for (entity, xid) in entities.iter().filter_map(|entity| Some((entity, last_xid(entity)?))) {
+        let code = xid.code.to_string();
+        entity.write_copies(out, &[("err_code", &code), ("err_msg", xid.message)], &code);
+    }
+    out.family("DCGM_EXP_XID_ERRORS_COUNT", "gauge", "XID errors within the window.");
+    let window = (XID_WINDOW_SECONDS * 1000).to_string();
+    let window = ("window_size_in_ms", window.as_str());
+    for entity in entities {
+        match last_xid(entity).filter(|xid| xid.seconds_ago < XID_WINDOW_SECONDS) {
+            Some(xid) => entity.write_copies(out, &[window, ("xid", &xid.code.to_string())], "1"),
+            None => entity.write_copies(out, &[window], "0"),
+        }
+    }
+}
+
+impl Entity<'_> {
+    /// The users that the kubelet tells the exporter of.
+    fn holders(&self) -> impl Iterator<Item = &User<'_>> {
+        self.users.iter().filter(|user| !matches!(user.part, Part::Vgpu { .. } | Part::Unasked))
+    }
+
+    fn write_field(&self, out: &mut Exposition, field: &Field) {
+        let print = |reading: &Reading| format!("{:.*}", field.decimals, (field.value)(reading));
+        let Card { per_pod_values, .. } = self.reading.card;
+        if !(field.per_pod && *per_pod_values) {
+            return self.write_copies(out, &[], &print(&self.reading));
+        }
+        self.write(out, &[], None, &print(&self.reading));
+        for user in self.holders() {
+            let own = Reading { activity: user.activity, used_mib: user.used_mib, ..self.reading };
+            self.write(out, &[], Some(user), &print(&own));
+        }
+    }
+
+    /// Writes the same value for each holder, or once with no pod where there is none.
+    fn write_copies(&self, out: &mut Exposition, extra: &[Label], value: &str) {
+        if self.holders().next().is_none() {
+            self.write(out, extra, None, value);
+        }
+        self.holders().for_each(|user| self.write(out, extra, Some(user), value));
+    }
+
+    fn write(&self, out: &mut Exposition, extra: &[Label], holder: Option<&User>, value: &str) {
+        let device: Vec<_> = self.labels.iter().map(|(name, value)| (*name, value.as_str())).collect();
+        let replica;
+        let mut attributes = extra.to_vec();
+        if let Some(User { pod, part, .. }) = holder {
+            attributes.extend([
+                ("container", pod.container),
+                ("namespace", &pod.namespace),
+                ("pod", &pod.name),
+            ]);
+            if let Part::Replica(number) = part {
+                replica = number.to_string();
+                attributes.push(("vgpu", &replica));
+            }
+        }
+        attributes.sort_unstable();
+        out.sample(&device, &attributes, value);
+    }
+}

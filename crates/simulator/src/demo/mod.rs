@@ -1,0 +1,93 @@
+//! The small cluster of the demo, which has one of everything.
+
+mod nodes;
+mod recurring;
+mod tenants;
+#[cfg(test)]
+mod tests;
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde_json::{Value, json};
+
+use crate::snapshot::Snapshot;
+use crate::{dcgm, ksm, objects, volcano};
+
+const HOUR: i64 = 3600;
+const DAY: i64 = 24 * HOUR;
+
+/// A cluster of 48 GPUs on eight nodes, and one node without any.
+///
+/// | Node | GPUs | What it shows |
+/// |---|---|---|
+/// | `gpu-h100-1` | 8 H100 | A Volcano job of several workers |
+/// | `gpu-h100-2` | 8 H100 | The rest of that job, a Deployment, and short Volcano jobs on GPU 6 |
+/// | `gpu-h100-3` | 8 H100 | A PyTorchJob with an XID of its own making on GPU 1; GPU 4 held but idle; GPU 7 driven by a privileged pod that never asked for it |
+/// | `gpu-a100-1` | 8 A100 | A CronJob on GPU 3, short Jobs on GPU 4, and free cards |
+/// | `gpu-a100-2` | 4 A100 | Cordoned, with a fatal XID and failing memory on GPU 2 |
+/// | `gpu-mig-1` | 4 A100 | MIG, with mixed profiles, free instances and an unpartitioned remainder |
+/// | `gpu-sliced-1` | 4 L4 | Time-slicing in four; GPU 1 has a device total and per-pod values |
+/// | `gpu-vgpu-1` | 4 L40S | Volcano vGPU, where the exporter names no pod; not ready for one minute in twenty |
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    start: i64,
+}
+
+impl Cluster {
+    /// The demo cluster. Its long-lived pods are between an hour and some weeks old at `start`.
+    pub fn demo(start: SystemTime) -> Self {
+        Self { start: seconds(start) as i64 }
+    }
+
+    /// Its namespaces, nodes and pods, as a `List` from `kubectl get -o json`.
+    pub fn objects(&self, at: SystemTime) -> Value {
+        let items: Vec<_> = objects::all(&self.snapshot(seconds(at))).collect();
+        json!({"apiVersion": "v1", "kind": "List", "items": items, "metadata": {"resourceVersion": ""}})
+    }
+
+    /// The names of the nodes that run dcgm-exporter.
+    pub fn gpu_nodes(&self) -> Vec<String> {
+        let nodes = nodes::all(self.start, self.start);
+        nodes.into_iter().filter(|node| node.model.is_some()).map(|node| node.name).collect()
+    }
+
+    /// The number of cards that the exporters report.
+    pub fn physical_gpus(&self) -> usize {
+        nodes::all(self.start, self.start).iter().map(|node| node.cards.len()).sum()
+    }
+
+    /// A scrape of the dcgm-exporter on `node`, if that is one of [`Cluster::gpu_nodes`].
+    pub fn dcgm(&self, node: &str, at: SystemTime) -> Option<String> {
+        dcgm::render(&self.snapshot(seconds(at)), node)
+    }
+
+    /// A scrape of one shard of kube-state-metrics. Shard 0 of 1 is the whole cluster.
+    ///
+    /// # Panics
+    /// If `shard` is not below `shards`.
+    pub fn kube_state_metrics(&self, shard: usize, shards: usize, at: SystemTime) -> String {
+        ksm::render(&self.snapshot(seconds(at)), shard, shards)
+    }
+
+    /// A scrape of Volcano's queue and job metrics.
+    pub fn volcano(&self, at: SystemTime) -> String {
+        volcano::render(&self.snapshot(seconds(at)), &tenants::QUEUES)
+    }
+
+    fn snapshot(&self, time: f64) -> Snapshot {
+        let now = time as i64;
+        let mut nodes = nodes::all(self.start, now);
+        let mut pods = tenants::pods(self.start);
+        for (index, pod) in pods.iter_mut().enumerate() {
+            pod.host = 2 + index;
+        }
+        pods.retain(|pod| pod.created <= now);
+        pods.extend(recurring::pods(self.start, now, &mut nodes));
+        pods.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+        Snapshot { time, namespaces: tenants::namespaces(self.start), nodes, pods }
+    }
+}
+
+fn seconds(time: SystemTime) -> f64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}

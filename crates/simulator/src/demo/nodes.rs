@@ -1,0 +1,66 @@
+//! The demo's nodes, and what goes wrong with them.
+
+use super::DAY;
+use crate::gpu::{A100, H100, Instance, L4, L40S, Xid};
+use crate::node::{Node, Sharing};
+
+pub(super) const H100_1: usize = 0;
+pub(super) const H100_2: usize = 1;
+pub(super) const H100_3: usize = 2;
+pub(super) const A100_1: usize = 3;
+pub(super) const FAULTY: usize = 4;
+pub(super) const MIG: usize = 5;
+pub(super) const SLICED: usize = 6;
+pub(super) const VGPU: usize = 7;
+pub(super) const SYSTEM: usize = 8;
+
+/// The instances of each card of the MIG node. The second card has two slices left unpartitioned.
+pub(super) const INSTANCES: [&[Instance]; 4] = [
+    &[Instance::new(2, 3), Instance::new(3, 2), Instance::new(9, 1), Instance::new(10, 1)],
+    &[Instance::new(2, 3), Instance::new(3, 2)],
+    &[Instance::new(1, 4), Instance::new(2, 3)],
+    &[Instance::new(0, 7)],
+];
+
+/// When the nodes and namespaces were made.
+pub(super) fn founded(start: i64) -> i64 {
+    start - 30 * DAY
+}
+
+pub(super) fn all(start: i64, now: i64) -> Vec<Node> {
+    let node = |index, name, pool| Node::new(name, index, pool, founded(start));
+    let mut nodes = vec![
+        node(H100_1, "gpu-h100-1", "training").with_gpus(8, &H100, Sharing::Whole),
+        node(H100_2, "gpu-h100-2", "training").with_gpus(8, &H100, Sharing::Whole),
+        node(H100_3, "gpu-h100-3", "training").with_gpus(8, &H100, Sharing::Whole),
+        node(A100_1, "gpu-a100-1", "general").with_gpus(8, &A100, Sharing::Whole),
+        node(FAULTY, "gpu-a100-2", "general").with_gpus(4, &A100, Sharing::Whole),
+        node(MIG, "gpu-mig-1", "shared").with_gpus(4, &A100, Sharing::Mig),
+        node(SLICED, "gpu-sliced-1", "shared").with_gpus(4, &L4, Sharing::TimeSliced { replicas: 4 }),
+        node(VGPU, "gpu-vgpu-1", "shared").with_gpus(4, &L40S, Sharing::VolcanoVgpu),
+        node(SYSTEM, "system-1", "system"),
+    ];
+    for (card, instances) in nodes[MIG].cards.iter_mut().zip(INSTANCES) {
+        card.instances = instances.to_vec();
+    }
+    nodes[SLICED].cards[1].per_pod_values = true;
+    add_faults(&mut nodes, now - start);
+    nodes
+}
+
+/// The faults recur, so that a demo of any age has a recent one of each kind.
+fn add_faults(nodes: &mut [Node], elapsed: i64) {
+    // A fault of the application, which says nothing against the node.
+    let seconds_ago = (elapsed + 30).rem_euclid(600);
+    nodes[H100_3].cards[1].xid = Some(Xid { code: 31, message: "GPU memory page fault", seconds_ago });
+
+    // Failing memory, which does not mend: the card is withdrawn and its node cordoned.
+    let seconds_ago = (elapsed + 60).rem_euclid(900);
+    let faulty = &mut nodes[FAULTY];
+    faulty.cordoned = true;
+    faulty.cards[2].xid = Some(Xid { code: 48, message: "Double Bit ECC Error", seconds_ago });
+    faulty.cards[2].double_bit_errors = 9 + ((elapsed + 60).max(0) / 900) as u32;
+
+    // A fault that clears: a kubelet that is not ready for one minute in twenty.
+    nodes[VGPU].ready = !(120..180).contains(&elapsed.rem_euclid(1200));
+}
