@@ -26,6 +26,7 @@ pub(super) enum Scope {
     WholeCard,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Field {
     pub(super) name: &'static str,
     pub(super) kind: &'static str,
