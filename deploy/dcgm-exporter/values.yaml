@@ -1,0 +1,71 @@
+# Values for NVIDIA's dcgm-exporter chart that run labelgraft in the exporter's pod (Kubernetes 1.29 or later).
+# First install labelgraft's own chart with mode=sidecar, as the release "labelgraft" in the same namespace:
+# it makes the ConfigMap, the service account and the PodMonitor. Set `image` below. See docs/install.md.
+
+podLabels:
+  labelgraft: sidecar
+
+serviceAccount:
+  create: false
+  name: labelgraft
+
+# Scraping the exporter as well would store each GPU's series twice.
+serviceMonitor:
+  enabled: false
+
+# The chart takes no extra containers, but an init container that always restarts is a sidecar.
+initContainers:
+  - name: labelgraft
+    image: registry.example.com/labelgraft:0.1.0
+    restartPolicy: Always
+    args: [serve, --config=/etc/labelgraft/config.yaml, --listen=0.0.0.0:9401]
+    env:
+      - name: NODE_NAME
+        valueFrom:
+          fieldRef: {fieldPath: spec.nodeName}
+    ports:
+      - {name: labelgraft, containerPort: 9401}
+    # No startup or readiness probe: either would make the exporter wait for the API server.
+    livenessProbe:
+      httpGet: {path: /-/healthy, port: labelgraft}
+      periodSeconds: 10
+      timeoutSeconds: 5
+    resources:
+      requests: {cpu: 10m, memory: 24Mi}
+      limits: {memory: 64Mi}
+    securityContext:
+      runAsNonRoot: true
+      runAsUser: 65532
+      runAsGroup: 65532
+      allowPrivilegeEscalation: false
+      readOnlyRootFilesystem: true
+      capabilities: {drop: [ALL]}
+      seccompProfile: {type: RuntimeDefault}
+    terminationMessagePolicy: FallbackToLogsOnError
+    volumeMounts:
+      - {name: labelgraft-config, mountPath: /etc/labelgraft, readOnly: true}
+      - {name: labelgraft-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+
+# The chart passes this list on as it is, whatever the volumes' kinds.
+extraConfigMapVolumes:
+  # The chart's own entry, which setting the list would remove.
+  - name: exporter-metrics-volume
+    configMap:
+      name: exporter-metrics-config-map
+      items:
+        - {key: metrics, path: default-counters.csv}
+  - name: labelgraft-config
+    configMap: {name: labelgraft}
+  # The token goes to the sidecar alone, not to the exporter, which runs as root.
+  - name: labelgraft-token
+    projected:
+      sources:
+        - serviceAccountToken: {path: token}
+        - configMap:
+            name: kube-root-ca.crt
+            items:
+              - {key: ca.crt, path: ca.crt}
+        - downwardAPI:
+            items:
+              - path: namespace
+                fieldRef: {fieldPath: metadata.namespace}

@@ -1,0 +1,7 @@
+kubernetes:
+  node: ${NODE_NAME}
+upstreams:
+  ksm: null
+limits:
+  # Below the container's memory limit, so that too large a body fails the scrape and not the pod.
+  merge_bytes: 16MiB

@@ -1,0 +1,57 @@
+{{/*
+Lays the second map over the first, in place. The defaults are in files/ and not in values.yaml because
+Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
+*/}}
+{{- define "labelgraft.overlay" -}}
+{{- $base := first . -}}
+{{- range $key, $value := last . -}}
+  {{- if kindIs "invalid" $value -}}
+    {{- $_ := unset $base $key -}}
+  {{- else if kindIs "map" $value -}}
+    {{- if not (kindIs "map" (get $base $key)) -}}
+      {{- $_ := set $base $key dict -}}
+    {{- end -}}
+    {{- if eq $key "labels" -}}
+      {{- range $name, $rule := $value -}}
+        {{- $_ := set (get $base $key) $name $rule -}}
+      {{- end -}}
+    {{- else -}}
+      {{- include "labelgraft.overlay" (list (get $base $key) $value) -}}
+    {{- end -}}
+  {{- else -}}
+    {{- $_ := set $base $key $value -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* The text of the proxy's config file. */}}
+{{- define "labelgraft.config" -}}
+{{- if .Values.configFile -}}
+  {{- .Values.configFile | trimPrefix "\ufeff" | replace "\r\n" "\n" -}}
+{{- else -}}
+  {{- $config := .Files.Get "files/views.yaml" | fromYaml -}}
+  {{- include "labelgraft.overlay" (list $config (.Files.Get (printf "files/modes/%s.yaml" .Values.mode) | fromYaml)) -}}
+  {{- if include "labelgraft.hasWebConfig" . -}}
+    {{- $_ := set $config "web_config_file" "web.yml" -}}
+  {{- end -}}
+  {{- include "labelgraft.overlay" (list $config (.Values.config | default dict)) -}}
+  {{- toYaml $config -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "labelgraft.hasWebConfig" -}}
+{{- if or .Values.web.tlsSecret .Values.web.basicAuthUsers -}}true{{- end -}}
+{{- end -}}
+
+{{/* Not empty if the proxy will watch namespaces: an allowlist, a rule or a rollup reads their metadata. */}}
+{{- define "labelgraft.readsNamespaces" -}}
+{{- $config := include "labelgraft.config" . | fromYaml -}}
+{{- range $scope := append (values $config.upstreams) $config -}}
+  {{- range $name := list "everywhere" "namespace_labels" "namespace_annotations" -}}
+    {{- range $pattern := get ($scope.allow | default dict) $name | default list | toStrings -}}
+      {{- if not (hasPrefix "!" $pattern) -}}true{{- end -}}
+    {{- end -}}
+  {{- end -}}
+  {{- if regexMatch `"namespace\.(labels|annotations)\.` (list $scope.labels $scope.rollups | toJson) -}}true{{- end -}}
+{{- end -}}
+{{- end -}}

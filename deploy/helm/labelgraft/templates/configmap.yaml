@@ -1,0 +1,7 @@
+{{- include "labelgraft.checks" . -}}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "labelgraft.metadata" . | nindent 2 }}
+data:
+  {{- dict "config.yaml" (printf "%s\n" (include "labelgraft.config" . | trimSuffix "\n")) | toYaml | nindent 2 }}
