@@ -1,0 +1,141 @@
+//! The installed proxy works with the rights that the chart gives it, and has no others.
+
+use std::collections::BTreeSet;
+
+use labelgraft_tests::{ApiServer, Authority, Client, Metrics, eventually_eq};
+use serde_json::{Value, json};
+
+use crate::chart::{PASSWORD, items, secured, text};
+use crate::cluster::Cluster;
+use crate::kubelet::{Running, tls_secret};
+
+#[test]
+fn an_installed_proxy_serves_owners_and_its_account_can_do_nothing_else() {
+    let cluster = Cluster::start();
+    let plain = Client::new();
+
+    let release = cluster.install("labelgraft", &cluster.values("gpu-operator"));
+    let proxy = Running::start(&cluster.api, &release, "gpu-1").pass_probes(&plain);
+    assert_has_gpu_owners(&plain.get(&proxy.url("http", "/metrics")).metrics());
+
+    let release = cluster.install("labelgraft-ksm", &cluster.values("kube-state-metrics"));
+    let proxy = Running::start(&cluster.api, &release, "cpu-1").pass_probes(&plain);
+    let metrics = plain.get(&proxy.url("http", "/metrics")).metrics();
+    assert_eq!(
+        metrics.one("ksm_gpu_requests_running", &[("team", "vision"), ("user", "user-01")]).value,
+        1.0
+    );
+    assert_eq!(metrics.one("ksm_node_gpu_allocatable", &[("node_pool", "training")]).value, 2.0);
+
+    let stranger = rights(&cluster.api, &cluster.api.account("stranger", &[]));
+    for account in ["labelgraft", "labelgraft-ksm"] {
+        let token = cluster.api.token("labelgraft", account);
+        let extra = &rights(&cluster.api, &token) - &stranger;
+        assert_eq!(extra, list_and_watch(&["namespaces", "nodes", "pods"]));
+
+        let client = cluster.api.client(&token).header("Content-Type", "application/json");
+        for (method, path) in [
+            ("GET", "/api/v1/secrets"),
+            ("GET", "/api/v1/namespaces/labelgraft/secrets/sh.helm.release.v1.labelgraft.v1"),
+            ("GET", "/api/v1/namespaces/labelgraft/configmaps"),
+            ("POST", "/api/v1/namespaces/research/pods"),
+            ("PUT", "/api/v1/nodes/gpu-1"),
+            ("DELETE", "/api/v1/namespaces/research/pods/train"),
+        ] {
+            let response = client.send(method, &cluster.api.url(path), "").expect("no answer");
+            assert_eq!(response.status, 403, "{method} {path}: {}", response.text());
+        }
+    }
+}
+
+#[test]
+fn under_tls_and_auth_the_probes_pass_and_only_the_scraper_gets_metrics() {
+    let cluster = Cluster::start();
+    let authority = Authority::new("monitoring");
+    let mut values = cluster.values("gpu-operator");
+    values["web"] = secured();
+    let mut release = cluster.apply("labelgraft", "labelgraft", &values);
+    release.0.push(tls_secret(&authority));
+
+    let kubelet = Client::tls(&authority, None);
+    let proxy = Running::start(&cluster.api, &release, "gpu-1").pass_probes(&kubelet);
+
+    let url = proxy.url("https", "/metrics");
+    let certified = Client::tls(&authority, Some(&authority.issue("prometheus")));
+    assert_eq!(kubelet.basic_auth("prometheus", PASSWORD).get(&url).status, 403);
+    assert_eq!(certified.get(&url).status, 401);
+    assert_has_gpu_owners(&certified.basic_auth("prometheus", PASSWORD).get(&url).metrics());
+}
+
+#[test]
+fn the_role_grants_exactly_what_the_proxy_asks_for() {
+    let cluster = Cluster::start();
+    // Added to a config that reads no namespace, at the top and in the upstream.
+    let cases = [
+        (false, json!({}), json!({})),
+        (
+            false,
+            json!({"labels": {"tenant": "namespace.name"}, "allow": {"namespace_labels": []}}),
+            json!({}),
+        ),
+        (false, json!({"allow": {"namespace_labels": "!team"}}), json!({})),
+        (true, json!({"allow": {"everywhere": "example.com/*"}}), json!({})),
+        (true, json!({}), json!({"allow": {"namespace_annotations": ["owner"]}})),
+        (true, json!({}), json!({"labels": {"a": {"value": "b", "when": {"namespace.labels.tier": "*"}}}})),
+        (true, json!({}), json!({"rollups": {"a": {"of": "b", "where": {"namespace.annotations.c": "d"}}}})),
+    ];
+    for (index, (reads_namespaces, mut config, mut upstream)) in cases.into_iter().enumerate() {
+        upstream["kind"] = "dcgm".into();
+        upstream["url"] = cluster.dcgm.url().into();
+        config["upstreams"] = json!({"dcgm": upstream});
+        let name = format!("labelgraft-{index}");
+        let values = json!({"mode": "kube-state-metrics", "configFile": config.to_string()});
+        let release = cluster.apply(&name, "labelgraft", &values);
+
+        let resources = &["pods", "nodes", "namespaces"][..2 + usize::from(reads_namespaces)];
+        let granted = pairs(&release.one("ClusterRole")["rules"]);
+        assert_eq!(granted, list_and_watch(resources), "{config}");
+
+        let _proxy = Running::start(&cluster.api, &release, "cpu-1").pass_probes(&Client::new());
+        eventually_eq(granted, || requests(&cluster.api, &name));
+    }
+}
+
+fn assert_has_gpu_owners(metrics: &Metrics) {
+    let held = metrics.one("labelgraft_gpu_share", &[("UUID", "GPU-0")]);
+    let labels = ["pod", "team", "user", "node", "node_pool"].map(|name| held.label(name));
+    assert_eq!(labels, ["train", "vision", "user-01", "gpu-1", "training"]);
+}
+
+/// What a token may do in the proxy's own namespace, by the API server's account.
+fn rights(api: &ApiServer, token: &str) -> BTreeSet<String> {
+    let client = api.client(token).header("Content-Type", "application/json");
+    let url = api.url("/apis/authorization.k8s.io/v1/selfsubjectrulesreviews");
+    let review = client.send("POST", &url, r#"{"spec": {"namespace": "labelgraft"}}"#).expect("no answer");
+    pairs(&review.json()["status"]["resourceRules"])
+}
+
+/// What an account has asked the API server for.
+fn requests(api: &ApiServer, account: &str) -> BTreeSet<String> {
+    let user = format!("system:serviceaccount:labelgraft:{account}");
+    let log = api.audit_log();
+    let events = log.iter().filter(|event| event["user"]["username"] == user);
+    events
+        .map(|event| format!("{} {}", text(&event["verb"]), text(&event["objectRef"]["resource"])))
+        .collect()
+}
+
+/// Each `VERB RESOURCE` that RBAC rules allow.
+fn pairs(rules: &Value) -> BTreeSet<String> {
+    let mut pairs = BTreeSet::new();
+    for rule in items(rules) {
+        for verb in items(&rule["verbs"]).map(text) {
+            pairs.extend(items(&rule["resources"]).map(|resource| format!("{verb} {}", text(resource))));
+        }
+    }
+    pairs
+}
+
+fn list_and_watch(resources: &[&str]) -> BTreeSet<String> {
+    pairs(&json!([{"verbs": ["list", "watch"], "resources": resources}]))
+}

@@ -1,0 +1,12 @@
+//! Everything under deploy/, against real Helm, a real API server, a real Prometheus and the binary.
+
+mod access;
+mod admission;
+mod chart;
+mod cluster;
+mod image;
+mod in_step;
+mod kubelet;
+mod scraping;
+mod values;
+mod views;
