@@ -1,0 +1,162 @@
+# docs/alerts.md lists these. Each carries what to do about it in its `runbook` annotation.
+groups:
+  - name: labelgraft-gpu-alerts
+    interval: 1m
+    rules:
+      - alert: GpuFatalXid
+        expr: card:labelgraft_fatal_xid:active
+        labels: {severity: critical}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} reported the fatal XID {{ $labels.xid }}.
+          runbook: >-
+            Drain the node, save the kernel log's NVRM lines and the output of nvidia-bug-report.sh,
+            then reset the GPU or reboot. Uncordon once `dcgmi diag -r 3` passes. This alert ends
+            after an hour even if nothing was mended.
+      - alert: GpuMemoryFault
+        expr: card:labelgraft_memory_fault:active
+        labels: {severity: warning}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} has a memory fault ({{ $labels.reason }}).
+          runbook: >-
+            Read `nvidia-smi -q -d ECC,ROW_REMAPPER`. Drain the node and reset the GPU, so that
+            pending rows are remapped. After a failed remapping, have the card replaced.
+      - alert: GpuMissing
+        expr: node:labelgraft_gpus:missing
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.node }} has lost {{ $value }} of its GPU devices."
+          runbook: >-
+            Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device plugin's log. Drain
+            and power-cycle the node if a card has left the bus. If you removed the card yourself,
+            silence this for a day.
+      - alert: GpuTooHot
+        expr: card:labelgraft_temperature_celsius:max >= 85
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is at {{ $value }} °C.
+          runbook: >-
+            Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` for thermal slowdown. One hot card
+            points to its heat sink or fan, a whole node to the airflow. Lower the power limit or
+            drain the node until it is mended.
+      - alert: GpuHeldButIdle
+        expr: sum by (cluster, namespace, workload, workload_kind, team, user) (row:labelgraft_gpus:vacant)
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.workload }} has left {{ $value | humanize }} GPUs idle for an hour."
+          runbook: >-
+            Ask the owner in the `user` and `team` labels to stop the workload or request less.
+            If only some of its GPUs are idle, look for a hung worker on the Jobs dashboard.
+      - alert: GpuBusyButUnallocated
+        expr: |
+          sum by (cluster, node, UUID, gpu) (row:labelgraft_gpus:busy{pod=""} >= 0.05 * row:labelgraft_gpus:share)
+          unless on (cluster, node) node:labelgraft_unaccounted:info
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is working, but no pod holds it.
+          runbook: >-
+            The Nodes dashboard lists the containers that can reach GPUs they were not given. If it
+            has none, find the process with `nvidia-smi` on the node: it may run on the host, or in
+            an image that sets NVIDIA_VISIBLE_DEVICES.
+      - alert: GpuExporterNamesNoPods
+        expr: node:labelgraft_unaccounted:info{reason="no_pods"}
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Pods run with GPUs on {{ $labels.node }}, but its exporter names none, so they count as free.
+          runbook: >-
+            Check that dcgm-exporter has DCGM_EXPORTER_KUBERNETES=true and can read the kubelet's
+            pod-resources socket, and that Prometheus scrapes the proxy with `honor_labels: true`.
+      - alert: GpuNodeUnreported
+        expr: |
+          node:labelgraft_unaccounted:info{reason="unreported"}
+          unless on (cluster, node) node:labelgraft_ready:bool == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter reports them.
+          runbook: >-
+            Check that dcgm-exporter and the proxy both run on the node and tolerate its taints,
+            and that the proxy is up on Prometheus' targets page.
+
+  # These read the proxy's own metrics, from /-/metrics.
+  - name: labelgraft-proxy-alerts
+    interval: 1m
+    rules:
+      # The job's name is the user's choice, so a proxy is known by what it served before.
+      - alert: LabelgraftDown
+        expr: |
+          group by (cluster, instance) (
+            up == 0 and on (cluster, job, instance) last_over_time(labelgraft_build_info[6h])
+          )
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Prometheus cannot scrape the proxy {{ $labels.instance }}.
+          runbook: >-
+            Read the scrape error on Prometheus' targets page, then the pod's events and log.
+            If the pod runs, check network policies and the scraper's certificate or password.
+      # A route with a single target has no labelgraft_upstream_up: its whole scrape fails.
+      - alert: LabelgraftUpstreamDown
+        expr: |
+          group by (cluster, instance, upstream) (
+            labelgraft_upstream_up == 0
+            or (
+              sum by (cluster, instance, upstream) (increase(labelgraft_upstream_requests_total{result!="ok"}[5m])) > 0
+              unless
+              sum by (cluster, instance, upstream) (increase(labelgraft_upstream_requests_total{result="ok"}[5m])) > 0
+            )
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The proxy {{ $labels.instance }} cannot fetch its upstream {{ $labels.upstream }}.
+          runbook: >-
+            The proxy's status page and log give the target and the reason. Check that the exporter
+            runs, and that `url` or `discover` still points at it.
+      - alert: LabelgraftCacheStale
+        expr: |
+          group by (cluster, instance) (
+            time() - labelgraft_apiserver_last_contact_timestamp_seconds > 300 or labelgraft_cache_synced == 0
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The proxy {{ $labels.instance }} does not hear from the API server, so new pods get no labels.
+          runbook: >-
+            The proxy's log names the request that fails. Check that its service account may list
+            and watch that resource, and that no network policy bars the API server.
+      - alert: LabelgraftJoinMisses
+        expr: |
+          sum by (cluster, instance, upstream) (rate(labelgraft_joins_total{result!~"joined|no_pod"}[10m]))
+          / sum by (cluster, instance, upstream) (rate(labelgraft_joins_total{result!="no_pod"}[10m]))
+          > 0.05
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} finds no pod for {{ $value | humanizePercentage }} of the {{ $labels.upstream }} series that name one."
+          runbook: >-
+            The `result` label of labelgraft_joins_total gives the reason. Run `labelgraft explain`
+            on one of the pods, and check that `kubernetes.node` is the exporter's node.
+      - alert: LabelgraftLinesDropped
+        expr: sum by (cluster, instance, upstream, reason) (increase(labelgraft_lines_dropped_total[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps dropping lines of {{ $labels.upstream }} ({{ $labels.reason }})."
+          runbook: >-
+            The proxy's log gives the cause. Save one scrape of the exporter and pass it to
+            `labelgraft enrich` for the line numbers. With dcgm-exporter, look for a text field or
+            a repeated one in its counters file.
+      - alert: LabelgraftReloadFailed
+        expr: group by (cluster, instance) (labelgraft_config_last_reload_successful == 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The proxy {{ $labels.instance }} refused its new config and runs on the old one.
+          runbook: >-
+            Run `labelgraft check --config` on the file for the line and the cause. Mend it soon:
+            a proxy that restarts with a bad config does not come up.

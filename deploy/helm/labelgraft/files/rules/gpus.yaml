@@ -1,0 +1,154 @@
+# The ledger's rows, summed to cards, nodes and clusters. docs/figures.md defines each figure.
+# Hours are counted in samples, so every group of these files must keep its one-minute interval.
+groups:
+  - name: labelgraft-gpus
+    interval: 1m
+    rules:
+      # Rows. Only a card's newest scrape counts: during a rollout, or after Prometheus restarts,
+      # an older one can still name the card's last holder. `max by` drops the target's labels.
+      - record: row:labelgraft_gpus:share
+        expr: |
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod,
+                  container, team, user, workload, workload_kind, queue) (
+            labelgraft_gpu_share
+            and
+            timestamp(labelgraft_gpu_share) == on (cluster, UUID) group_left ()
+              max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
+          )
+      - record: row:labelgraft_gpus:busy
+        expr: |
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod,
+                  container, team, user, workload, workload_kind, queue) (
+            labelgraft_gpu_busy
+            and
+            timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
+              max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
+          )
+      - record: row:labelgraft_power_watts:sum
+        expr: |
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod,
+                  container, team, user, workload, workload_kind, queue) (
+            labelgraft_gpu_power_watts
+            and
+            timestamp(labelgraft_gpu_power_watts) == on (cluster, UUID) group_left ()
+              max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
+          )
+      # The divisor of every utilisation: a GPU without a reading must not count as an idle one.
+      - record: row:labelgraft_gpus:measured
+        expr: row:labelgraft_gpus:share and row:labelgraft_gpus:busy
+      - record: row:labelgraft_gpus:idle
+        expr: row:labelgraft_gpus:share{pod!=""} and row:labelgraft_gpus:busy < 0.05 * row:labelgraft_gpus:share
+      # The peak comes from the scraped series, to catch a burst between two evaluations.
+      - record: row:labelgraft_gpus:vacant
+        expr: |
+          row:labelgraft_gpus:idle
+          and on (cluster, UUID, namespace, pod, container)
+            max by (cluster, UUID, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
+            < 0.05 * max by (cluster, UUID, namespace, pod, container) (row:labelgraft_gpus:idle)
+          and on (cluster, UUID, namespace, pod, container)
+            last_over_time(row:labelgraft_gpus:busy{pod!=""}[5m] offset 30m)
+          and on (cluster, UUID, namespace, pod, container)
+            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!=""}[30m])) >= 27
+
+      # Cards.
+      - record: card:labelgraft_card:info
+        expr: group by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_gpus:share)
+      - record: card:labelgraft_activity:ratio
+        expr: |
+          sum by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_gpus:busy)
+          unless on (cluster, UUID) (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy)
+      - record: card:labelgraft_activity:avg10m
+        expr: avg_over_time(card:labelgraft_activity:ratio[10m]) and card:labelgraft_card:info
+      - record: card:labelgraft_power_watts:sum
+        expr: sum by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_power_watts:sum)
+      # The exporter repeats a board's values for each MIG instance and sharer, hence `max`.
+      # The bounds keep out DCGM's sentinels for "no value".
+      - record: card:labelgraft_power_of_limit:ratio
+        expr: |
+          card:labelgraft_power_watts:sum
+          / on (cluster, UUID) group_left ()
+          max by (cluster, UUID) (DCGM_FI_DEV_POWER_MGMT_LIMIT > 0 < 100000)
+      - record: card:labelgraft_temperature_celsius:max
+        expr: |
+          card:labelgraft_card:info
+          * on (cluster, UUID) group_left ()
+          max by (cluster, UUID) (DCGM_FI_DEV_GPU_TEMP < 200 or DCGM_FI_DEV_GPU_TEMP_CELSIUS < 200)
+      # The first that fits names the holder: a count of several pods, one pod, or "free".
+      - record: card:labelgraft_holder:info
+        expr: |
+          card:labelgraft_card:info
+          * on (cluster, UUID) group_left (holder)
+          group by (cluster, UUID, holder) (
+            label_replace(
+              count_values by (cluster, UUID) ("pods",
+                count by (cluster, UUID) (
+                  group by (cluster, UUID, namespace, pod) (row:labelgraft_gpus:share{pod!=""})
+                ) > 1
+              ),
+              "holder", "$1 pods", "pods", "(.+)"
+            )
+            or on (cluster, UUID)
+            label_replace(
+              label_join(row:labelgraft_gpus:share{pod!="", sharing="unknown"}, "holder", "/", "namespace", "pod"),
+              "holder", "$1 and maybe others", "holder", "(.+)"
+            )
+            or on (cluster, UUID)
+            label_join(row:labelgraft_gpus:share{pod!=""}, "holder", "/", "namespace", "pod")
+            or on (cluster, UUID)
+            label_replace(card:labelgraft_card:info, "holder", "free", "", "")
+          )
+
+      # Nodes. `or 0 * ...` writes a zero only where the node is known to have none.
+      - record: node:labelgraft_gpus:present
+        expr: count by (cluster, node, node_pool, modelName) (card:labelgraft_card:info)
+      - record: node:labelgraft_gpus:allocated
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!=""})
+          or 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_gpus:free
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod=""})
+          or 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_gpus:unbilled
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing="unknown"})
+          or 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_gpus:busy
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy)
+      - record: node:labelgraft_gpus:measured
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured)
+      - record: node:labelgraft_allocated_gpus:busy
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy{pod!=""})
+      - record: node:labelgraft_allocated_gpus:measured
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured{pod!=""})
+      - record: node:labelgraft_allocated_gpus:vacant
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:vacant)
+          or 0 * node:labelgraft_allocated_gpus:measured
+      - record: node:labelgraft_cards:free
+        expr: |
+          count by (cluster, node, node_pool, modelName) (card:labelgraft_holder:info{holder="free"})
+          or 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_cards:busy
+        expr: sum by (cluster, node, node_pool, modelName) (card:labelgraft_activity:ratio >= bool 0.05)
+      - record: node:labelgraft_cards:unmeasured
+        expr: |
+          count by (cluster, node, node_pool, modelName) (
+            card:labelgraft_card:info unless (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
+          )
+          or 0 * node:labelgraft_gpus:present
+
+      # Clusters: always a ratio of sums, never a mean of ratios.
+      - record: cluster:labelgraft_allocation:ratio
+        expr: sum by (cluster) (node:labelgraft_gpus:allocated) / sum by (cluster) (node:labelgraft_gpus:present)
+      - record: cluster:labelgraft_fleet_utilisation:ratio
+        expr: sum by (cluster) (node:labelgraft_gpus:busy) / sum by (cluster) (node:labelgraft_gpus:measured)
+      - record: cluster:labelgraft_allocated_utilisation:ratio
+        expr: |
+          sum by (cluster) (node:labelgraft_allocated_gpus:busy)
+          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
+      - record: cluster:labelgraft_vacancy:ratio
+        expr: |
+          sum by (cluster) (node:labelgraft_allocated_gpus:vacant)
+          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
+          or sum by (cluster) (node:labelgraft_gpus:allocated) == 0
