@@ -1,0 +1,107 @@
+//! The rows about CPU per scrape.
+
+use crate::cpu::{self, Cost};
+use crate::report::{Report, Verdict};
+use crate::scenario::{Scenario, Size};
+use crate::scraper::{Encoding, Scraper};
+use crate::{binary, config, nginx, vmagent};
+
+/// Measures the rows, and keeps the figures that more than one of them needs.
+pub(crate) struct Costs<'a> {
+    scenario: &'a Scenario,
+    scrapes: u32,
+    plain: Option<Cost>,
+    vmagent: Option<Cost>,
+}
+
+impl<'a> Costs<'a> {
+    pub(crate) fn new(scenario: &'a Scenario, scrapes: u32) -> Self {
+        Self { scenario, scrapes, plain: None, vmagent: None }
+    }
+
+    pub(crate) fn plain(&mut self, report: &mut Report) -> Verdict {
+        let ours = self.plain_cost(report);
+        self.against_vmagent("CPU per scrape, no gzip", ours, 6.0, report)
+    }
+
+    pub(crate) fn gzip(&self, report: &mut Report) -> Verdict {
+        let ours = report.cost("labelgraft, gzip", || self.enriching(self.scenario, Encoding::Gzip, 1));
+        let nginx =
+            report.cost("nginx, gzip level 1, unenriched", || nginx::cost(self.scenario, self.scrapes));
+        let ratio = ours.cpu_seconds / nginx.cpu_seconds;
+        Verdict {
+            measure: "CPU per scrape, gzip".into(),
+            result: format!("{ratio:.2} of nginx's"),
+            target: "below 1".into(),
+            met: ratio < 1.0,
+        }
+    }
+
+    pub(crate) fn rollups(&mut self, report: &mut Report) -> Verdict {
+        let ours = report.cost("labelgraft, rollups only", || {
+            let Scenario { kubernetes, size, .. } = self.scenario;
+            let exporter = self.scenario.exporter(1);
+            let proxy = binary::serve(&config::rollups(kubernetes, &exporter.url()));
+            let sums = proxy.scrape();
+            let gpus = |rollup| sums.sum(rollup, &[]) as usize;
+            assert_eq!(
+                (gpus("team_gpu_requests"), gpus("pool_gpu_allocatable")),
+                (7 * size.nodes, 8 * size.nodes)
+            );
+            assert!(
+                sums.sum("team_cpu_requests", &[("pod_label_team", "language")]) > 0.0,
+                "no sums by team"
+            );
+            cpu::measure(&proxy.process, &Scraper::new(proxy.url("/metrics"), Encoding::Plain), self.scrapes)
+        });
+        self.against_vmagent("CPU per scrape, rollups only", ours, 15.0, report)
+    }
+
+    /// Grows the body alone and then the pods with it, which tells which of them memory follows.
+    pub(crate) fn scale(&mut self, report: &mut Report) -> Verdict {
+        let base = self.plain_cost(report);
+        let longer = report.cost("labelgraft, the same pods, the body ten times over", || {
+            self.enriching(self.scenario, Encoding::Plain, 10)
+        });
+        let larger = report.cost("labelgraft, ten times the pods and body", || {
+            self.enriching(&Scenario::from_files(Size::of(10 * self.scenario.size.pods)), Encoding::Plain, 1)
+        });
+        let cpu = larger.cpu_seconds / base.cpu_seconds;
+        let [by_pods, by_bytes] =
+            [larger, longer].map(|cost| cost.peak_memory as f64 / base.peak_memory as f64);
+        Verdict {
+            measure: "Ten times the pods and body".into(),
+            result: format!("CPU {cpu:.1}x, memory {by_pods:.1}x; memory {by_bytes:.2}x for the body alone"),
+            target: "at most 12x, 12x and 1.25x".into(),
+            met: cpu <= 12.0 && by_pods <= 12.0 && by_bytes <= 1.25,
+        }
+    }
+
+    fn plain_cost(&mut self, report: &mut Report) -> Cost {
+        let measure = || self.enriching(self.scenario, Encoding::Plain, 1);
+        let cost = self.plain.unwrap_or_else(|| report.cost("labelgraft, no gzip", measure));
+        *self.plain.insert(cost)
+    }
+
+    fn against_vmagent(&mut self, measure: &str, ours: Cost, goal: f64, report: &mut Report) -> Verdict {
+        let vmagent = self.vmagent.get_or_insert_with(|| {
+            report.cost("vmagent, seven constant labels", || vmagent::cost(self.scenario, self.scrapes))
+        });
+        let times = vmagent.cpu_seconds / ours.cpu_seconds;
+        Verdict {
+            measure: measure.into(),
+            result: format!("1/{times:.1} of vmagent's"),
+            target: format!("at most 1/{goal}"),
+            met: times >= goal,
+        }
+    }
+
+    fn enriching(&self, scenario: &Scenario, encoding: Encoding, copies: usize) -> Cost {
+        let exporter = scenario.exporter(copies);
+        let proxy = scenario.proxy(&exporter);
+        let added = scenario.verify(&proxy, encoding, copies) / copies - scenario.body.len();
+        let per_line = added / scenario.samples().count();
+        assert!((180..=220).contains(&per_line), "{per_line} bytes were added to a line, not about 200");
+        cpu::measure(&proxy.process, &Scraper::new(proxy.url("/metrics"), encoding), self.scrapes)
+    }
+}

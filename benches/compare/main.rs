@@ -1,0 +1,96 @@
+//! Runs the release binary beside vmagent and nginx on one simulated kube-state-metrics body, and
+//! prints how it stands against each performance target. `-- --help` lists the rows and options.
+//!
+//! It needs Linux, and `vmagent`, `nginx`, `kube-apiserver` and `etcd` on `PATH`. No figure is taken
+//! from a program until its output has been checked, and a check that fails ends the run.
+
+mod binary;
+mod config;
+mod cost;
+mod cpu;
+mod latency;
+mod memory;
+mod nginx;
+mod report;
+mod scenario;
+mod scraper;
+mod vmagent;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+use crate::cost::Costs;
+use crate::report::Report;
+use crate::scenario::{Scenario, Size};
+
+/// Measures labelgraft beside vmagent and nginx.
+#[derive(Parser)]
+#[command(bin_name = "cargo bench -p labelgraft-benches --bench compare --")]
+struct Args {
+    /// The rows to measure [default: all]
+    rows: Vec<Row>,
+    /// Pods in the cluster, 40 to a node. The targets are set for the default
+    #[arg(long, default_value_t = Size::FULL.pods as u32, value_parser = clap::value_parser!(u32).range(40..))]
+    pods: u32,
+    /// The fewest scrapes that a CPU figure is taken over
+    #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
+    scrapes: u32,
+    /// Measure nothing; write the bodies, objects and configs to this folder, for profiling
+    #[arg(long, value_name = "FOLDER", conflicts_with = "rows")]
+    write: Option<PathBuf>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Row {
+    /// CPU per scrape without gzip, against vmagent
+    Plain,
+    /// CPU per scrape with gzip, against nginx
+    Gzip,
+    /// CPU per scrape for rollups alone, against vmagent
+    Rollups,
+    /// CPU and memory at ten times the size
+    Scale,
+    /// Peak memory for the whole cluster, on a real API server
+    Memory,
+    /// Peak memory for one node, on a real API server
+    Sidecar,
+    /// Time added to a dcgm-exporter scrape
+    Latency,
+    /// The slowest health probe during eight scrapes
+    Health,
+}
+
+fn main() {
+    // `cargo test --all-targets` runs this too, but without the flag.
+    if !std::env::args().any(|arg| arg == "--bench") {
+        return;
+    }
+    let args = Args::parse();
+    let size = Size::of(args.pods as usize);
+    if let Some(folder) = args.write {
+        // Cargo runs a benchmark in its package's folder, which is not where the user stands.
+        return scenario::write(size, &labelgraft_tests::repository().join(folder));
+    }
+
+    let scenario = Scenario::from_files(size);
+    let mut report = Report::new(&scenario);
+    let mut costs = Costs::new(&scenario, args.scrapes);
+    for row in Row::value_variants().iter().filter(|row| args.rows.is_empty() || args.rows.contains(row)) {
+        let verdict = match row {
+            Row::Plain => costs.plain(&mut report),
+            Row::Gzip => costs.gzip(&mut report),
+            Row::Rollups => costs.rollups(&mut report),
+            Row::Scale => costs.scale(&mut report),
+            Row::Memory => memory::cluster(size, &mut report),
+            Row::Sidecar => memory::sidecar(&mut report),
+            Row::Latency => latency::added(&mut report),
+            Row::Health => latency::health(&scenario, &mut report),
+        };
+        report.add(verdict);
+    }
+    print!("\n{report}");
+}
