@@ -85,7 +85,9 @@ impl<'a> Costs<'a> {
 
     fn against_vmagent(&mut self, measure: &str, ours: Cost, goal: f64, report: &mut Report) -> Verdict {
         let vmagent = self.vmagent.get_or_insert_with(|| {
-            report.cost("vmagent, seven constant labels", || vmagent::cost(self.scenario, self.scrapes))
+            report.cost("vmagent, seven constant labels (median)", || {
+                vmagent::cost(self.scenario, self.scrapes)
+            })
         });
         let times = vmagent.cpu_seconds / ours.cpu_seconds;
         Verdict {

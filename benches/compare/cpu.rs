@@ -8,7 +8,7 @@ use labelgraft_tests::Process;
 use crate::scraper::Scraper;
 
 /// Scrapes that come before the measured ones, while caches and buffers grow.
-pub(crate) const WARM_UP: u32 = 2;
+const WARM_UP: u32 = 2;
 
 /// The kernel reports hundredths of a second, so a second of work is known to about 1%.
 const LEAST_SECONDS: f64 = 1.0;

@@ -1,4 +1,5 @@
-//! The baseline for enriching: vmagent adding seven constant labels and sending the samples on.
+//! The baseline for enriching: vmagent adding seven constant labels and sending the samples on,
+//! with its default settings but for the limit on a body's size.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
@@ -9,11 +10,14 @@ use labelgraft_tests::{Client, Dir, Exporter, PATIENCE, Port, Process, program};
 use serde_json::{Value, json};
 
 use crate::config::TYPICAL_LABELS;
-use crate::cpu::{self, Cost, WARM_UP};
+use crate::cpu::{self, Cost};
 use crate::scenario::Scenario;
 
 /// Bytes of body for each second between scrapes: few enough that one is sent on before the next.
 const BYTES_PER_SECOND: usize = 16_000_000;
+
+/// Its first scrapes cost up to four times the later ones, while its heap grows.
+const WARM_UP: u32 = 4;
 
 pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
     // vmagent scrapes by its own clock, so the exporter tells us when each scrape begins.
@@ -29,8 +33,6 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
         "job_name": "ksm",
         "scrape_interval": interval,
         "scrape_timeout": interval,
-        // As in the proxy, a series that has a `node` keeps it.
-        "honor_labels": true,
         "static_configs": [{"targets": [exporter.address()], "labels": labels}],
     }]});
     let (dir, port) = (Dir::new(), Port::reserve());
@@ -49,8 +51,12 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
         (0..scrapes).for_each(|_| begun.recv_timeout(PATIENCE).expect("vmagent does not scrape"));
         cpu::seconds(&vmagent)
     };
-    let before = cpu_after(WARM_UP + 1);
-    let cpu_seconds = (cpu_after(scrapes) - before) / f64::from(scrapes);
+    let mut readings = vec![cpu_after(WARM_UP + 1)];
+    readings.extend((0..scrapes).map(|_| cpu_after(1)));
+    // Now and then a scrape costs it double. The mean would count that in our favour, so take the median.
+    let mut costs: Vec<_> = readings.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    costs.sort_by(f64::total_cmp);
+    let cpu_seconds = costs[(costs.len() - 1) / 2];
 
     let own = Client::new().get(&format!("http://{}/metrics", port.address()));
     let total = |name| total(own.text(), name);
