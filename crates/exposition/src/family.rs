@@ -1,0 +1,90 @@
+//! Which family each name belongs to, and what has been said of it.
+
+use foldhash::HashMap;
+
+use crate::BodyError;
+
+/// A metric type of text 0.0.4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum MetricType {
+    Counter,
+    Gauge,
+    Histogram,
+    Summary,
+    Untyped,
+}
+
+impl MetricType {
+    /// What a family's samples may add to its name.
+    pub fn suffixes(self) -> &'static [&'static str] {
+        match self {
+            Self::Histogram => &["_bucket", "_sum", "_count"],
+            Self::Summary => &["_sum", "_count"],
+            Self::Counter | Self::Gauge | Self::Untyped => &[],
+        }
+    }
+
+    /// The label that tells a family's buckets or quantiles apart.
+    pub fn bound_label(self) -> Option<&'static str> {
+        match self {
+            Self::Histogram => Some("le"),
+            Self::Summary => Some("quantile"),
+            Self::Counter | Self::Gauge | Self::Untyped => None,
+        }
+    }
+}
+
+/// The samples under one HELP and TYPE. They need not be neighbours in the body.
+#[derive(Debug)]
+pub struct Family {
+    pub name: Box<str>,
+    /// `None` while the body has given no TYPE.
+    pub metric_type: Option<MetricType>,
+    pub(crate) suffixes: &'static [&'static str],
+    pub(crate) has_help: bool,
+    pub(crate) has_samples: bool,
+}
+
+/// The families are the one thing that is remembered of a body, so their memory has a ceiling. It
+/// leaves room for about 100,000; a large exporter has 1,000.
+const MEMORY_LIMIT: usize = 20 << 20;
+const MEMORY_PER_FAMILY: usize = 160;
+
+#[derive(Default)]
+pub(crate) struct Families {
+    pub all: Vec<Family>,
+    by_name: HashMap<Box<str>, usize>,
+    memory: usize,
+}
+
+impl Families {
+    /// The index of the family that `name` belongs to, which is made if it is new.
+    pub(crate) fn resolve(&mut self, name: &str) -> Result<usize, BodyError> {
+        if let Some(index) = self.find(name) {
+            return Ok(index);
+        }
+        self.memory += MEMORY_PER_FAMILY + 2 * name.len();
+        if self.memory > MEMORY_LIMIT {
+            return Err(BodyError::TooManyFamilies(self.all.len()));
+        }
+        self.by_name.insert(name.into(), self.all.len());
+        let family = Family {
+            name: name.into(),
+            metric_type: None,
+            suffixes: &[],
+            has_help: false,
+            has_samples: false,
+        };
+        self.all.push(family);
+        Ok(self.all.len() - 1)
+    }
+
+    /// As in promtool, a family of the very name comes before a histogram or summary of the stem.
+    fn find(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied().or_else(|| {
+            let (stem, suffix) = name.split_at(name.rfind('_')?);
+            self.by_name.get(stem).copied().filter(|&index| self.all[index].suffixes.contains(&suffix))
+        })
+    }
+}

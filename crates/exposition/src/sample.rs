@@ -1,0 +1,175 @@
+//! A sample in its strict spelling, `name{a="b",c="d"} value timestamp`, with the place of each part.
+
+use crate::grammar::next_quote_or_backslash;
+use crate::number;
+
+/// A label whose value is still escaped, as it stands between the quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+}
+
+impl Label<'_> {
+    /// Appends `name="value"`.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        for part in [self.name, "=\"", self.value, "\""] {
+            out.extend_from_slice(part.as_bytes());
+        }
+    }
+}
+
+/// Where a label's value is in its line. The name stands before it, after the label before.
+#[derive(Clone, Copy, Debug)]
+struct Span {
+    start: usize,
+    end: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    name_end: usize,
+    values: Vec<Span>,
+}
+
+impl Layout {
+    /// Where the last label's closing quote, or else the metric's name, ends.
+    #[inline]
+    fn labels_end(&self) -> usize {
+        self.values.last().map_or(self.name_end, |span| span.end + 1)
+    }
+
+    /// Where the blank before the sample's value is.
+    #[inline]
+    fn series_end(&self) -> usize {
+        self.labels_end() + usize::from(!self.values.is_empty())
+    }
+}
+
+/// One sample, borrowed from the body.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample<'a> {
+    pub(crate) line: &'a str,
+    pub(crate) layout: &'a Layout,
+    pub(crate) repeats_shape: bool,
+}
+
+impl<'a> Sample<'a> {
+    /// The whole line, without a line feed.
+    #[inline]
+    pub fn as_str(&self) -> &'a str {
+        self.line
+    }
+
+    #[inline]
+    pub fn name(&self) -> &'a str {
+        &self.line[..self.layout.name_end]
+    }
+
+    /// True only where the sample before this one had the same name and the same label names in the
+    /// same order, so that whatever was worked out from those still holds.
+    #[inline]
+    pub fn repeats_shape(&self) -> bool {
+        self.repeats_shape
+    }
+
+    #[inline]
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = Label<'a>> + Clone + use<'a> {
+        let sample = *self;
+        (0..self.layout.values.len()).map(move |index| sample.label(index))
+    }
+
+    /// The label at `index`, which must be below the number of labels.
+    #[inline]
+    pub fn label(&self, index: usize) -> Label<'a> {
+        let values = &self.layout.values;
+        let after = index.checked_sub(1).map_or(self.layout.name_end, |before| values[before].end + 1);
+        Label { name: &self.line[after + 1..values[index].start - 2], value: self.label_value(index) }
+    }
+
+    /// The escaped value of the label at `index`.
+    #[inline]
+    pub fn label_value(&self, index: usize) -> &'a str {
+        let Span { start, end } = self.layout.values[index];
+        &self.line[start..end]
+    }
+
+    /// The escaped value of the label `name`; empty where there is none.
+    pub fn get(&self, name: &str) -> &'a str {
+        self.labels().find(|label| label.name == name).map_or("", |label| label.value)
+    }
+
+    /// The line up to where a further label would go: `name{a="b"`, or `name` alone.
+    #[inline]
+    pub fn head(&self) -> &'a str {
+        &self.line[..self.layout.labels_end()]
+    }
+
+    /// The value and any timestamp, with the blank before them.
+    #[inline]
+    pub fn tail(&self) -> &'a str {
+        &self.line[self.layout.series_end()..]
+    }
+
+    pub fn value(&self) -> f64 {
+        self.tail().split(' ').nth(1).and_then(number::value).unwrap_or(f64::NAN)
+    }
+}
+
+/// One sample that owns its text.
+#[derive(Clone, Debug, Default)]
+pub struct SampleBuf {
+    line: String,
+    layout: Layout,
+}
+
+impl SampleBuf {
+    /// Spells a sample out of valid parts.
+    pub fn new<'a>(name: &str, labels: impl IntoIterator<Item = Label<'a>>, value: &str) -> Self {
+        let mut line = String::with_capacity(256);
+        line.push_str(name);
+        let mut values = Vec::new();
+        for label in labels {
+            line.extend([if values.is_empty() { "{" } else { "," }, label.name, "=\""]);
+            values.push(Span { start: line.len(), end: line.len() + label.value.len() });
+            line.extend([label.value, "\""]);
+        }
+        line.extend([if values.is_empty() { " " } else { "} " }, value]);
+        Self { line, layout: Layout { name_end: name.len(), values } }
+    }
+
+    pub(crate) fn push_timestamp(&mut self, millis: &str) {
+        self.line.extend([" ", millis]);
+    }
+
+    pub fn as_sample(&self) -> Sample<'_> {
+        Sample { line: &self.line, layout: &self.layout, repeats_shape: false }
+    }
+
+    /// Whether `line` starts as this sample does, up to the character after the name.
+    #[inline]
+    pub(crate) fn shares_name_with(&self, line: &str) -> bool {
+        line.as_bytes().starts_with(&self.line.as_bytes()[..=self.layout.name_end])
+    }
+
+    /// Reads `line` into `layout` if it is this very sample with other label values, none of them
+    /// escaped, and gives the numbers that follow the series. Most lines of a body are such.
+    #[inline]
+    pub(crate) fn fit<'a>(&self, line: &'a str, layout: &mut Layout) -> Option<&'a str> {
+        let (model, bytes) = (self.line.as_bytes(), line.as_bytes());
+        layout.name_end = self.layout.name_end;
+        layout.values.clear();
+        let (mut model_at, mut at) = (0, 0);
+        for span in &self.layout.values {
+            let fixed = &model[model_at..span.start];
+            let value = bytes[at..].strip_prefix(fixed)?;
+            let start = at + fixed.len();
+            // A backslash stops the search too, and then fails to be the quote that must follow.
+            at = start + next_quote_or_backslash(value)?;
+            layout.values.push(Span { start, end: at });
+            model_at = span.end;
+        }
+        let fixed = &model[model_at..=self.layout.series_end()];
+        bytes[at..].starts_with(fixed).then(|| &line[at + fixed.len()..])
+    }
+}
