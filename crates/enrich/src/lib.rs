@@ -1,1 +1,62 @@
-//! Joins Prometheus series to Kubernetes objects and adds their labels.
+//! Finds the pod, node and namespace behind a series, and grafts their labels onto it.
+//! This crate does no I/O: it works on a [`Snapshot`] of slim records.
+//!
+//! A [`Policy`] says which labels objects give. A [`Joiner`] finds a sample's objects and renders
+//! their labels, once per scrape. A [`Splicer`] settles name clashes and gives the finished [`Series`].
+//!
+//! ```
+//! use std::sync::Arc;
+//! use labelgraft_enrich::{Allow, Join, Joiner, Kind, List, Pod, Policy, Snapshot, Splicer, Standing};
+//! use labelgraft_exposition::{Label, SampleBuf};
+//!
+//! let mut pod = Pod { namespace: "ml".into(), name: "train-0".into(), ..Pod::default() };
+//! pod.metadata.labels = [("team", "vision")].into_iter().collect();
+//! let snapshot = Snapshot::new([(Arc::new(pod), Standing::Live(0))], [], []);
+//!
+//! let mut allow = Allow::default();
+//! allow.add(List::PodLabels, ["team"]);
+//! let policy = Policy { allow, ..Policy::default() };
+//! let join = Join::of(Kind::Generic);
+//!
+//! let labels = [Label { name: "namespace", value: "ml" }, Label { name: "pod", value: "train-0" }];
+//! let sample = SampleBuf::new("steps", labels, "7");
+//! let sample = sample.as_sample();
+//!
+//! let mut joiner = Joiner::new(&snapshot, &policy, &join, None);
+//! let subject = joiner.subject(sample);
+//! let mut out = Vec::new();
+//! Splicer::new(&policy, &join, &[]).splice(sample, joiner.join(&subject).added, true).write(&mut out, "");
+//! assert_eq!(out, b"steps{namespace=\"ml\",pod=\"train-0\",pod_label_team=\"vision\"} 7\n");
+//! ```
+
+mod allow;
+mod gpu;
+mod join;
+mod kind;
+mod memo;
+mod pattern;
+mod policy;
+mod reads;
+mod records;
+mod rule;
+mod series;
+mod snapshot;
+mod source;
+mod splice;
+mod workload;
+
+pub use allow::{Allow, List};
+pub use gpu::{Container, GpuLimit, GpuUse, Scheduler};
+pub use join::{Objects, Outcome, Subject};
+pub use kind::{Join, Kind};
+pub use memo::{Added, Joined, Joiner, Limited};
+pub use pattern::Patterns;
+pub use policy::{Graft, Origin, Policy};
+pub use reads::Reads;
+pub use records::{Entries, Metadata, Namespace, Node, Pod, Text};
+pub use rule::{Condition, Miss, Rule, RuleNameError, Step, Value};
+pub use series::Series;
+pub use snapshot::{Snapshot, Standing};
+pub use source::{Field, Source};
+pub use splice::Splicer;
+pub use workload::{Owner, Workload};

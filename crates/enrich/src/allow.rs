@@ -1,0 +1,119 @@
+//! The six allowlists, and the label names that their keys get.
+
+use strum::VariantArray;
+
+use crate::{Entries, Objects, Patterns};
+
+/// It holds a copy of the whole object, secrets in its environment included.
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// One of the maps that keys are copied from. It displays as its key under `allow`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum List {
+    PodLabels,
+    PodAnnotations,
+    NodeLabels,
+    NodeAnnotations,
+    NamespaceLabels,
+    NamespaceAnnotations,
+}
+
+impl List {
+    /// What the labels that come from this list start with.
+    pub fn label_prefix(self) -> &'static str {
+        match self {
+            Self::PodLabels => "pod_label_",
+            Self::PodAnnotations => "pod_annotation_",
+            Self::NodeLabels => "node_label_",
+            Self::NodeAnnotations => "node_annotation_",
+            Self::NamespaceLabels => "namespace_label_",
+            Self::NamespaceAnnotations => "namespace_annotation_",
+        }
+    }
+
+    pub(crate) fn source_prefix(self) -> &'static str {
+        match self {
+            Self::PodLabels => "pod.labels.",
+            Self::PodAnnotations => "pod.annotations.",
+            Self::NodeLabels => "node.labels.",
+            Self::NodeAnnotations => "node.annotations.",
+            Self::NamespaceLabels => "namespace.labels.",
+            Self::NamespaceAnnotations => "namespace.annotations.",
+        }
+    }
+
+    /// This map of the joined object, where that is in the cache.
+    pub fn entries<'a>(self, objects: &Objects<'a>) -> Option<&'a Entries> {
+        Some(match self {
+            Self::PodLabels => &objects.pod?.metadata.labels,
+            Self::PodAnnotations => &objects.pod?.metadata.annotations,
+            Self::NodeLabels => &objects.node?.metadata.labels,
+            Self::NodeAnnotations => &objects.node?.metadata.annotations,
+            Self::NamespaceLabels => &objects.namespace?.metadata.labels,
+            Self::NamespaceAnnotations => &objects.namespace?.metadata.annotations,
+        })
+    }
+
+    pub(crate) fn label_name(self, key: &str) -> String {
+        let mut name = String::with_capacity(self.label_prefix().len() + key.len());
+        name.push_str(self.label_prefix());
+        name.extend(key.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }));
+        name
+    }
+
+    /// The list whose prefix `label` starts with.
+    pub(crate) fn owning(label: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|list| label.starts_with(list.label_prefix()))
+    }
+}
+
+/// The keys that are copied. By default there are none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Allow([Patterns; 6]);
+
+impl Allow {
+    pub fn add(&mut self, list: List, entries: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.0[list as usize].extend(entries);
+    }
+
+    pub fn allows(&self, list: List, key: &str) -> bool {
+        let patterns = &self.0[list as usize];
+        let is_listed = if key == LAST_APPLIED { patterns.names(key) } else { patterns.includes(key) };
+        is_listed && !patterns.excludes(key)
+    }
+
+    /// The list's patterns, unless they can allow nothing.
+    pub fn patterns(&self, list: List) -> Option<&Patterns> {
+        Some(&self.0[list as usize]).filter(|patterns| !patterns.includes_nothing())
+    }
+
+    /// The keys that the list names in full.
+    pub fn named_keys(&self, list: List) -> impl Iterator<Item = &str> {
+        self.0[list as usize].literals()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn allows(entries: &[&str], key: &str) -> bool {
+        let mut allow = Allow::default();
+        allow.add(List::PodAnnotations, entries);
+        assert!(!allow.allows(List::PodLabels, key));
+        allow.allows(List::PodAnnotations, key)
+    }
+
+    #[test]
+    fn exclusions_alone_allow_nothing() {
+        assert!(!allows(&["!a"], "b"));
+        assert!(allows(&["!a", "*"], "b") && !allows(&["!a", "a"], "a"));
+    }
+
+    #[test]
+    fn the_last_applied_configuration_must_be_named() {
+        assert!(!allows(&["*", "kubectl.kubernetes.io/*"], LAST_APPLIED));
+        assert!(allows(&[LAST_APPLIED], LAST_APPLIED));
+    }
+}

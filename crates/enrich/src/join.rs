@@ -1,0 +1,117 @@
+//! From what a series says of its objects to the objects themselves.
+
+use labelgraft_exposition::Sample;
+
+use crate::{Join, Kind, Namespace, Node, Pod, Snapshot};
+
+/// What a series says of its objects, as escaped label values. What it does not say is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Subject<'a> {
+    pub namespace: &'a str,
+    pub pod: &'a str,
+    pub uid: &'a str,
+    pub node: &'a str,
+    /// dcgm-exporter's host name, which is sometimes its node's name.
+    pub host: &'a str,
+}
+
+/// The objects that a series was joined to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Objects<'a> {
+    pub pod: Option<&'a Pod>,
+    pub node: Option<&'a Node>,
+    pub namespace: Option<&'a Namespace>,
+    /// Known even where the object is not in the cache.
+    pub node_name: &'a str,
+    pub namespace_name: &'a str,
+}
+
+/// How the search for a series' pod ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray, strum::EnumCount)]
+#[strum(serialize_all = "snake_case")]
+pub enum Outcome {
+    Joined,
+    /// The series names no pod, like that of a free GPU or a node.
+    NoPod,
+    PodNotFound,
+    /// The name and the UID do not belong to the same pod.
+    UidMismatch,
+    /// The only pod of that name is not on the exporter's node.
+    OtherNode,
+}
+
+impl Subject<'_> {
+    pub(crate) fn find_pod<'s>(
+        &self,
+        snapshot: &'s Snapshot,
+        exporter_node: Option<&str>,
+    ) -> Result<&'s Pod, Outcome> {
+        let by_name = |node| snapshot.pod_by_name(self.namespace, self.pod, node);
+        let missing_or = |outcome| if by_name(None).is_some() { outcome } else { Outcome::PodNotFound };
+        let agrees = |said: &str, actual: &str| said.is_empty() || said == actual;
+        match (self.uid, self.pod) {
+            ("", "") => Err(Outcome::NoPod),
+            ("", _) => by_name(exporter_node).ok_or_else(|| missing_or(Outcome::OtherNode)),
+            (uid, _) => match snapshot.pod_by_uid(uid) {
+                Some(pod) if agrees(self.pod, &pod.name) && agrees(self.namespace, &pod.namespace) => Ok(pod),
+                Some(_) => Err(Outcome::UidMismatch),
+                None => Err(missing_or(Outcome::UidMismatch)),
+            },
+        }
+    }
+}
+
+/// Where some labels stand among a sample's, in order of preference.
+#[derive(Debug, Default)]
+pub(crate) struct Places(Vec<usize>);
+
+impl Places {
+    pub(crate) fn find(sample: Sample<'_>, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let place = |name: &str| sample.labels().position(|label| label.name == name);
+        Self(names.into_iter().filter_map(|name| place(name.as_ref())).collect())
+    }
+
+    /// The first value that is not empty.
+    #[inline]
+    pub(crate) fn read<'a>(&self, sample: Sample<'a>) -> &'a str {
+        self.0.iter().map(|&place| sample.label_value(place)).find(|value| !value.is_empty()).unwrap_or("")
+    }
+}
+
+/// Reads the [`Subject`] out of samples of one shape.
+#[derive(Debug, Default)]
+pub(crate) struct SubjectReader {
+    namespace: Places,
+    pod: Places,
+    uid: Places,
+    node: Places,
+    host: Places,
+    /// kube-state-metrics has `uid` on services too.
+    uid_needs_pod: bool,
+}
+
+impl SubjectReader {
+    pub(crate) fn new(join: &Join, sample: Sample<'_>) -> Self {
+        let hosts: &[&str] = if join.kind == Kind::Dcgm { &["Hostname", "hostname"] } else { &[] };
+        Self {
+            namespace: Places::find(sample, &join.namespace),
+            pod: Places::find(sample, &join.pod),
+            uid: Places::find(sample, &join.uid),
+            node: Places::find(sample, &join.node),
+            host: Places::find(sample, hosts),
+            uid_needs_pod: join.kind == Kind::KubeStateMetrics,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn read<'a>(&self, sample: Sample<'a>) -> Subject<'a> {
+        let pod = self.pod.read(sample);
+        Subject {
+            namespace: self.namespace.read(sample),
+            pod,
+            uid: if self.uid_needs_pod && pod.is_empty() { "" } else { self.uid.read(sample) },
+            node: self.node.read(sample),
+            host: self.host.read(sample),
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Joins each subject once per scrape, and keeps its labels as text that is ready to be copied.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use labelgraft_exposition::{Label, Sample, escape_into, unescape};
+
+use crate::join::SubjectReader;
+use crate::{Join, Namespace, Node, Objects, Outcome, Pod, Policy, Snapshot, Subject};
+
+/// The memo is emptied when it outgrows the cluster by this measure, as it does under a body of
+/// made-up names. That costs time only: the snapshot gives the same answers again.
+const BYTES_PER_OBJECT: usize = 2048;
+const MIN_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 30;
+
+/// Joins the series of one target, in one scrape.
+pub struct Joiner<'s> {
+    snapshot: &'s Snapshot,
+    policy: &'s Policy,
+    join: &'s Join,
+    exporter_node: Option<&'s str>,
+    reader: SubjectReader,
+    memo: Memo<'s>,
+    limited: Limited,
+}
+
+/// How often a limit cost an object a part of a value, or a whole label.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limited {
+    pub values_cut: u64,
+    pub labels_left_out: u64,
+}
+
+/// The result of a join.
+#[derive(Clone, Copy)]
+pub struct Joined<'a> {
+    pub outcome: Outcome,
+    pub added: Added<'a>,
+    entry: &'a Entry<'a>,
+    text: &'a str,
+}
+
+impl<'a> Joined<'a> {
+    pub fn objects(&self) -> Objects<'a> {
+        let Entry { pod, node, namespace, .. } = *self.entry;
+        let [node_name, namespace_name] =
+            [NODE_NAME, NAMESPACE_NAME].map(|part| self.entry.part(self.text, part));
+        Objects { pod, node, namespace, node_name, namespace_name }
+    }
+}
+
+/// The labels that a series' objects give, as `,a="b",c="d"`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Added<'a> {
+    pub(crate) text: &'a str,
+    cuts: &'a [Cut],
+}
+
+/// Where a label's name ends, and where the whole label does.
+#[derive(Clone, Copy, Debug)]
+struct Cut {
+    name_end: u32,
+    end: u32,
+}
+
+impl<'a> Added<'a> {
+    #[inline]
+    pub fn labels(self) -> impl Iterator<Item = Label<'a>> {
+        (0..self.cuts.len()).map(move |index| {
+            let (range, name_end) = (self.range(index), self.cuts[index].name_end as usize);
+            Label {
+                name: &self.text[range.start + 1..name_end],
+                value: &self.text[name_end + 2..range.end - 1],
+            }
+        })
+    }
+
+    /// Where the label at `index` stands in the text, with its comma.
+    #[inline]
+    pub(crate) fn range(self, index: usize) -> std::ops::Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.cuts[before].end as usize)..self.cuts[index].end as usize
+    }
+}
+
+impl<'s> Joiner<'s> {
+    /// `exporter_node` counts only for a kind of exporter that runs on each node.
+    pub fn new(
+        snapshot: &'s Snapshot,
+        policy: &'s Policy,
+        join: &'s Join,
+        exporter_node: Option<&'s str>,
+    ) -> Self {
+        let exporter_node = exporter_node.filter(|_| join.kind.runs_on_each_node());
+        let (reader, memo, limited) = Default::default();
+        Self { snapshot, policy, join, exporter_node, reader, memo, limited }
+    }
+
+    /// What `sample` says of its objects. Of a run of samples of one shape, the first must be shown.
+    #[inline]
+    pub fn subject<'a>(&mut self, sample: Sample<'a>) -> Subject<'a> {
+        if !sample.repeats_shape() {
+            self.reader = SubjectReader::new(self.join, sample);
+        }
+        self.reader.read(sample)
+    }
+
+    #[inline]
+    pub fn join(&mut self, subject: &Subject<'_>) -> Joined<'_> {
+        // Few of a pod's series name its node. They can share the entry of the others.
+        let mut index = self.entry(&Subject { node: "", ..*subject });
+        if !subject.node.is_empty()
+            && self.memo.entries[index].part(&self.memo.text, NODE_NAME) != subject.node
+        {
+            index = self.entry(subject);
+        }
+        let Memo { entries, text, cuts, .. } = &self.memo;
+        let entry = &entries[index];
+        let added = Added {
+            text: entry.part(text, LABELS),
+            cuts: &cuts[entry.cuts.0 as usize..entry.cuts.1 as usize],
+        };
+        Joined { outcome: entry.outcome, added, entry, text }
+    }
+
+    pub fn limited(&self) -> Limited {
+        self.limited
+    }
+
+    #[inline]
+    fn entry(&mut self, subject: &Subject<'_>) -> usize {
+        self.memo.last = self.memo.find(subject).unwrap_or_else(|| self.insert(subject));
+        self.memo.last
+    }
+
+    fn insert(&mut self, subject: &Subject<'_>) -> usize {
+        let snapshot = self.snapshot;
+        if self.memo.bytes() > (snapshot.len() * BYTES_PER_OBJECT).clamp(MIN_BYTES, MAX_BYTES) {
+            self.memo = Memo::default();
+        }
+        let exporter_node =
+            self.exporter_node.or_else(|| snapshot.node(subject.host).map(|node| &*node.name));
+        let found = subject.find_pod(snapshot, exporter_node);
+        let pod = found.ok();
+        let node_name = match subject.node {
+            "" => exporter_node.or(pod.map(|pod| &*pod.node)).unwrap_or("").into(),
+            named => unescape(named),
+        };
+        let namespace_name =
+            pod.map_or_else(|| unescape(subject.namespace), |pod| pod.namespace.as_str().into());
+        let (node, namespace) = (snapshot.node(&node_name), snapshot.namespace(&namespace_name));
+        let objects =
+            Objects { pod, node, namespace, node_name: &node_name, namespace_name: &namespace_name };
+
+        let Memo { text, cuts, .. } = &mut self.memo;
+        let mut bounds = [text.len() as u32; PARTS + 1];
+        for (part, end) in
+            parts(subject).into_iter().chain([&*node_name, &namespace_name]).zip(&mut bounds[1..])
+        {
+            text.push_str(part);
+            *end = text.len() as u32;
+        }
+        let (start, first_cut) = (text.len(), cuts.len() as u32);
+        for graft in self.policy.grafts(&objects) {
+            if graft.is_surplus {
+                self.limited.labels_left_out += 1;
+                continue;
+            }
+            self.limited.values_cut += u64::from(graft.cut_from.is_some());
+            text.push(',');
+            text.push_str(&graft.name);
+            let name_end = (text.len() - start) as u32;
+            text.push_str("=\"");
+            escape_into(text, graft.value);
+            text.push('"');
+            cuts.push(Cut { name_end, end: (text.len() - start) as u32 });
+        }
+        bounds[PARTS] = text.len() as u32;
+        let (outcome, cuts) = (found.err().unwrap_or(Outcome::Joined), (first_cut, cuts.len() as u32));
+        self.memo.push(subject, Entry { bounds, cuts, pod, node, namespace, outcome })
+    }
+}
+
+/// An entry's text is its subject's five parts, and then these.
+const NODE_NAME: usize = 5;
+const NAMESPACE_NAME: usize = 6;
+const LABELS: usize = 7;
+const PARTS: usize = 8;
+
+#[inline]
+fn parts<'a>(subject: &Subject<'a>) -> [&'a str; 5] {
+    [subject.pod, subject.uid, subject.namespace, subject.node, subject.host]
+}
+
+struct Entry<'s> {
+    /// Where each part starts in [`Memo::text`], and where the last one ends.
+    bounds: [u32; PARTS + 1],
+    cuts: (u32, u32),
+    pod: Option<&'s Pod>,
+    node: Option<&'s Node>,
+    namespace: Option<&'s Namespace>,
+    outcome: Outcome,
+}
+
+impl Entry<'_> {
+    #[inline]
+    fn part<'t>(&self, text: &'t str, part: usize) -> &'t str {
+        &text[self.bounds[part] as usize..self.bounds[part + 1] as usize]
+    }
+
+    #[inline]
+    fn is_for(&self, text: &str, subject: &Subject<'_>) -> bool {
+        parts(subject).into_iter().zip(self.bounds.windows(2)).all(|(part, bounds)| {
+            let held = &text.as_bytes()[bounds[0] as usize..bounds[1] as usize];
+            held.len() == part.len() && (part.is_empty() || held == part.as_bytes())
+        })
+    }
+}
+
+/// All entries share one text, so that a subject and its labels are neighbours in memory.
+#[derive(Default)]
+struct Memo<'s> {
+    text: String,
+    cuts: Vec<Cut>,
+    entries: Vec<Entry<'s>>,
+    /// Each entry's index, and its subject's hash.
+    table: HashTable<(u32, u32)>,
+    hasher: RandomState,
+    last: usize,
+}
+
+impl<'s> Memo<'s> {
+    #[inline]
+    fn find(&self, subject: &Subject<'_>) -> Option<usize> {
+        let is_for =
+            |index: usize| self.entries.get(index).is_some_and(|entry| entry.is_for(&self.text, subject));
+        // A line mostly has the subject of the line before, or the one that came next in the last family.
+        [self.last, self.last + 1].into_iter().find(|&index| is_for(index)).or_else(|| {
+            let hash = self.hasher.hash_one(subject) as u32;
+            let found = self.table.find(widen(hash), |&(index, held)| held == hash && is_for(index as usize));
+            found.map(|&(index, _)| index as usize)
+        })
+    }
+
+    fn push(&mut self, subject: &Subject<'_>, entry: Entry<'s>) -> usize {
+        let hash = self.hasher.hash_one(subject) as u32;
+        self.table.insert_unique(widen(hash), (self.entries.len() as u32, hash), |&(_, hash)| widen(hash));
+        self.entries.push(entry);
+        self.entries.len() - 1
+    }
+
+    fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.cuts[..]) + size_of_val(&self.entries[..])
+    }
+}
+
+/// The table reads both the top and the bottom bits of a hash.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}

@@ -1,0 +1,126 @@
+//! Lists of wildcard patterns: `*` is any run of characters, and a leading `!` excludes.
+
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Pattern {
+    text: Box<str>,
+    /// Where the first and the last `*` are.
+    stars: Option<(usize, usize)>,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Self {
+        Self { text: text.into(), stars: text.find('*').zip(text.rfind('*')) }
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        let Some((first, last)) = self.stars else { return *self.text == *text };
+        let inside =
+            text.strip_prefix(&self.text[..first]).and_then(|rest| rest.strip_suffix(&self.text[last + 1..]));
+        // The empty text stands for a missing value, which even `*` does not match.
+        !text.is_empty()
+            && inside.is_some_and(|inside| {
+                let mut pieces = self.text[first..last].split('*').filter(|piece| !piece.is_empty());
+                pieces.try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
+            })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Patterns {
+    included: Vec<Pattern>,
+    excluded: Vec<Pattern>,
+}
+
+impl Patterns {
+    pub fn everything() -> Self {
+        Self::from_iter(["*"])
+    }
+
+    /// Whether `text` is wanted, where exclusions alone mean "all but these".
+    pub fn matches(&self, text: &str) -> bool {
+        let all_but = self.included.is_empty() && !self.excluded.is_empty();
+        (all_but || self.includes(text)) && !self.excludes(text)
+    }
+
+    pub(crate) fn includes(&self, text: &str) -> bool {
+        self.included.iter().any(|pattern| pattern.matches(text))
+    }
+
+    pub(crate) fn excludes(&self, text: &str) -> bool {
+        self.excluded.iter().any(|pattern| pattern.matches(text))
+    }
+
+    pub(crate) fn includes_nothing(&self) -> bool {
+        self.included.is_empty()
+    }
+
+    /// Whether `text` is included by name, without a wildcard.
+    pub(crate) fn names(&self, text: &str) -> bool {
+        self.included.iter().any(|pattern| *pattern.text == *text)
+    }
+
+    /// The entries that include one text only.
+    pub(crate) fn literals(&self) -> impl Iterator<Item = &str> {
+        self.included.iter().filter(|pattern| pattern.stars.is_none()).map(|pattern| &*pattern.text)
+    }
+
+    /// True only where this allowlist lets through all that `other` does.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        other.included.iter().all(|pattern| self.included.contains(pattern))
+            && self.excluded.iter().all(|pattern| other.excluded.contains(pattern))
+    }
+}
+
+impl<S: AsRef<str>> Extend<S> for Patterns {
+    fn extend<I: IntoIterator<Item = S>>(&mut self, entries: I) {
+        for entry in entries {
+            match entry.as_ref().strip_prefix('!') {
+                Some(excluded) => self.excluded.push(Pattern::new(excluded)),
+                None => self.included.push(Pattern::new(entry.as_ref())),
+            }
+        }
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Patterns {
+    fn from_iter<I: IntoIterator<Item = S>>(entries: I) -> Self {
+        let mut patterns = Self::default();
+        patterns.extend(entries);
+        patterns
+    }
+}
+
+impl fmt::Display for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let included = self.included.iter().map(|pattern| pattern.text.to_string());
+        let excluded = self.excluded.iter().map(|pattern| format!("!{}", pattern.text));
+        write!(f, "[{}]", included.chain(excluded).collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_match_the_whole_text() {
+        for (entries, yes, no) in [
+            (&["team"][..], &["team"][..], &["Team", "teams", ""][..]),
+            (&["a.io/*"], &["a.io/", "a.io/b/c"], &["axio/b", "ba.io/c"]),
+            (&["ab*ba"], &["abba", "abxba"], &["aba"]),
+            (&["*a*b*"], &["ab", "xaxbx"], &["ba"]),
+            (&["*"], &["x"], &[""]),
+            (&["!x"], &["y", ""], &["x"]),
+            (&["!*"], &[""], &["x"]),
+            (&[""], &[""], &["x"]),
+            (&["!ab", "a*"], &["ac"], &["ab", "b"]),
+            (&[], &[], &["x", ""]),
+        ] {
+            let patterns = Patterns::from_iter(entries);
+            assert!(yes.iter().all(|text| patterns.matches(text)), "{patterns}");
+            assert!(!no.iter().any(|text| patterns.matches(text)), "{patterns}");
+        }
+    }
+}

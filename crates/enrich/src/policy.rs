@@ -1,0 +1,109 @@
+//! Which labels a set of objects gives: the allowlists and the rules, within the limits.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+use strum::VariantArray;
+
+use crate::{Allow, List, Objects, Rule, Step};
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub allow: Allow,
+    /// In order of their names.
+    pub rules: Vec<Rule>,
+    pub max_value_bytes: usize,
+    pub max_labels: usize,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { allow: Allow::default(), rules: Vec::new(), max_value_bytes: 1024, max_labels: 32 }
+    }
+}
+
+/// A label that objects give, before it meets a series.
+#[derive(Clone, Debug)]
+pub struct Graft<'a> {
+    pub name: Cow<'a, str>,
+    pub value: &'a str,
+    pub origin: Origin<'a>,
+    /// The value's length before `max_value_bytes` cut it, where it did.
+    pub cut_from: Option<usize>,
+    /// It is past `max_labels`, and no series gets it.
+    pub is_surplus: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Origin<'a> {
+    /// An allowed key. `clashed` where another key of the object has the name that this one would get.
+    Key {
+        list: List,
+        key: &'a str,
+        clashed: bool,
+    },
+    Rule(&'a Step),
+}
+
+impl Policy {
+    /// The allowed keys by name, then the rules by name.
+    pub fn grafts<'a>(&'a self, objects: &Objects<'a>) -> Vec<Graft<'a>> {
+        let mut grafts = Vec::with_capacity(16);
+        for &list in List::VARIANTS {
+            for (key, value) in list.entries(objects).into_iter().flat_map(|entries| entries.iter()) {
+                if self.allow.allows(list, key) {
+                    let origin = Origin::Key { list, key, clashed: false };
+                    grafts.extend(self.graft(list.label_name(key).into(), value, origin));
+                }
+            }
+        }
+        sort_and_tell_apart(&mut grafts);
+
+        let keys = grafts.len();
+        for rule in &self.rules {
+            if let Some((step, value)) =
+                rule.steps.iter().find_map(|step| Some((step, step.evaluate(objects).ok()?)))
+            {
+                grafts.extend(self.graft(rule.name.as_str().into(), value, Origin::Rule(step)));
+            }
+        }
+
+        let (keys, rules) = grafts.split_at_mut(keys);
+        for graft in rules.iter_mut().chain(keys).skip(self.max_labels) {
+            graft.is_surplus = true;
+        }
+        grafts
+    }
+
+    fn graft<'a>(&self, name: Cow<'a, str>, whole: &'a str, origin: Origin<'a>) -> Option<Graft<'a>> {
+        let value = &whole[..whole.floor_char_boundary(self.max_value_bytes)];
+        let cut_from = (value.len() < whole.len()).then_some(whole.len());
+        (!value.is_empty()).then_some(Graft { name, value, origin, cut_from, is_surplus: false })
+    }
+
+    /// Whether the proxy may add a label of this name.
+    pub(crate) fn claims(&self, name: &str) -> bool {
+        self.rules.iter().any(|rule| rule.name == name) || List::owning(name).is_some()
+    }
+}
+
+/// The sort is stable and keys come in bytewise order, so the first key of a name keeps it.
+fn sort_and_tell_apart(grafts: &mut [Graft<'_>]) {
+    grafts.sort_by(|a, b| a.name.cmp(&b.name));
+    if grafts.windows(2).all(|pair| pair[0].name != pair[1].name) {
+        return;
+    }
+    let in_use: HashSet<String> = grafts.iter().map(|graft| graft.name.to_string()).collect();
+    for same in grafts.chunk_by_mut(|a, b| a.name == b.name) {
+        let name = same[0].name.to_string();
+        let free =
+            (1..).map(|number| format!("{name}_conflict{number}")).filter(|name| !in_use.contains(name));
+        for (graft, name) in same[1..].iter_mut().zip(free) {
+            graft.name = name.into();
+            if let Origin::Key { clashed, .. } = &mut graft.origin {
+                *clashed = true;
+            }
+        }
+    }
+    grafts.sort_by(|a, b| a.name.cmp(&b.name));
+}

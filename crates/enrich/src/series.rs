@@ -1,0 +1,113 @@
+//! A sample with its added labels: a view over both, which is never turned into a map.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
+use labelgraft_exposition::{Label, Sample};
+
+use crate::Added;
+
+/// What becomes of one of the exporter's labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Kept,
+    Removed,
+    Exported,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Edits {
+    /// One for each of the exporter's labels.
+    pub fates: Vec<Fate>,
+    /// Whether any fate is not [`Fate::Kept`].
+    pub rewrites: bool,
+    pub exported_names: HashMap<usize, String>,
+    /// The added labels that yield to the exporter's, in order.
+    pub hidden: Vec<usize>,
+}
+
+impl Edits {
+    #[inline]
+    pub(crate) fn set(&mut self, place: usize, fate: Fate) {
+        self.fates[place] = fate;
+        self.rewrites |= fate != Fate::Kept;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Series<'a> {
+    pub sample: Sample<'a>,
+    /// `namespace`, `pod` and `container`, where a dcgm series lacked them.
+    pub(crate) filled: [Option<Label<'a>>; 3],
+    pub(crate) added: Added<'a>,
+    pub(crate) edits: &'a Edits,
+}
+
+impl<'a> Series<'a> {
+    /// The exporter's labels, then the proxy's.
+    pub fn labels(&self) -> impl Iterator<Item = Label<'a>> {
+        let added = self.added.labels().enumerate().filter(|(index, _)| !self.edits.hidden.contains(index));
+        self.own_labels().chain(self.filled.iter().flatten().copied()).chain(added.map(|(_, label)| label))
+    }
+
+    fn own_labels(&self) -> impl Iterator<Item = Label<'a>> + use<'a> {
+        let edits = self.edits;
+        self.sample.labels().enumerate().filter_map(|(place, label)| match edits.fates[place] {
+            Fate::Kept => Some(label),
+            Fate::Removed => None,
+            Fate::Exported => Some(Label { name: &edits.exported_names[&place], ..label }),
+        })
+    }
+
+    /// The escaped value of the label `name`; empty where there is none.
+    pub fn get(&self, name: &str) -> &'a str {
+        self.labels().find(|label| label.name == name).map_or("", |label| label.value)
+    }
+
+    /// A hash of `name` and the labels, which within one process is equal for series that Prometheus
+    /// stores as one: the order of labels and empty ones make no difference.
+    pub fn identity(&self, name: &str) -> u64 {
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        let hasher = &*HASHER;
+        (self.labels().filter(|label| !label.value.is_empty())).fold(hasher.hash_one(name), |sum, label| {
+            sum.wrapping_add(hasher.hash_one((label.name, label.value)))
+        })
+    }
+
+    /// Appends the line, with `prefix` before the metric's name.
+    #[inline]
+    pub fn write(&self, out: &mut Vec<u8>, prefix: &str) {
+        if !prefix.is_empty() {
+            out.extend_from_slice(prefix.as_bytes());
+        }
+        // Each label is written after a comma. The first comma then becomes the brace.
+        let brace = out.len() + self.sample.name().len();
+        let write_label = |out: &mut Vec<u8>, label: Label<'_>| {
+            out.push(b',');
+            label.write(out);
+        };
+        if self.edits.rewrites {
+            out.extend_from_slice(self.sample.name().as_bytes());
+            self.own_labels().for_each(|label| write_label(out, label));
+        } else {
+            out.extend_from_slice(self.sample.head().as_bytes());
+        }
+        self.filled.iter().flatten().for_each(|&label| write_label(out, label));
+
+        let (added, mut from) = (self.added.text.as_bytes(), 0);
+        for hidden in self.edits.hidden.iter().map(|&index| self.added.range(index)) {
+            out.extend_from_slice(&added[from..hidden.start]);
+            from = hidden.end;
+        }
+        out.extend_from_slice(&added[from..]);
+
+        if let Some(first) = out.get_mut(brace) {
+            *first = b'{';
+            out.push(b'}');
+        }
+        out.extend_from_slice(self.sample.tail().as_bytes());
+        out.push(b'\n');
+    }
+}

@@ -1,0 +1,119 @@
+//! The places that a rule or a condition reads.
+
+use std::fmt;
+
+use strum::VariantArray;
+
+use crate::{List, Objects, Text};
+
+const NODE_SELECTOR: &str = "pod.node_selector.";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A label or an annotation.
+    Key(List, Text),
+    NodeSelector(Text),
+    Field(Field),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
+pub enum Field {
+    #[strum(serialize = "pod.name")]
+    PodName,
+    #[strum(serialize = "pod.uid")]
+    PodUid,
+    #[strum(serialize = "pod.ip")]
+    PodIp,
+    #[strum(serialize = "pod.phase")]
+    PodPhase,
+    #[strum(serialize = "pod.ready")]
+    PodReady,
+    #[strum(serialize = "pod.priority_class")]
+    PodPriorityClass,
+    #[strum(serialize = "pod.scheduler")]
+    PodScheduler,
+    #[strum(serialize = "pod.service_account")]
+    PodServiceAccount,
+    #[strum(serialize = "node.name")]
+    NodeName,
+    #[strum(serialize = "node.ip")]
+    NodeIp,
+    #[strum(serialize = "namespace.name")]
+    NamespaceName,
+    #[strum(serialize = "workload.name")]
+    WorkloadName,
+    #[strum(serialize = "workload.kind")]
+    WorkloadKind,
+    #[strum(serialize = "workload.queue")]
+    WorkloadQueue,
+    #[strum(serialize = "workload.role")]
+    WorkloadRole,
+    #[strum(serialize = "workload.pod_group")]
+    WorkloadPodGroup,
+}
+
+impl Source {
+    pub fn parse(text: &str) -> Option<Self> {
+        let key = |prefix| text.strip_prefix(prefix).filter(|key: &&str| !key.is_empty()).map(Text::from);
+        (List::VARIANTS.iter().find_map(|&list| Some(Self::Key(list, key(list.source_prefix())?))))
+            .or_else(|| key(NODE_SELECTOR).map(Self::NodeSelector))
+            .or_else(|| text.parse().ok().map(Self::Field))
+    }
+
+    /// Every source, with `key` in those that take one.
+    pub fn all(key: &str) -> impl Iterator<Item = Self> {
+        (List::VARIANTS.iter().map(move |&list| Self::Key(list, key.into())))
+            .chain([Self::NodeSelector(key.into())])
+            .chain(Field::VARIANTS.iter().copied().map(Self::Field))
+    }
+
+    /// The value, which may be empty; `None` where the object that would have it is not in the cache.
+    pub fn read<'a>(&self, objects: &Objects<'a>) -> Option<&'a str> {
+        let pod = objects.pod;
+        Some(match self {
+            Self::Key(list, key) => list.entries(objects)?.get(key).unwrap_or(""),
+            Self::NodeSelector(key) => pod?.node_selector.get(key).unwrap_or(""),
+            Self::Field(Field::PodName) => &pod?.name,
+            Self::Field(Field::PodUid) => &pod?.uid,
+            Self::Field(Field::PodIp) => &pod?.ip,
+            Self::Field(Field::PodPhase) => &pod?.phase,
+            Self::Field(Field::PodReady) if pod?.is_ready => "true",
+            Self::Field(Field::PodReady) => "false",
+            Self::Field(Field::PodPriorityClass) => &pod?.priority_class,
+            Self::Field(Field::PodScheduler) => &pod?.scheduler,
+            Self::Field(Field::PodServiceAccount) => &pod?.service_account,
+            Self::Field(Field::NodeName) => objects.node_name,
+            Self::Field(Field::NodeIp) => &objects.node?.ip,
+            Self::Field(Field::NamespaceName) => objects.namespace_name,
+            Self::Field(Field::WorkloadName) => &pod?.workload.name,
+            Self::Field(Field::WorkloadKind) => &pod?.workload.kind,
+            Self::Field(Field::WorkloadQueue) => &pod?.workload.queue,
+            Self::Field(Field::WorkloadRole) => &pod?.workload.role,
+            Self::Field(Field::WorkloadPodGroup) => &pod?.workload.pod_group,
+        })
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Key(list, key) => write!(f, "{}{key}", list.source_prefix()),
+            Self::NodeSelector(key) => write!(f, "{NODE_SELECTOR}{key}"),
+            Self::Field(field) => field.fmt(f),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_source_reads_back_from_its_name() {
+        for source in Source::all("example.com/a.b") {
+            assert_eq!(Source::parse(&source.to_string()), Some(source));
+        }
+        assert_eq!(Source::parse("pod.labels."), None);
+        assert_eq!(Source::parse("pod.label.team"), None);
+    }
+}

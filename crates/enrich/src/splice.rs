@@ -1,0 +1,118 @@
+//! Decides what becomes of each label where the exporter's meet the proxy's, so that no name comes twice.
+
+use foldhash::HashSet;
+use labelgraft_exposition::{Label, Sample};
+
+use crate::join::Places;
+use crate::series::{Edits, Fate};
+use crate::{Added, Join, Kind, Policy, Series};
+
+/// Splices the samples of one target. What depends on label names alone is worked out once for a run
+/// of samples of one shape, whose first must be shown to it.
+pub struct Splicer<'s> {
+    policy: &'s Policy,
+    join: &'s Join,
+    drop_labels: &'s [String],
+    /// The places of the exporter's labels whose names the proxy may add.
+    contested: Vec<usize>,
+    /// dcgm only: the labels that an enriched series always has.
+    standard: Vec<Standard>,
+    drops_any: bool,
+    edits: Edits,
+}
+
+struct Standard {
+    name: &'static str,
+    own: Option<usize>,
+    older_names: Places,
+}
+
+impl<'s> Splicer<'s> {
+    pub fn new(policy: &'s Policy, join: &'s Join, drop_labels: &'s [String]) -> Self {
+        let (contested, standard, drops_any, edits) = Default::default();
+        Self { policy, join, drop_labels, contested, standard, drops_any, edits }
+    }
+
+    /// Without `enrich`, `added` only serves to tell whether a label of dcgm-exporter's may keep its name.
+    #[inline]
+    pub fn splice<'a>(&'a mut self, sample: Sample<'a>, added: Added<'a>, enrich: bool) -> Series<'a> {
+        if !sample.repeats_shape() {
+            self.plan(sample);
+        }
+        let edits = &mut self.edits;
+        edits.hidden.clear();
+        edits.rewrites = self.drops_any;
+        for &place in &self.contested {
+            let own = sample.label(place);
+            let rival = added.labels().enumerate().find(|(_, label)| label.name == own.name);
+            let fate = match rival {
+                Some(_) if own.value.is_empty() && enrich => Fate::Removed,
+                _ if own.value.is_empty() => Fate::Kept,
+                // dcgm-exporter can copy in a pod's labels under any name, so a tenant could pose as another team.
+                _ if self.join.kind == Kind::Dcgm && rival.is_none_or(|(_, label)| label != own) => {
+                    Fate::Exported
+                }
+                _ => {
+                    edits.hidden.extend(rival.filter(|_| enrich).map(|(index, _)| index));
+                    Fate::Kept
+                }
+            };
+            edits.set(place, fate);
+        }
+        edits.hidden.sort_unstable();
+
+        let mut filled = [None; 3];
+        for (standard, filled) in self.standard.iter().zip(&mut filled).filter(|_| enrich) {
+            let value = standard.older_names.read(sample);
+            let is_filled =
+                standard.own.is_none_or(|own| sample.label_value(own).is_empty() && !value.is_empty());
+            if let Some(own) = standard.own {
+                edits.set(own, if is_filled { Fate::Removed } else { Fate::Kept });
+            }
+            *filled = is_filled.then_some(Label { name: standard.name, value });
+        }
+        Series { sample, filled, added: if enrich { added } else { Added::default() }, edits }
+    }
+
+    fn plan(&mut self, sample: Sample<'_>) {
+        let is_dropped = |name: &str| self.drop_labels.iter().any(|dropped| dropped == name);
+        let fate = |label: Label<'_>| if is_dropped(label.name) { Fate::Removed } else { Fate::Kept };
+        self.edits.fates = sample.labels().map(fate).collect();
+        self.drops_any = self.edits.fates.contains(&Fate::Removed);
+        self.contested = (0..self.edits.fates.len())
+            .filter(|&place| {
+                self.edits.fates[place] == Fate::Kept && self.policy.claims(sample.label(place).name)
+            })
+            .collect();
+        if self.join.kind != Kind::Dcgm {
+            return;
+        }
+
+        let container_name = ["container_name".to_owned()];
+        let standard = |name, older: &[String]| match is_dropped(name) {
+            true => Standard { name, own: None, older_names: Places::default() },
+            false => Standard {
+                name,
+                own: sample.labels().position(|label| label.name == name),
+                older_names: Places::find(sample, older),
+            },
+        };
+        self.standard = vec![
+            standard("namespace", &self.join.namespace),
+            standard("pod", &self.join.pod),
+            standard("container", &container_name),
+        ];
+
+        self.edits.exported_names.clear();
+        if !self.contested.is_empty() {
+            let mut taken: HashSet<String> = sample.labels().map(|label| label.name.to_owned()).collect();
+            for &place in &self.contested {
+                let mut name = format!("exported_{}", sample.label(place).name);
+                while self.policy.claims(&name) || !taken.insert(name.clone()) {
+                    name.insert_str(0, "exported_");
+                }
+                self.edits.exported_names.insert(place, name);
+            }
+        }
+    }
+}
