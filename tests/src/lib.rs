@@ -5,23 +5,19 @@
 //! and panics with the cause when it cannot do its job.
 //!
 //! ```no_run
-//! use labelgraft_tests::{ApiServer, Exporter, Proxy, eventually_eq, objects};
+//! use labelgraft_tests::{ApiServer, Config, Exporter, Proxy, eventually_eq, objects};
 //!
 //! let api = ApiServer::start();
 //! api.create(&objects::pod("default", "train", "gpu-1", &[("team", "vision")]));
 //! let exporter = Exporter::serving("load{namespace=\"default\",pod=\"train\"} 1\n");
-//! let proxy = Proxy::serve(&format!(
-//!     "kubernetes: {{kubeconfig: {}}}\n\
-//!      labels: {{team: pod.labels.team}}\n\
-//!      upstreams: {{app: {{kind: generic, url: '{}'}}}}",
-//!     api.admin_kubeconfig().display(),
-//!     exporter.url(),
-//! ));
+//! let config = Config::new().kubeconfig(&api.admin_kubeconfig());
+//! let proxy = Proxy::serve(config.upstream("app", "generic", exporter.url()));
 //! eventually_eq("vision", || proxy.scrape().one("load", &[]).label("team").to_owned());
 //! ```
 
 mod apiserver;
 mod client;
+mod config;
 mod dir;
 mod exporter;
 mod metrics;
@@ -31,10 +27,12 @@ mod port;
 mod process;
 mod prometheus;
 mod proxy;
+mod relay;
 mod wait;
 
 pub use apiserver::ApiServer;
 pub use client::{Client, Response};
+pub use config::Config;
 pub use dir::{Dir, repository, samples};
 pub use exporter::{Connection, Exporter, Request, TEXT};
 pub use metrics::{Metrics, Sample};
@@ -43,4 +41,5 @@ pub use port::Port;
 pub use process::{Finished, Process, Signal, program, run, run_with_input};
 pub use prometheus::{Prometheus, assert_promtool_parses, promtool};
 pub use proxy::{Proxy, labelgraft};
+pub use relay::Relay;
 pub use wait::{PATIENCE, eventually, eventually_eq, within};

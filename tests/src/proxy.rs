@@ -1,5 +1,6 @@
 //! The binary under test.
 
+use std::fmt::Display;
 use std::net::{SocketAddr, TcpStream};
 use std::path::PathBuf;
 use std::process::Command;
@@ -52,20 +53,20 @@ pub struct Proxy {
 impl Proxy {
     /// Serves a config, and waits until the proxy is ready.
     #[track_caller]
-    pub fn serve(config: &str) -> Self {
+    pub fn serve(config: impl Display) -> Self {
         Self::serve_in(Dir::new(), config)
     }
 
     /// The same, in a folder that holds the files that the config names.
     #[track_caller]
-    pub fn serve_in(dir: Dir, config: &str) -> Self {
+    pub fn serve_in(dir: Dir, config: impl Display) -> Self {
         Self::start_in(dir, config).ready()
     }
 
     /// Serves a config, and waits only until the proxy listens.
     #[track_caller]
-    pub fn start_in(dir: Dir, config: &str) -> Self {
-        let config = dir.write("config.yaml", config);
+    pub fn start_in(dir: Dir, config: impl Display) -> Self {
+        let config = dir.write("config.yaml", config.to_string());
         Self::spawn(dir, labelgraft().args(["serve", "--config"]).arg(config))
     }
 
