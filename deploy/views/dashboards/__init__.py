@@ -1,0 +1,1 @@
+"""The Grafana dashboards, one a module. docs/figures.md defines what they show."""

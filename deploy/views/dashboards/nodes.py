@@ -1,0 +1,153 @@
+"""Each node's cards: who holds them, how busy they are, and what they draw."""
+
+from grafana_foundation_sdk.builders import table as tables
+from grafana_foundation_sdk.models import dashboard as model
+
+from .page import CLUSTER, MODEL, NODE, POOL, TEAM, Scope, dashboard, link
+from .panels import CELSIUS, RATIO, WATTS, Figure, graph, raw_table, stat, table
+from .promql import total
+
+nodes = Scope(CLUSTER, POOL, MODEL, NODE)
+HOLDER = nodes("card:labelgraft_holder:info")
+ACTIVITY = nodes("card:labelgraft_activity:ratio")
+POWER = nodes("card:labelgraft_power_watts:sum")
+OF_LIMIT = nodes("card:labelgraft_power_of_limit:ratio")
+TEMPERATURE = nodes("card:labelgraft_temperature_celsius:max")
+ACCESS = Scope(CLUSTER, POOL, NODE)("labelgraft_gpu_access_info")
+
+# A cell reads "87% llm/train-0", and the first pattern that matches it gives its colour.
+COLOURS = {
+    r"^no reading.*": "#6e6e6e",
+    r"^[0-4]% free$": "transparent",
+    r"^\d+% free$": "purple",
+    r"^[0-4]% .*": "orange",
+    r"^([5-9]|[12]\d)% .*": "super-light-green",
+    r"^[3-6]\d% .*": "green",
+    r"^\d+% .*": "dark-green",
+}
+
+
+def heat_map() -> tables.Panel:
+    """A table's cell holds one value, so activity and holder are joined into one text."""
+    percent = f"floor(100 * {ACTIVITY} + 1e-6) * on (cluster, UUID) group_left (holder) {HOLDER}"
+    labelled = f'count_values by (cluster, node, gpu, holder) ("percent", {percent})'
+    measured = f'label_join({labelled}, "cell", "% ", "percent", "holder")'
+    unmeasured = f'label_replace({HOLDER}, "cell", "no reading: $1", "holder", "(.*)")'
+    cells = f"{measured} or on (cluster, node, gpu) {unmeasured}"
+    # Two clusters can have a node of one name.
+    expr = f'group by (place, gpu, cell) (label_join({cells}, "place", " ", "cluster", "node"))'
+    matrix = {"rowField": "place", "columnField": "gpu", "valueField": "cell", "emptyValue": "empty"}
+    mappings: list[model.ValueMapping] = [
+        model.RegexMap(model.DashboardRegexMapOptions(pattern, model.ValueMappingResult(color=colour)))
+        for pattern, colour in {**COLOURS, "^$": "transparent"}.items()
+    ]
+    return (
+        raw_table(
+            "Nodes by GPUs",
+            "Each card's activity and holder. Green: working, darker when busier. Orange: held but idle. "
+            "Purple: working though no pod holds it. Grey: no reading. No colour: free.",
+            [expr],
+        )
+        .height(12)
+        .with_transformation(model.DataTransformerConfig("sortBy", options={"sort": [{"field": "gpu"}]}))
+        .with_transformation(model.DataTransformerConfig("groupingToMatrix", options=matrix))
+        .override_by_regexp(r"^place.*", [model.DynamicConfigValue("displayName", "Node")])
+        .override_by_regexp(
+            r"^\d+$",
+            [
+                model.DynamicConfigValue("mappings", mappings),
+                model.DynamicConfigValue("custom.cellOptions", {"type": "color-background", "mode": "basic"}),
+            ],
+        )
+    )
+
+
+def summary(by: str = "") -> list[Figure]:
+    return [
+        Figure("Cards", total(nodes("node:labelgraft_gpus:present"), by), about="Physical cards."),
+        Figure(
+            "Free cards",
+            total(nodes("node:labelgraft_cards:free"), by),
+            about="Cards of which no pod holds any part.",
+        ),
+        Figure(
+            "Busy cards",
+            total(nodes("node:labelgraft_cards:busy"), by),
+            about="Cards whose activity is 5% or more.",
+        ),
+        Figure("Power", total(POWER, by), WATTS, "What the boards draw, by their own meters."),
+        Figure("Hottest card", f"max by ({by}) ({TEMPERATURE})", CELSIUS, "The highest core temperature."),
+    ]
+
+
+def details() -> list[tables.Panel]:
+    by_node, by_card = "cluster, node, node_pool, modelName", "cluster, node, gpu"
+    by_holder = f"{by_card}, sharing, team, user, namespace, workload, pod"
+    by_suspect = "cluster, node, namespace, pod, container, access"
+    rows = Scope(*nodes.variables, TEAM)
+    held = 'pod!=""'
+    return [
+        table(
+            "Nodes",
+            "Pick a node to narrow this dashboard to it.",
+            by_node,
+            summary(by_node),
+            {"node": link("This node", "nodes", node="node")},
+        ),
+        table(
+            "Cards",
+            "The 10-minute mean is the card's own, whoever held it.",
+            by_card,
+            [
+                Figure("Activity", total(ACTIVITY, by_card), RATIO),
+                Figure("10-minute mean", total(nodes("card:labelgraft_activity:avg10m"), by_card), RATIO),
+                Figure("Power", total(POWER, by_card), WATTS),
+                Figure("Of its limit", total(OF_LIMIT, by_card), RATIO),
+                Figure("Temperature", total(TEMPERATURE, by_card), CELSIUS),
+            ],
+        ),
+        table(
+            "Holders",
+            "Each pod's part of each card. The team variable filters only this.",
+            by_holder,
+            [
+                Figure("Share", total(rows("row:labelgraft_gpus:share", held), by_holder), RATIO),
+                Figure("Busy GPUs", total(rows("row:labelgraft_gpus:busy", held), by_holder)),
+            ],
+            {
+                "workload": link("Job", "jobs", namespace="namespace", workload="workload"),
+                "team": link("Team", "teams", team="team"),
+            },
+        ),
+        table(
+            "Containers that can reach GPUs they were not given",
+            "Suspects for a card that works though no pod holds it. They are billed nothing for it.",
+            by_suspect,
+            [Figure("Running", f"group by ({by_suspect}) ({ACCESS})")],
+        ),
+    ]
+
+
+def build() -> model.Dashboard:
+    def per_node(aggregate: str, selector: str, unit: str) -> list[Figure]:
+        return [Figure("{{cluster}} {{node}}", f"{aggregate} by (cluster, node) ({selector})", unit)]
+
+    return dashboard(
+        "nodes",
+        "Each node's cards: who holds them, how busy they are, and what they draw.",
+        [CLUSTER, POOL, MODEL, NODE, TEAM],
+        {
+            "Now": [*map(stat, summary(), (4, 5, 5, 5, 5)), heat_map()],
+            "Over time": [
+                graph("Activity", "The mean of each node's cards.", per_node("avg", ACTIVITY, RATIO)),
+                graph("Power by node", "The sum of each node's boards.", per_node("sum", POWER, WATTS)),
+                graph(
+                    "Power as a part of the limit",
+                    "Each node's card that is nearest to its limit.",
+                    per_node("max", OF_LIMIT, RATIO),
+                ),
+                graph("Temperature", "Each node's hottest card.", per_node("max", TEMPERATURE, CELSIUS)),
+            ],
+            "Details": details(),
+        },
+    )

@@ -1,0 +1,127 @@
+"""The three kinds of panel. None of them shows missing data as zero, or draws a line across it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+from grafana_foundation_sdk.builders import common, prometheus
+from grafana_foundation_sdk.builders import stat as stats
+from grafana_foundation_sdk.builders import table as tables
+from grafana_foundation_sdk.builders import timeseries as graphs
+from grafana_foundation_sdk.models import common as options
+from grafana_foundation_sdk.models import dashboard as model
+from grafana_foundation_sdk.models.prometheus import PromQueryFormat
+
+from .page import DATA_SOURCE
+
+# Grafana's names for units.
+NUMBER = "locale"
+RATIO = "percentunit"
+WATTS = "watt"
+KWH = "kwatth"
+CELSIUS = "celsius"
+SECONDS = "s"
+
+HEADINGS = {
+    "cluster": "Cluster",
+    "node_pool": "Node pool",
+    "modelName": "GPU model",
+    "workload_kind": "Kind",
+    "gpu": "GPU",
+    "xid": "XID",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A query with what a reader needs to understand it. Any kind of panel can show one."""
+
+    title: str
+    expr: str
+    unit: str = NUMBER
+    about: str = ""
+
+
+def stat(figure: Figure, span: int = 4) -> stats.Panel:
+    """One number, at the end of the time range."""
+    return (
+        stats.Panel()
+        .title(figure.title)
+        .description(figure.about)
+        .datasource(DATA_SOURCE)
+        .with_target(_query(0, figure.expr).instant())
+        .unit(figure.unit)
+        .no_value("No data")
+        .reduce_options(common.ReduceDataOptions().calcs(["lastNotNull"]))
+        .color_mode(options.BigValueColorMode.NONE)
+        .graph_mode(options.BigValueGraphMode.NONE)
+        .span(span)
+        .height(4)
+    )
+
+
+def graph(title: str, about: str, figures: Sequence[Figure], span: int = 12) -> graphs.Panel:
+    """Lines over time, in the first figure's unit. A figure's title is its legend."""
+    legend = (
+        common.VizLegendOptions()
+        .show_legend(True)
+        .display_mode(options.LegendDisplayMode.LIST)
+        .placement(options.LegendPlacement.BOTTOM)
+    )
+    panel = (
+        graphs.Panel()
+        .title(title)
+        .description(about)
+        .datasource(DATA_SOURCE)
+        .unit(figures[0].unit)
+        .min(0)
+        .interval("1m")
+        .span_nulls(False)
+        .legend(legend)
+        .span(span)
+        .height(8)
+    )
+    for index, figure in enumerate(figures):
+        panel.with_target(_query(index, figure.expr).range().legend_format(figure.title))
+    return panel
+
+
+def table(
+    title: str,
+    about: str,
+    labels: str,
+    figures: Sequence[Figure],
+    links: Mapping[str, model.DashboardLink] | None = None,
+    span: int = 24,
+) -> tables.Panel:
+    """A row for each set of `labels`, by which every figure must be grouped, and a column for each figure."""
+    panel = raw_table(title, about, [figure.expr for figure in figures]).span(span).filterable(True)
+    headings = {label: HEADINGS.get(label, label.title()) for label in labels.split(", ")}
+    for letter, figure in zip(ascii_uppercase, figures, strict=False):
+        # Grafana tells value columns apart only when there are several.
+        headings[f"Value #{letter}" if len(figures) > 1 else "Value"] = figure.title
+        panel.override_by_name(figure.title, [model.DynamicConfigValue("unit", figure.unit)])
+    for label, target in (links or {}).items():
+        panel.override_by_name(headings[label], [model.DynamicConfigValue("links", [target])])
+    layout = {
+        "excludeByName": {"Time": True},
+        "indexByName": {field: index for index, field in enumerate(headings)},
+        "renameByName": headings,
+    }
+    return (
+        panel.with_transformation(model.DataTransformerConfig("merge", options={}))
+        .with_transformation(model.DataTransformerConfig("organize", options=layout))
+        .sort_by([common.TableSortByFieldState().display_name(figures[0].title).desc(True)])
+    )
+
+
+def raw_table(title: str, about: str, exprs: Sequence[str]) -> tables.Panel:
+    """The answers to some instant queries, for the caller to shape."""
+    panel = tables.Panel().title(title).description(about).datasource(DATA_SOURCE).span(24).height(9)
+    for index, expr in enumerate(exprs):
+        panel.with_target(_query(index, expr).instant().format(PromQueryFormat.TABLE))
+    return panel
+
+
+def _query(index: int, expr: str) -> prometheus.Dataquery:
+    return prometheus.Dataquery().ref_id(ascii_uppercase[index]).datasource(DATA_SOURCE).expr(expr)

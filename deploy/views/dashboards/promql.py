@@ -1,0 +1,23 @@
+"""The few shapes that most queries have."""
+
+
+def total(expr: str, by: str = "") -> str:
+    return f"sum by ({by}) ({expr})" if by else f"sum({expr})"
+
+
+def ratio(part: str, whole: str, by: str = "") -> str:
+    return f"{total(part, by)} / {total(whole, by)}"
+
+
+def hours(selector: str, by: str = "") -> str:
+    """A recorded series integrated over the time range. The rules write a sample a minute."""
+    return f"{total(f'sum_over_time({selector}[$__range])', by)} / 60"
+
+
+def kilowatt_hours(selector: str, by: str = "") -> str:
+    return f"{hours(selector, by)} / 1000"
+
+
+def count_or_zero(expr: str, evidence: str) -> str:
+    """A count that is 0 only while `evidence` shows that its source is there."""
+    return f"count({expr}) or 0 * count({evidence})"

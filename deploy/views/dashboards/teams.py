@@ -1,0 +1,85 @@
+"""What each team and person holds, wastes and costs."""
+
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from .page import CLUSTER, MODEL, NODE, TEAM, Scope, Variable, dashboard, link
+from .panels import KWH, RATIO, Figure, graph, stat, table
+from .promql import hours, kilowatt_hours, ratio, total
+
+USER = Variable("user", "User", "user", "owner:labelgraft_gpus:held")
+
+owners = Scope(CLUSTER, TEAM, USER, MODEL, NODE)
+HELD = owners("owner:labelgraft_gpus:held")
+IDLE = owners("owner:labelgraft_gpus:idle")
+
+
+def bill(by: str = "") -> list[Figure]:
+    return [
+        Figure("GPU-hours", hours(HELD, by), about="GPUs held, times the time, in the time range."),
+        Figure("Idle GPU-hours", hours(IDLE, by), about="The GPU-hours in which activity was under 5%."),
+        Figure(
+            "Energy",
+            kilowatt_hours(owners("owner:labelgraft_power_watts:sum"), by),
+            KWH,
+            "The holders' part of what the boards drew, without the rest of the machine or its cooling.",
+        ),
+        Figure(
+            "Cost",
+            hours(owners("owner:labelgraft_cost:per_hour"), by),
+            about="GPU-hours times each model's price. The prices are examples until you set your own.",
+        ),
+        Figure(
+            "Unpriced GPU-hours",
+            hours(owners("owner:labelgraft_gpus:unpriced"), by),
+            about="GPU-hours on models that have no price. The cost leaves them out.",
+        ),
+        Figure("GPUs held", total(HELD, by), about="At the end of the time range."),
+    ]
+
+
+def build() -> Dashboard:
+    by_workload = "cluster, team, user, namespace, workload"
+    billed = ('pod!=""', 'sharing!="unknown"')
+    busy, measured = (owners(f"row:labelgraft_gpus:{name}", *billed) for name in ("busy", "measured"))
+    return dashboard(
+        "teams",
+        "What each team and person holds, wastes and costs.",
+        [CLUSTER, TEAM, USER, MODEL, NODE],
+        {
+            "In the time range": [
+                *map(stat, bill()),
+                table(
+                    "Teams",
+                    "Totals over the time range.",
+                    "team",
+                    bill("team"),
+                    {"team": link("This team", "teams", team="team")},
+                ),
+                table(
+                    "People",
+                    "Totals over the time range.",
+                    "team, user",
+                    bill("team, user"),
+                    {"user": link("This person", "teams", user="user")},
+                ),
+            ],
+            "Over time": [
+                graph("GPUs held by team", "Idle or not.", [Figure("{{team}}", total(HELD, "team"))]),
+                graph("Idle GPUs by team", "Held, and under 5%.", [Figure("{{team}}", total(IDLE, "team"))]),
+            ],
+            "Now": [
+                table(
+                    "Workloads",
+                    "Vacant GPUs have been idle for all of the last 30 minutes.",
+                    by_workload,
+                    [
+                        Figure("GPUs held", total(owners("row:labelgraft_gpus:share", *billed), by_workload)),
+                        Figure("Vacant", total(owners("row:labelgraft_gpus:vacant", *billed), by_workload)),
+                        Figure("Utilisation now", ratio(busy, measured, by_workload), RATIO),
+                    ],
+                    {"workload": link("Job", "jobs", namespace="namespace", workload="workload")},
+                )
+            ],
+        },
+        since="now-7d",
+    )
