@@ -41,8 +41,8 @@ impl Reads {
         self.keys[list as usize].contains(key) || self.allows.iter().any(|allow| allow.allows(list, key))
     }
 
-    pub fn node_selector_key(&self, key: &str) -> bool {
-        self.node_selector.contains(key)
+    pub fn node_selector_keys(&self) -> impl Iterator<Item = &str> {
+        self.node_selector.iter().map(Text::as_str)
     }
 
     /// Whether Namespace objects are needed at all.

@@ -1,0 +1,117 @@
+//! Objects as `kubectl get -o yaml` or `-o json` prints them: lists, single objects, or several documents.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::object::Object;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ManifestError {
+    #[error("it is neither YAML nor JSON: {0}")]
+    Syntax(String),
+    #[error("object {0} has no `kind`; give the output of `kubectl get -o yaml` or `-o json`")]
+    NoKind(usize),
+    #[error("object {0}, a {1}, has no metadata.name")]
+    NoName(usize, String),
+    #[error("object {0}, a {1}, has a value of the wrong type at {2}")]
+    WrongType(usize, String, String),
+}
+
+#[derive(Default)]
+pub struct Manifests {
+    pub(crate) pods: Vec<Object>,
+    pub(crate) nodes: Vec<Object>,
+    pub(crate) namespaces: Vec<Object>,
+    /// The objects that have been read of the current text, for error messages.
+    count: usize,
+}
+
+impl Manifests {
+    /// Adds the pods, nodes and namespaces in `text`, and tells how many there were. Other kinds are passed over.
+    pub fn add(&mut self, text: &str) -> Result<usize, ManifestError> {
+        let before = self.len();
+        self.count = 0;
+        let json: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+        let documents = json.or_else(|_| {
+            let documents = serde_yaml::Deserializer::from_str(text).map(Value::deserialize);
+            documents.collect::<Result<_, _>>().map_err(|error| ManifestError::Syntax(error.to_string()))
+        })?;
+        documents.into_iter().try_for_each(|document| self.add_document(document, ""))?;
+        Ok(self.len() - before)
+    }
+
+    pub fn add_value(&mut self, document: Value) -> Result<(), ManifestError> {
+        self.add_document(document, "")
+    }
+
+    fn len(&self) -> usize {
+        self.pods.len() + self.nodes.len() + self.namespaces.len()
+    }
+
+    /// The API server's own `PodList` gives its items no kind.
+    fn add_document(&mut self, mut document: Value, implied_kind: &str) -> Result<(), ManifestError> {
+        let kind = document.get("kind").and_then(Value::as_str).unwrap_or(implied_kind).to_owned();
+        let items = match &mut document {
+            Value::Null => return Ok(()),
+            Value::Array(items) => Some(std::mem::take(items)),
+            Value::Object(fields) => match fields.remove("items") {
+                Some(Value::Array(items)) => Some(items),
+                _ => None,
+            },
+            _ => None,
+        };
+        if let Some(items) = items {
+            return items
+                .into_iter()
+                .try_for_each(|item| self.add_document(item, kind.trim_end_matches("List")));
+        }
+
+        self.count += 1;
+        let objects = match kind.as_str() {
+            "Pod" => &mut self.pods,
+            "Node" => &mut self.nodes,
+            "Namespace" => &mut self.namespaces,
+            "" => return Err(ManifestError::NoKind(self.count)),
+            _ => return Ok(()),
+        };
+        match serde_path_to_error::deserialize::<_, Object>(document) {
+            Ok(object) if object.metadata.name.is_empty() => {
+                return Err(ManifestError::NoName(self.count, kind));
+            }
+            Ok(object) => objects.push(object),
+            Err(error) => return Err(ManifestError::WrongType(self.count, kind, error.path().to_string())),
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn add(text: &str) -> Result<usize, String> {
+        Manifests::default().add(text).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn lists_documents_and_joined_json_are_read() {
+        let pod = r#"{"kind": "Pod", "metadata": {"name": "p"}}"#;
+        assert_eq!(add(&format!("{pod}\n{pod}")), Ok(2));
+        assert_eq!(add(&format!("---\n{pod}\n---\n# nothing\n---\nkind: Service\n")), Ok(1));
+        assert_eq!(
+            add(&format!("kind: List\nitems:\n- {pod}\n- {{kind: Node, metadata: {{name: n}}}}")),
+            Ok(2)
+        );
+        assert_eq!(add(r#"{"kind": "PodList", "items": [{"metadata": {"name": "p"}}]}"#), Ok(1));
+        assert_eq!(add("kind: List\nitems: []"), Ok(0));
+    }
+
+    #[test]
+    fn errors_name_the_place_and_quote_no_value() {
+        assert!(add("NAME READY\nweb 1/1").unwrap_err().contains("kubectl get -o yaml"));
+        assert!(add("kind: [Pod").unwrap_err().contains("line 1"));
+        assert_eq!(add("kind: Pod").unwrap_err(), "object 1, a Pod, has no metadata.name");
+        let error = add("kind: Pod\nmetadata: {name: p}\nspec: {containers: [{env: hunter2}]}").unwrap_err();
+        assert_eq!(error, "object 1, a Pod, has a value of the wrong type at spec.containers[0].env");
+    }
+}
