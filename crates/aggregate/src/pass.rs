@@ -1,0 +1,253 @@
+//! One target's body on its way through the pipeline: parsed, joined, spliced, and shown to the rollups
+//! and the ledger.
+
+use foldhash::HashSet;
+use labelgraft_enrich::{Added, Joiner, Kind, Series, Splicer};
+use labelgraft_exposition::{
+    BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
+};
+
+use crate::budget::Claim;
+use crate::ledger::{self, Readings};
+use crate::merge::Held;
+use crate::rollup::Inputs;
+use crate::tally::Loss;
+use crate::{Error, Mode, Recipe, Rollup, Scrape, Tally};
+
+/// What a hash set takes for each entry, at its emptiest.
+const BYTES_PER_IDENTITY: usize = 20;
+
+pub struct Pass<'s> {
+    /// `None` once the body has ended.
+    parser: Option<Parser>,
+    claim: Claim<'s>,
+    pub(crate) has_samples: bool,
+    pub(crate) work: Work<'s>,
+}
+
+pub(crate) struct Work<'s> {
+    scrape: &'s Scrape<'s>,
+    recipe: &'s Recipe,
+    pub joiner: Joiner<'s>,
+    splicer: Splicer<'s>,
+    /// Rollups and the ledger take series with all their labels, whatever is served.
+    pub whole_splicer: Splicer<'s>,
+    route: Route,
+    pub output: Output,
+    pub rollups: Vec<(&'s Rollup, Inputs)>,
+    pub readings: Option<Readings>,
+    pub tally: Tally,
+    bad_lines: Vec<BadLine>,
+}
+
+pub(crate) enum Output {
+    /// With the identities seen so far, where dropping labels can make series identical.
+    Stream(Option<HashSet<u64>>),
+    Held(Held),
+}
+
+/// Where the samples of the current shape go.
+#[derive(Default)]
+struct Route {
+    serving: Serving,
+    enrich: bool,
+    rollups: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Serving {
+    #[default]
+    NotKept,
+    NameTaken,
+    /// With the family's index, where it is held.
+    Served(usize),
+}
+
+impl<'s> Pass<'s> {
+    pub(crate) fn new(
+        scrape: &'s Scrape<'s>,
+        recipe: &'s Recipe,
+        node: Option<&'s str>,
+        format: Format,
+    ) -> Self {
+        let Recipe { policy, join, drop_labels, .. } = recipe;
+        let rollups = recipe.rollups.iter().filter(|_| scrape.has_rollups);
+        let work = Work {
+            scrape,
+            recipe,
+            joiner: Joiner::new(scrape.snapshot, policy, join, node),
+            splicer: Splicer::new(policy, join, drop_labels),
+            whole_splicer: Splicer::new(policy, join, &[]),
+            route: Route::default(),
+            output: match scrape.mode {
+                Mode::Stream => Output::Stream((!drop_labels.is_empty()).then(HashSet::default)),
+                Mode::Merge => Output::Held(Held::default()),
+            },
+            rollups: rollups.map(|rollup| (rollup, Inputs::default())).collect(),
+            readings: recipe.ledger.as_ref().map(|_| Readings::default()),
+            tally: Tally::default(),
+            bad_lines: Vec::new(),
+        };
+        let parser = Some(Parser::new(format, scrape.limits.line_bytes));
+        Self { parser, claim: scrape.budget.claim(), has_samples: false, work }
+    }
+
+    /// Takes the next bytes of the body. In [`Mode::Stream`] the finished lines are appended to `out`.
+    /// Limits are checked once a call, so `chunk` should be tens of kilobytes at most.
+    pub fn feed(&mut self, chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
+        self.work.bad_lines.clear();
+        if let Some(parser) = &mut self.parser {
+            parser.feed(chunk, &mut |event| self.work.take(event, out))?;
+        }
+        self.check_limits()
+    }
+
+    /// Takes the end of the body.
+    pub fn end(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.work.bad_lines.clear();
+        if let Some(parser) = self.parser.take() {
+            self.has_samples = parser.finish(&mut |event| self.work.take(event, out))?;
+        }
+        self.check_limits()
+    }
+
+    /// The lines that the last call of [`feed`](Self::feed) or [`end`](Self::end) could not read.
+    pub fn bad_lines(&self) -> &[BadLine] {
+        &self.work.bad_lines
+    }
+
+    fn check_limits(&mut self) -> Result<(), Error> {
+        let work = &self.work;
+        work.readings.as_ref().map_or(Ok(()), Readings::check)?;
+        let mut bytes = match &work.output {
+            Output::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
+            Output::Held(held) => held.bytes,
+        };
+        for (rollup, inputs) in &work.rollups {
+            rollup.check(inputs, work.scrape.limits.rollup_groups)?;
+            bytes += inputs.bytes;
+        }
+        self.claim.grow_to(bytes)
+    }
+}
+
+impl Work<'_> {
+    #[inline]
+    fn take(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
+        let prefix = &self.recipe.prefix;
+        match event {
+            Event::Sample(family, sample) => return self.take_sample(family, sample, out),
+            Event::Help(family, text) => match (self.serving(family), &mut self.output) {
+                (Serving::Served(_), Output::Stream(_)) => write_help(out, prefix, &family.name, text),
+                (Serving::Served(index), Output::Held(held)) => held.set_help(index, text),
+                _ => {}
+            },
+            Event::Type(family, metric_type) => match (self.serving(family), &mut self.output) {
+                (Serving::Served(_), Output::Stream(_)) => write_type(out, prefix, &family.name, metric_type),
+                (Serving::Served(index), Output::Held(held)) => held.set_type(index, metric_type),
+                _ => {}
+            },
+            Event::Dropped(bad) => {
+                self.tally.lose(bad.fault, 1);
+                self.tally.first_bad_line.get_or_insert(bad);
+                self.bad_lines.push(bad);
+            }
+        }
+        Next::Continue
+    }
+
+    #[inline]
+    fn take_sample(&mut self, family: &Family, sample: Sample<'_>, out: &mut Vec<u8>) -> Next {
+        if !sample.repeats_shape() {
+            self.route = self.route(family, sample.name());
+        }
+        let Route { serving, enrich, ref rollups } = self.route;
+        if serving == Serving::NotKept && rollups.is_empty() && self.readings.is_none() {
+            return Next::SkipName;
+        }
+
+        let subject = self.joiner.subject(sample);
+        if let Some(readings) = &mut self.readings {
+            readings.observe(sample, &subject);
+        }
+        let is_counted = enrich || !rollups.is_empty();
+        let joined = (is_counted || self.recipe.join.kind == Kind::Dcgm).then(|| self.joiner.join(&subject));
+        if let Some(joined) = joined.as_ref().filter(|_| is_counted) {
+            self.tally.joins[joined.outcome as usize] += 1;
+            if !rollups.is_empty() {
+                let series = self.whole_splicer.splice(sample, joined.added, true);
+                for &index in rollups {
+                    let (rollup, inputs) = &mut self.rollups[index];
+                    rollup.observe(
+                        &series,
+                        joined,
+                        family.metric_type.and_then(MetricType::bound_label),
+                        inputs,
+                    );
+                }
+            }
+        }
+
+        match serving {
+            Serving::NotKept => {}
+            Serving::NameTaken => self.tally.lose(Loss::NameTaken, 1),
+            Serving::Served(index) => {
+                let added = joined.map_or(Added::default(), |joined| joined.added);
+                let series = self.splicer.splice(sample, added, enrich);
+                match self.output.write(family, index, &series, &self.recipe.prefix, out) {
+                    Ok(()) => self.tally.series += 1,
+                    Err(loss) => self.tally.lose(loss, 1),
+                }
+            }
+        }
+        Next::Continue
+    }
+
+    fn route(&mut self, family: &Family, sample_name: &str) -> Route {
+        let serving = self.serving(family);
+        let is_shadowed = self.readings.is_some() && ledger::FAMILIES.contains(&&*family.name);
+        let is_input =
+            |rollup: &Rollup| !is_shadowed && (rollup.of == *family.name || rollup.of == sample_name);
+        Route {
+            serving,
+            enrich: matches!(serving, Serving::Served(_)) && self.recipe.enrich.matches(&family.name),
+            rollups: (0..self.rollups.len()).filter(|&index| is_input(self.rollups[index].0)).collect(),
+        }
+    }
+
+    fn serving(&mut self, family: &Family) -> Serving {
+        let prefix = &self.recipe.prefix;
+        match &mut self.output {
+            _ if !self.recipe.keep.matches(&family.name) => Serving::NotKept,
+            _ if self.scrape.computes(prefix, family) => Serving::NameTaken,
+            Output::Stream(_) => Serving::Served(0),
+            Output::Held(held) => Serving::Served(held.family(format!("{prefix}{}", family.name))),
+        }
+    }
+}
+
+impl Output {
+    #[inline]
+    fn write(
+        &mut self,
+        family: &Family,
+        index: usize,
+        series: &Series<'_>,
+        prefix: &str,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Loss> {
+        match self {
+            Self::Stream(seen) => {
+                if seen.as_mut().is_some_and(|seen| !seen.insert(series.identity(series.sample.name()))) {
+                    return Err(Loss::Duplicate);
+                }
+                series.write(out, prefix);
+            }
+            Self::Held(held) => {
+                let suffix = &series.sample.name()[family.name.len()..];
+                held.push(index, series.identity(suffix), |text| series.write(text, prefix));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,165 @@
+//! Rollups: sums and the like over the series of one family, within one scrape.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use labelgraft_enrich::{Condition, Joined, Patterns, Series};
+use labelgraft_exposition::{Label, format_value, unescape};
+
+use crate::Error;
+use crate::merge::Held;
+
+#[derive(Clone, Debug)]
+pub struct Rollup {
+    pub name: String,
+    /// The exporter's name for a family, or for one part of a histogram or summary.
+    pub of: String,
+    pub filters: Vec<Filter>,
+    pub by: Vec<String>,
+    pub op: Op,
+}
+
+#[derive(Clone, Debug)]
+pub enum Filter {
+    Label(String, Patterns),
+    Source(Condition),
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Op {
+    #[default]
+    Sum,
+    Count,
+    Min,
+    Max,
+}
+
+/// What one target gave a rollup. The sums are made later, in the order of the targets, so that neither
+/// the choice among duplicates nor the rounding depends on which target answered first.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    /// What follows the rollup's name in each group's line: `{team="a"}`, or `_sum{team="a"}`.
+    groups: IndexSet<Box<[u8]>, RandomState>,
+    series: Vec<Input>,
+    key: Vec<u8>,
+    pub bytes: usize,
+}
+
+struct Input {
+    identity: u64,
+    group: usize,
+    value: f64,
+}
+
+impl Rollup {
+    /// `bound` is the family's `le` or `quantile`. Such a family is rolled up part by part, since a sum
+    /// over buckets, counts and sums together would mean nothing.
+    pub(crate) fn observe(
+        &self,
+        series: &Series<'_>,
+        joined: &Joined<'_>,
+        bound: Option<&str>,
+        inputs: &mut Inputs,
+    ) {
+        let passes = |filter: &Filter| match filter {
+            Filter::Label(name, patterns) => patterns.matches(&unescape(series.get(name))),
+            Filter::Source(condition) => condition.holds(&joined.objects()),
+        };
+        if !self.filters.iter().all(passes) {
+            return;
+        }
+        let name = series.sample.name();
+        let key = &mut inputs.key;
+        key.clear();
+        key.extend_from_slice(&name.as_bytes()[self.of.len()..]);
+        let bound =
+            bound.filter(|&bound| !series.get(bound).is_empty() && !self.by.iter().any(|by| by == bound));
+        let mut separator = b'{';
+        for name in self.by.iter().map(String::as_str).chain(bound) {
+            key.push(std::mem::replace(&mut separator, b','));
+            Label { name, value: series.get(name) }.write(key);
+        }
+        key.extend((separator == b',').then_some(b'}'));
+
+        let group = inputs.groups.get_index_of(&key[..]).unwrap_or_else(|| {
+            inputs.bytes += key.len() + 64;
+            inputs.groups.insert_full(key[..].into()).0
+        });
+        inputs.series.push(Input { identity: series.identity(name), group, value: series.sample.value() });
+        inputs.bytes += size_of::<Input>();
+    }
+
+    pub(crate) fn check(&self, inputs: &Inputs, limit: usize) -> Result<(), Error> {
+        self.check_groups(inputs.groups.len(), limit)
+    }
+
+    fn check_groups(&self, groups: usize, limit: usize) -> Result<(), Error> {
+        match groups > limit {
+            true => Err(Error::RollupGroups { rollup: self.name.clone(), limit }),
+            false => Ok(()),
+        }
+    }
+
+    /// Adds the rollup's series to `out`, in order of their labels.
+    pub(crate) fn compute<'a>(
+        &self,
+        targets: impl Iterator<Item = &'a Inputs>,
+        limit: usize,
+        out: &mut Held,
+    ) -> Result<(), Error> {
+        let mut seen = HashSet::default();
+        let mut groups = BTreeMap::<&[u8], Accumulator>::new();
+        for inputs in targets {
+            for input in
+                inputs.series.iter().filter(|input| seen.insert(input.identity) && !input.value.is_nan())
+            {
+                groups.entry(&inputs.groups[input.group]).or_default().add(self.op, input.value);
+            }
+            self.check_groups(groups.len(), limit)?;
+        }
+        let help = format!("The {} of {}, computed by labelgraft.", self.op, self.of);
+        for (identity, (key, accumulator)) in (0..).zip(groups) {
+            let suffix = key.split(|&byte| byte == b'{').next().unwrap_or_default();
+            let family = out.gauge(&format!("{}{}", self.name, String::from_utf8_lossy(suffix)), &help);
+            let value = format_value(accumulator.result());
+            out.push(family, identity, |text| {
+                text.extend([self.name.as_bytes(), key, b" ", value.as_bytes(), b"\n"].concat());
+            });
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Accumulator {
+    value: Option<f64>,
+    /// What rounding has taken from a sum. Prometheus' `sum` keeps this too (Neumaier's method).
+    lost: f64,
+}
+
+impl Accumulator {
+    fn add(&mut self, op: Op, input: f64) {
+        self.value = Some(match (op, self.value) {
+            (Op::Count, count) => count.unwrap_or(0.0) + 1.0,
+            (_, None) => input,
+            (Op::Min, Some(min)) => min.min(input),
+            (Op::Max, Some(max)) => max.max(input),
+            (Op::Sum, Some(before)) => {
+                let sum = before + input;
+                let (large, small) =
+                    if before.abs() >= input.abs() { (before, input) } else { (input, before) };
+                self.lost = if sum.is_finite() { self.lost + ((large - sum) + small) } else { 0.0 };
+                sum
+            }
+        });
+    }
+
+    fn result(&self) -> f64 {
+        self.value.unwrap_or(f64::NAN) + self.lost
+    }
+}
