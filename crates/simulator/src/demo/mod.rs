@@ -27,7 +27,7 @@ const DAY: i64 = 24 * HOUR;
 /// | `gpu-a100-2` | 4 A100 | Cordoned, with a fatal XID and failing memory on GPU 2 |
 /// | `gpu-mig-1` | 4 A100 | MIG, with mixed profiles, free instances and an unpartitioned remainder |
 /// | `gpu-sliced-1` | 4 L4 | Time-slicing in four; GPU 1 has a device total and per-pod values |
-/// | `gpu-vgpu-1` | 4 L40S | Volcano vGPU, where the exporter names no pod; not ready for one minute in twenty |
+/// | `gpu-vgpu-1` | 4 L40S | Volcano vGPU, where the exporter names no pod; not ready for about one minute in twenty |
 #[derive(Clone, Debug)]
 pub struct Cluster {
     start: i64,

@@ -61,6 +61,6 @@ fn add_faults(nodes: &mut [Node], elapsed: i64) {
     faulty.cards[2].xid = Some(Xid { code: 48, message: "Double Bit ECC Error", seconds_ago });
     faulty.cards[2].double_bit_errors = 9 + ((elapsed + 60).max(0) / 900) as u32;
 
-    // A fault that clears: a kubelet that is not ready for one minute in twenty.
-    nodes[VGPU].ready = !(120..180).contains(&elapsed.rem_euclid(1200));
+    // A fault that clears: a kubelet that flaps every twenty minutes, first soon after the start.
+    nodes[VGPU].ready = !matches!(elapsed.rem_euclid(1200), 10..20 | 25..85);
 }
