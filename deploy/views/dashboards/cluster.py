@@ -94,7 +94,7 @@ def build() -> Dashboard:
                     "The figures above, for each pool and model.",
                     groups,
                     counts(groups) + rates(groups),
-                    {"modelName": link("Nodes", "nodes", pool="node_pool", model="modelName")},
+                    [link("Nodes", "nodes", pool="node_pool", model="modelName")],
                 ),
                 table(
                     "The exporter's count and the scheduler's",
@@ -112,7 +112,7 @@ def build() -> Dashboard:
                         Figure("GPUs held", total(owners("owner:labelgraft_gpus:held"), "team")),
                         Figure("Idle", total(owners("owner:labelgraft_gpus:idle"), "team")),
                     ],
-                    {"team": link("People and cost", "teams", team="team")},
+                    [link("People and cost", "teams", team="team")],
                     span=8,
                 ),
             ],

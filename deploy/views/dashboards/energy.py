@@ -65,7 +65,7 @@ def build() -> Dashboard:
                     "The holders' part of the energy, in the time range.",
                     "team",
                     [Figure("Energy", kilowatt_hours(owners, "team"), KWH)],
-                    {"team": link("People and cost", "teams", team="team")},
+                    [link("People and cost", "teams", team="team")],
                     span=8,
                 ),
             ],

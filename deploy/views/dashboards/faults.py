@@ -30,7 +30,7 @@ CLEARED = Figure(
 
 
 def build() -> Dashboard:
-    to_node = {"node": link("Node", "nodes", node="node")}
+    to_node = [link("Node", "nodes", node="node")]
     by_reason, by_xid = "cluster, node, reason", "cluster, node, gpu, xid"
     by_workload = "cluster, node, team, namespace, workload"
     held = Scope(CLUSTER, NODE, TEAM)("row:labelgraft_gpus:share", 'pod!=""')
@@ -71,7 +71,7 @@ def build() -> Dashboard:
                     "Who holds GPUs on a node that is faulty now. The team variable filters only this.",
                     by_workload,
                     [Figure("GPUs held", total(f"{held} and on (cluster, node) {FAULTY} == 1", by_workload))],
-                    {"workload": link("Job", "jobs", namespace="namespace", workload="workload")},
+                    [link("Job", "jobs", namespace="namespace", workload="workload")],
                 ),
             ],
         },

@@ -89,10 +89,10 @@ def build() -> Dashboard:
                         Figure("Spread", whole("workload:labelgraft_utilisation:spread10m", by), RATIO),
                         Figure("Power", whole(POWER, by), WATTS),
                     ],
-                    {
-                        "workload": link("This workload", "jobs", namespace="namespace", workload="workload"),
-                        "team": link("Team", "teams", team="team"),
-                    },
+                    [
+                        link("This workload", "jobs", namespace="namespace", workload="workload"),
+                        link("Team", "teams", team="team"),
+                    ],
                 ),
                 graph(
                     "10-minute utilisation",
@@ -109,7 +109,7 @@ def build() -> Dashboard:
                     "The utilisation of each GPU over the last 10 minutes, while this workload held it.",
                     by_card,
                     [Figure("Utilisation", f"max by ({by_card}) ({PER_CARD})", RATIO)],
-                    {"node": link("Node", "nodes", node="node")},
+                    [link("Node", "nodes", node="node")],
                 ),
             ],
             "Volcano queues": [
@@ -118,7 +118,7 @@ def build() -> Dashboard:
                     "In nvidia.com/gpu, from Volcano's scheduler. Requested includes what is allocated.",
                     "cluster, queue",
                     queue_figures("cluster, queue"),
-                    {"queue": link("This queue", "jobs", queue="queue")},
+                    [link("This queue", "jobs", queue="queue")],
                     span=12,
                 ),
                 graph(

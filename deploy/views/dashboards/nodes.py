@@ -1,7 +1,12 @@
 """Each node's cards: who holds them, how busy they are, and what they draw."""
 
 from grafana_foundation_sdk.builders import table as tables
+from grafana_foundation_sdk.builders.dashboard import FieldColor
 from grafana_foundation_sdk.models import dashboard as model
+from grafana_foundation_sdk.models.common import (
+    TableCellBackgroundDisplayMode,
+    TableColoredBackgroundCellOptions,
+)
 
 from .page import CLUSTER, MODEL, NODE, POOL, TEAM, Scope, dashboard, link
 from .panels import CELSIUS, RATIO, WATTS, Figure, graph, raw_table, stat, table
@@ -37,9 +42,10 @@ def heat_map() -> tables.Panel:
     # Two clusters can have a node of one name.
     expr = f'group by (place, gpu, cell) (label_join({cells}, "place", " ", "cluster", "node"))'
     matrix = {"rowField": "place", "columnField": "gpu", "valueField": "cell", "emptyValue": "empty"}
+    corner = {"renameByName": {"place\\gpu": "Node"}}
     mappings: list[model.ValueMapping] = [
         model.RegexMap(model.DashboardRegexMapOptions(pattern, model.ValueMappingResult(color=colour)))
-        for pattern, colour in {**COLOURS, "^$": "transparent"}.items()
+        for pattern, colour in COLOURS.items()
     ]
     return (
         raw_table(
@@ -51,14 +57,10 @@ def heat_map() -> tables.Panel:
         .height(12)
         .with_transformation(model.DataTransformerConfig("sortBy", options={"sort": [{"field": "gpu"}]}))
         .with_transformation(model.DataTransformerConfig("groupingToMatrix", options=matrix))
-        .override_by_regexp(r"^place.*", [model.DynamicConfigValue("displayName", "Node")])
-        .override_by_regexp(
-            r"^\d+$",
-            [
-                model.DynamicConfigValue("mappings", mappings),
-                model.DynamicConfigValue("custom.cellOptions", {"type": "color-background", "mode": "basic"}),
-            ],
-        )
+        .with_transformation(model.DataTransformerConfig("organize", options=corner))
+        .mappings(mappings)
+        .color_scheme(FieldColor().mode(model.FieldColorModeId.FIXED).fixed_color("transparent"))
+        .cell_options(TableColoredBackgroundCellOptions(mode=TableCellBackgroundDisplayMode.BASIC))
     )
 
 
@@ -92,7 +94,7 @@ def details() -> list[tables.Panel]:
             "Pick a node to narrow this dashboard to it.",
             by_node,
             summary(by_node),
-            {"node": link("This node", "nodes", node="node")},
+            [link("This node", "nodes", node="node")],
         ),
         table(
             "Cards",
@@ -114,10 +116,10 @@ def details() -> list[tables.Panel]:
                 Figure("Share", total(rows("row:labelgraft_gpus:share", held), by_holder), RATIO),
                 Figure("Busy GPUs", total(rows("row:labelgraft_gpus:busy", held), by_holder)),
             ],
-            {
-                "workload": link("Job", "jobs", namespace="namespace", workload="workload"),
-                "team": link("Team", "teams", team="team"),
-            },
+            [
+                link("Job", "jobs", namespace="namespace", workload="workload"),
+                link("Team", "teams", team="team"),
+            ],
         ),
         table(
             "Containers that can reach GPUs they were not given",

@@ -44,11 +44,11 @@ class Scope:
         return f"{metric}{{{', '.join(everything)}}}" if everything else metric
 
 
-def link(title: str, page: str, **columns: str) -> model.DashboardLink:
+def link(title: str, page: str, **columns: str) -> build.DashboardLink:
     """A link from a table's row to another dashboard, whose variables it sets from these columns."""
     parameters = ["${__url_time_range}", "${datasource:queryparam}", "${cluster:queryparam}"]
     parameters += [f"var-{name}=${{__data.fields.{column}}}" for name, column in columns.items()]
-    return build.DashboardLink(title).url(f"/d/{TAG}-{page}?{'&'.join(parameters)}").build()
+    return build.DashboardLink(title).url(f"/d/{TAG}-{page}?{'&'.join(parameters)}")
 
 
 def dashboard(
@@ -81,9 +81,9 @@ def dashboard(
     built = page.build()
     for number, placed in enumerate(built.panels or [], start=1):
         placed.id_val = number
-    # The SDK's default hides the links in a menu.
+    # The only placement that the SDK's types allow hides the links in a menu.
     for sibling in built.links or []:
-        sibling.placement = None
+        sibling.placement = None  # type: ignore[assignment]
     return built
 
 

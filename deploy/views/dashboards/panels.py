@@ -1,10 +1,11 @@
 """The three kinds of panel. None of them shows missing data as zero, or draws a line across it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
 from grafana_foundation_sdk.builders import common, prometheus
+from grafana_foundation_sdk.builders import dashboard as build
 from grafana_foundation_sdk.builders import stat as stats
 from grafana_foundation_sdk.builders import table as tables
 from grafana_foundation_sdk.builders import timeseries as graphs
@@ -22,8 +23,8 @@ KWH = "kwatth"
 CELSIUS = "celsius"
 SECONDS = "s"
 
+SYMBOLS = {NUMBER: "", RATIO: " (%)", WATTS: " (W)", KWH: " (kWh)", CELSIUS: " (°C)"}
 HEADINGS = {
-    "cluster": "Cluster",
     "node_pool": "Node pool",
     "modelName": "GPU model",
     "workload_kind": "Kind",
@@ -91,27 +92,33 @@ def table(
     about: str,
     labels: str,
     figures: Sequence[Figure],
-    links: Mapping[str, model.DashboardLink] | None = None,
+    links: Sequence[build.DashboardLink] = (),
     span: int = 24,
 ) -> tables.Panel:
-    """A row for each set of `labels`, by which every figure must be grouped, and a column for each figure."""
-    panel = raw_table(title, about, [figure.expr for figure in figures]).span(span).filterable(True)
+    """A row for each set of `labels`, by which every figure must be grouped, and a column for each figure.
+
+    Units go in the headings. Only an override can give one column a unit, and Grafana's published
+    schema refuses every override whose value is not an object.
+    """
+    exprs = [f"100 * ({figure.expr})" if figure.unit == RATIO else figure.expr for figure in figures]
+    titles = [figure.title + SYMBOLS[figure.unit] for figure in figures]
+    # Grafana tells value columns apart only when there are several.
+    values = [f"Value #{letter}" for letter in ascii_uppercase] if len(figures) > 1 else ["Value"]
     headings = {label: HEADINGS.get(label, label.title()) for label in labels.split(", ")}
-    for letter, figure in zip(ascii_uppercase, figures, strict=False):
-        # Grafana tells value columns apart only when there are several.
-        headings[f"Value #{letter}" if len(figures) > 1 else "Value"] = figure.title
-        panel.override_by_name(figure.title, [model.DynamicConfigValue("unit", figure.unit)])
-    for label, target in (links or {}).items():
-        panel.override_by_name(headings[label], [model.DynamicConfigValue("links", [target])])
+    headings.update(zip(values, titles, strict=False))
     layout = {
         "excludeByName": {"Time": True},
         "indexByName": {field: index for index, field in enumerate(headings)},
         "renameByName": headings,
     }
     return (
-        panel.with_transformation(model.DataTransformerConfig("merge", options={}))
+        raw_table(title, about, exprs)
+        .span(span)
+        .filterable(True)
+        .data_links([*links])
+        .with_transformation(model.DataTransformerConfig("merge", options={}))
         .with_transformation(model.DataTransformerConfig("organize", options=layout))
-        .sort_by([common.TableSortByFieldState().display_name(figures[0].title).desc(True)])
+        .sort_by([common.TableSortByFieldState().display_name(titles[0]).desc(True)])
     )
 
 

@@ -53,14 +53,14 @@ def build() -> Dashboard:
                     "Totals over the time range.",
                     "team",
                     bill("team"),
-                    {"team": link("This team", "teams", team="team")},
+                    [link("This team", "teams", team="team")],
                 ),
                 table(
                     "People",
                     "Totals over the time range.",
                     "team, user",
                     bill("team, user"),
-                    {"user": link("This person", "teams", user="user")},
+                    [link("This person", "teams", user="user")],
                 ),
             ],
             "Over time": [
@@ -77,7 +77,7 @@ def build() -> Dashboard:
                         Figure("Vacant", total(owners("row:labelgraft_gpus:vacant", *billed), by_workload)),
                         Figure("Utilisation now", ratio(busy, measured, by_workload), RATIO),
                     ],
-                    {"workload": link("Job", "jobs", namespace="namespace", workload="workload")},
+                    [link("Job", "jobs", namespace="namespace", workload="workload")],
                 )
             ],
         },

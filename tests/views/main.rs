@@ -1,0 +1,8 @@
+//! The rules, alerts, dashboards and autoscalers under `deploy/`, and the config that feeds them.
+
+mod autoscaling;
+mod config;
+mod dashboards;
+mod demo;
+mod rules;
+mod shipped;

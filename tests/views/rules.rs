@@ -1,0 +1,153 @@
+//! The hand-worked cases in `rules/`, under promtool.
+//!
+//! An expression that starts with `# panel` is a dashboard's query, less its variables.
+//! Values such as `0x5` are quoted there, or a YAML parser would take them for hexadecimal.
+
+use std::collections::HashMap;
+
+use labelgraft_tests::{Dir, promtool, run};
+use serde_json::{Value, json};
+
+use crate::shipped::{self, RULES, files, items, parse, read, regex, text};
+
+const CASES: &str = "tests/views/rules";
+const CLUSTERS: [&str; 2] = ["east", "west"];
+
+#[test]
+fn the_rule_files_pass_promtools_lints() {
+    run(promtool().args(["check", "rules", "--lint-fatal"]).args(files(RULES))).success();
+}
+
+#[test]
+fn every_group_runs_once_a_minute_since_hours_are_counted_in_samples() {
+    for group in shipped::groups() {
+        assert_eq!(group["interval"], "1m", "{}", group["name"]);
+    }
+}
+
+#[test]
+fn the_rules_give_the_hand_worked_numbers() {
+    run(promtool().args(["test", "rules"]).args(files(CASES))).success();
+}
+
+#[test]
+fn the_numbers_hold_for_each_of_two_clusters_behind_two_proxies() {
+    let (dir, panels) = (Dir::new(), panels());
+    let crowded = files(CASES).into_iter().map(|file| {
+        let mut cases = parse(&file);
+        cases["rule_files"] = json!(files(RULES));
+        each(&mut cases["tests"]).for_each(|case| crowd(case, &panels));
+        dir.write(&file.file_name().expect("a file has a name").to_string_lossy(), cases.to_string())
+    });
+    run(promtool().args(["test", "rules"]).args(crowded)).success();
+}
+
+#[test]
+fn every_rule_and_alert_has_a_case_in_which_it_gives_something() {
+    let cases: Vec<_> = files(CASES).iter().map(parse).collect();
+    let checks = |kind, expected| -> Vec<&Value> {
+        let cases = cases.iter().flat_map(|file| items(&file["tests"]));
+        cases.flat_map(|case| items(&case[kind])).filter(|check| check[expected][0].is_object()).collect()
+    };
+    let samples = checks("promql_expr_test", "exp_samples");
+    for record in shipped::rule_names("record") {
+        let names_it = regex(&format!(r"\b{record}\b"));
+        assert!(samples.iter().any(|check| names_it.is_match(text(&check["expr"]))), "no case for {record}");
+    }
+    let alerts = checks("alert_rule_test", "exp_alerts");
+    for alert in shipped::rule_names("alert") {
+        assert!(alerts.iter().any(|check| check["alertname"] == alert), "no case for {alert}");
+    }
+}
+
+#[test]
+fn the_docs_list_every_alert_and_name_only_series_that_exist() {
+    let listed = read("docs/alerts.md");
+    for alert in shipped::rule_names("alert") {
+        assert!(listed.contains(&format!("`{alert}`")), "docs/alerts.md lacks {alert}");
+    }
+    let (records, recorded) = (shipped::rule_names("record"), regex(r"\w+:labelgraft_\w+:\w+"));
+    for page in ["figures", "dashboards", "alerts", "autoscaling"] {
+        for name in recorded.find_iter(&read(format!("docs/{page}.md"))) {
+            assert!(records.iter().any(|record| record == name.as_str()), "{page}: {}", name.as_str());
+        }
+    }
+}
+
+/// Each dashboard query, by its [`bare`] text.
+fn panels() -> HashMap<String, String> {
+    let queries = shipped::dashboards().iter().flat_map(shipped::queries).collect::<Vec<_>>();
+    let variable = regex(r#"(, )?\w+=~"\$\w+""#);
+    let unfiltered = |expr: &str| shipped::fill(&variable.replace_all(expr, "").replace("{}", ""), &[]);
+    queries.into_iter().map(|query| (bare(&unfiltered(&query.expr)), query.expr)).collect()
+}
+
+fn bare(expr: &str) -> String {
+    expr.split_whitespace().collect()
+}
+
+/// Rewrites a case for a store that holds two clusters alike, down to their cards' UUIDs.
+fn crowd(case: &mut Value, panels: &HashMap<String, String>) {
+    // Prices have no inputs, and belong to no cluster.
+    if case["input_series"].is_null() {
+        return;
+    }
+    case["input_series"] = items(&case["input_series"]).flat_map(copies).collect();
+
+    for check in case.get_mut("promql_expr_test").into_iter().flat_map(each) {
+        if let Some(expr) = text(&check["expr"]).strip_prefix("# panel") {
+            let query = panels.get(&bare(expr)).unwrap_or_else(|| panic!("no panel asks for {expr}"));
+            let east = shipped::fill(query, &[("cluster", "east")]);
+            let unlabelled = format!(r#"label_replace({east}, "cluster", "", "", "")"#);
+            check["expr"] =
+                json!(format!(r#"label_replace({unlabelled}, "place", "$1", "place", "east(.*)")"#));
+        } else {
+            check["exp_samples"] = in_each_cluster(&check["exp_samples"], |sample, cluster| {
+                sample["labels"] = json!(with_label(text(&sample["labels"]), "cluster", cluster));
+            });
+        }
+    }
+    for check in case.get_mut("alert_rule_test").into_iter().flat_map(each) {
+        check["exp_alerts"] = in_each_cluster(&check["exp_alerts"], |alert, cluster| {
+            alert["exp_labels"]["cluster"] = json!(cluster);
+        });
+    }
+}
+
+/// A series as each cluster's two proxies give it, with the target's labels where it has none of its own.
+fn copies(input: &Value) -> Vec<Value> {
+    let series = text(&input["series"]);
+    let proxies: &[_] = if series.contains("instance=") { &["one"] } else { &["one", "two"] };
+    let copy = |cluster, proxy| {
+        let mut target = vec![("cluster", cluster), ("job", "labelgraft"), ("instance", proxy)];
+        // The ledger always writes these three, if only empty.
+        if !series.starts_with("labelgraft_gpu_") {
+            target.extend([("namespace", "monitoring"), ("pod", proxy), ("container", "labelgraft")]);
+        }
+        let series =
+            target.iter().fold(series.to_owned(), |series, (name, value)| with_label(&series, name, value));
+        json!({"series": series, "values": input["values"]})
+    };
+    CLUSTERS.iter().flat_map(|cluster| proxies.iter().map(|proxy| copy(*cluster, *proxy))).collect()
+}
+
+/// Adds a label unless the series has it, as `honor_labels` does.
+fn with_label(series: &str, name: &str, value: &str) -> String {
+    if series.contains(&format!("{{{name}=")) || series.contains(&format!(" {name}=")) {
+        return series.to_owned();
+    }
+    series.replacen('{', &format!(r#"{{{name}="{value}", "#), 1)
+}
+
+fn in_each_cluster(expected: &Value, place: impl Fn(&mut Value, &str)) -> Value {
+    let placed = |item: &Value, cluster| {
+        let mut item = item.clone();
+        place(&mut item, cluster);
+        item
+    };
+    items(expected).flat_map(|item| CLUSTERS.map(|cluster| placed(item, cluster))).collect()
+}
+
+fn each(list: &mut Value) -> impl Iterator<Item = &mut Value> {
+    list.as_array_mut().into_iter().flatten()
+}

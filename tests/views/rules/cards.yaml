@@ -1,0 +1,80 @@
+# What the Nodes dashboard shows of each card.
+rule_files: [../../../deploy/helm/labelgraft/files/rules/*.yaml]
+group_eval_order:
+  - labelgraft-prices
+  - labelgraft-gpus
+  - labelgraft-scheduler
+  - labelgraft-owners
+  - labelgraft-energy
+  - labelgraft-faults
+  - labelgraft-gpu-alerts
+  - labelgraft-proxy-alerts
+tests:
+  - name: a board's values count once, and sentinels not at all
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{UUID="a", pod="p"}', values: 0.5x2}
+      - {series: 'labelgraft_gpu_share{UUID="a", pod="q"}', values: 0.5x2}
+      - {series: 'labelgraft_gpu_power_watts{UUID="a", pod="p"}', values: 150x2}
+      - {series: 'labelgraft_gpu_power_watts{UUID="a", pod="q"}', values: 150x2}
+      - {series: 'DCGM_FI_DEV_POWER_MGMT_LIMIT{UUID="a", GPU_I_ID="1"}', values: 400x2}
+      - {series: 'DCGM_FI_DEV_POWER_MGMT_LIMIT{UUID="a", GPU_I_ID="2"}', values: 400x2}
+      - {series: 'DCGM_FI_DEV_GPU_TEMP{UUID="a", GPU_I_ID="1"}', values: 61x2}
+      - {series: 'DCGM_FI_DEV_GPU_TEMP{UUID="a", GPU_I_ID="2"}', values: 61x2}
+      - {series: 'labelgraft_gpu_share{UUID="b", pod=""}', values: 1x2}
+      - {series: 'labelgraft_gpu_power_watts{UUID="b", pod=""}', values: 50x2}
+      - {series: 'DCGM_FI_DEV_POWER_MGMT_LIMIT{UUID="b"}', values: 140737488355328x2}
+      - {series: 'DCGM_FI_DEV_GPU_TEMP{UUID="b"}', values: 2147483634x2}
+      - {series: 'labelgraft_gpu_share{UUID="c", pod=""}', values: 1x2}
+      - {series: 'DCGM_FI_DEV_GPU_TEMP_CELSIUS{UUID="c"}', values: 33x2}
+    promql_expr_test:
+      - expr: sum by (cluster, UUID) (card:labelgraft_power_watts:sum)
+        eval_time: 2m
+        exp_samples: [{labels: '{UUID="a"}', value: 300}, {labels: '{UUID="b"}', value: 50}]
+      - expr: sum by (cluster, UUID) (card:labelgraft_power_of_limit:ratio)
+        eval_time: 2m
+        exp_samples: [{labels: '{UUID="a"}', value: 0.75}]
+      - expr: sum by (cluster, UUID) (card:labelgraft_temperature_celsius:max)
+        eval_time: 2m
+        exp_samples: [{labels: '{UUID="a"}', value: 61}, {labels: '{UUID="c"}', value: 33}]
+
+  - name: the heat map names each card's holder
+    interval: 1m
+    input_series:
+      - series: labelgraft_gpu_share{node="n1", gpu="0", UUID="a", namespace="red", pod="p", container="one"}
+        values: 0.5x2
+      - series: labelgraft_gpu_share{node="n1", gpu="0", UUID="a", namespace="red", pod="p", container="two"}
+        values: 0.5x2
+      - series: labelgraft_gpu_busy{node="n1", gpu="0", UUID="a", namespace="red", pod="p", container="one"}
+        values: 0.29x2
+      - series: labelgraft_gpu_busy{node="n1", gpu="0", UUID="a", namespace="red", pod="p", container="two"}
+        values: 0.29x2
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="b", namespace="red", pod="p"}', values: 0.5x2}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="b", namespace="blue", pod="p"}', values: 0.5x2}
+      - series: labelgraft_gpu_share{node="n1", gpu="2", UUID="c", namespace="red", pod="q", sharing="unknown"}
+        values: 1x2
+      - series: labelgraft_gpu_busy{node="n1", gpu="2", UUID="c", namespace="red", pod="q", sharing="unknown"}
+        values: 1x2
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="3", UUID="d", pod=""}', values: 1x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="3", UUID="d", pod=""}', values: '0x2'}
+    promql_expr_test:
+      - expr: sum by (cluster, gpu, holder) (card:labelgraft_holder:info)
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{gpu="0", holder="red/p"}', value: 1}
+          - {labels: '{gpu="1", holder="2 pods"}', value: 1}
+          - {labels: '{gpu="2", holder="red/q and maybe others"}', value: 1}
+          - {labels: '{gpu="3", holder="free"}', value: 1}
+      - expr: |
+          # panel
+          group by (place, gpu, cell) (label_join(label_join(count_values by (cluster, node, gpu, holder)
+          ("percent", floor(100 * card:labelgraft_activity:ratio + 1e-6) * on (cluster, UUID) group_left
+          (holder) card:labelgraft_holder:info), "cell", "% ", "percent", "holder") or on (cluster, node, gpu)
+          label_replace(card:labelgraft_holder:info, "cell", "no reading: $1", "holder", "(.*)"), "place",
+          " ", "cluster", "node"))
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{place=" n1", gpu="0", cell="58% red/p"}', value: 1}
+          - {labels: '{place=" n1", gpu="1", cell="no reading: 2 pods"}', value: 1}
+          - {labels: '{place=" n1", gpu="2", cell="100% red/q and maybe others"}', value: 1}
+          - {labels: '{place=" n1", gpu="3", cell="0% free"}', value: 1}

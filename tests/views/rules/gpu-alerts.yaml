@@ -1,0 +1,112 @@
+# Alerts on heat, waste and blind spots. Those on faults are tested with the faults.
+rule_files: [../../../deploy/helm/labelgraft/files/rules/*.yaml]
+group_eval_order:
+  - labelgraft-prices
+  - labelgraft-gpus
+  - labelgraft-scheduler
+  - labelgraft-owners
+  - labelgraft-energy
+  - labelgraft-faults
+  - labelgraft-gpu-alerts
+  - labelgraft-proxy-alerts
+tests:
+  - name: too hot for ten minutes
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="a", pod=""}', values: 1x15}
+      - {series: 'DCGM_FI_DEV_GPU_TEMP{UUID="a"}', values: 70x4 88x10}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="b", pod=""}', values: 1x15}
+      - {series: 'DCGM_FI_DEV_GPU_TEMP{UUID="b"}', values: 84x15}
+    alert_rule_test:
+      - {alertname: GpuTooHot, eval_time: 14m, exp_alerts: []}
+      - alertname: GpuTooHot
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: n1, gpu: "0", UUID: a}
+            exp_annotations:
+              summary: GPU 0 of n1 is at 88 °C.
+              runbook: >-
+                Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` for thermal slowdown. One hot card points
+                to its heat sink or fan, a whole node to the airflow. Lower the power limit or drain the
+                node until it is mended.
+
+  - name: held but idle for an hour
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{UUID="a", namespace="red", workload="notes", team="A", pod="p"}', values: 1x60}
+      - {series: 'labelgraft_gpu_busy{UUID="a", namespace="red", workload="notes", team="A", pod="p"}', values: '0x60'}
+      - {series: 'labelgraft_gpu_share{UUID="b", namespace="red", workload="notes", team="A", pod="p"}', values: 0.5x60}
+      - {series: 'labelgraft_gpu_busy{UUID="b", namespace="red", workload="notes", team="A", pod="p"}', values: '0x60'}
+      - {series: 'labelgraft_gpu_share{UUID="c", pod=""}', values: 1x60}
+      - {series: 'labelgraft_gpu_busy{UUID="c", pod=""}', values: '0x60'}
+    alert_rule_test:
+      - {alertname: GpuHeldButIdle, eval_time: 59m, exp_alerts: []}
+      - alertname: GpuHeldButIdle
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: info, namespace: red, workload: notes, team: A}
+            exp_annotations:
+              summary: red/notes has left 1.5 GPUs idle for an hour.
+              runbook: >-
+                Ask the owner in the `user` and `team` labels to stop the workload or request less. If only
+                some of its GPUs are idle, look for a hung worker on the Jobs dashboard.
+
+  - name: busy but unallocated, unless the exporter names no pods at all
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="a", pod=""}', values: 1x15}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="a", pod=""}', values: 0.8x15}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="b", pod=""}', values: 1x15}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="b", pod=""}', values: 0.01x15}
+      - {series: 'labelgraft_gpu_share{node="blind", gpu="0", UUID="c", pod=""}', values: 1x15}
+      - {series: 'labelgraft_gpu_busy{node="blind", gpu="0", UUID="c", pod=""}', values: 0.8x15}
+      - {series: 'ksm_gpu_requests_running{node="blind", namespace="red", pod="p"}', values: 1x15}
+    alert_rule_test:
+      - {alertname: GpuBusyButUnallocated, eval_time: 14m, exp_alerts: []}
+      - alertname: GpuBusyButUnallocated
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: n1, gpu: "0", UUID: a}
+            exp_annotations:
+              summary: GPU 0 of n1 is working, but no pod holds it.
+              runbook: >-
+                The Nodes dashboard lists the containers that can reach GPUs they were not given. If it has
+                none, find the process with `nvidia-smi` on the node: it may run on the host, or in an image
+                that sets NVIDIA_VISIBLE_DEVICES.
+      - {alertname: GpuExporterNamesNoPods, eval_time: 9m, exp_alerts: []}
+      - alertname: GpuExporterNamesNoPods
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: blind, reason: no_pods}
+            exp_annotations:
+              summary: Pods run with GPUs on blind, but its exporter names none, so they count as free.
+              runbook: >-
+                Check that dcgm-exporter has DCGM_EXPORTER_KUBERNETES=true and can read the kubelet's
+                pod-resources socket, and that Prometheus scrapes the proxy with `honor_labels: true`.
+
+  - name: a ready GPU node that no exporter reports
+    interval: 1m
+    input_series:
+      - {series: 'ksm_node_gpu_capacity{node="n1"}', values: 8x15}
+      - {series: 'ksm_node_ready{node="n1"}', values: 1x15}
+      - {series: 'ksm_node_gpu_capacity{node="down"}', values: 8x15}
+      - {series: 'ksm_node_ready{node="down"}', values: '0x15'}
+      - {series: 'ksm_node_gpu_capacity{node="fine"}', values: 1x15}
+      - {series: 'labelgraft_gpu_share{node="fine", UUID="a", pod=""}', values: 1x15}
+    promql_expr_test:
+      - expr: sum by (cluster, node, reason) (node:labelgraft_unaccounted:info)
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{node="n1", reason="unreported"}', value: 1}
+          - {labels: '{node="down", reason="unreported"}', value: 1}
+    alert_rule_test:
+      - {alertname: GpuNodeUnreported, eval_time: 14m, exp_alerts: []}
+      - alertname: GpuNodeUnreported
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: n1, reason: unreported}
+            exp_annotations:
+              summary: The GPUs of n1 are in no figure, because no exporter reports them.
+              runbook: >-
+                Check that dcgm-exporter and the proxy both run on the node and tolerate its taints, and
+                that the proxy is up on Prometheus' targets page.

@@ -1,0 +1,107 @@
+# Faulty nodes, the fault rate, unavailable time and faults that clear.
+rule_files: [../../../deploy/helm/labelgraft/files/rules/*.yaml]
+group_eval_order:
+  - labelgraft-prices
+  - labelgraft-gpus
+  - labelgraft-scheduler
+  - labelgraft-owners
+  - labelgraft-energy
+  - labelgraft-faults
+  - labelgraft-gpu-alerts
+  - labelgraft-proxy-alerts
+tests:
+  - name: a GPU goes missing from the exporter, or from the scheduler
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", UUID="a", pod=""}', values: 1x20}
+      - {series: 'labelgraft_gpu_share{node="n1", UUID="b", pod=""}', values: 1x4 stale}
+      - {series: 'ksm_node_gpu_capacity{node="n2", resource="nvidia_com_gpu"}', values: 8x20}
+      - {series: 'ksm_node_gpu_allocatable{node="n2", resource="nvidia_com_gpu"}', values: 8x9 6x4 8x5}
+      - {series: 'ksm_node_ready{node="n2"}', values: 1x20}
+      # A silent exporter has not lost its GPUs.
+      - {series: 'labelgraft_gpu_share{node="n3", UUID="c", pod=""}', values: 1x4 stale}
+    promql_expr_test:
+      - expr: sum by (cluster, node) (node:labelgraft_gpus:missing)
+        eval_time: 12m
+        exp_samples: [{labels: '{node="n1"}', value: 1}, {labels: '{node="n2"}', value: 2}]
+      - expr: sum by (cluster, reason) (node:labelgraft_fault:active)
+        eval_time: 12m
+        exp_samples: [{labels: '{reason="gpu_missing"}', value: 2}]
+    alert_rule_test:
+      - {alertname: GpuMissing, eval_time: 14m, exp_alerts: []}
+      - alertname: GpuMissing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, node: n1}
+            exp_annotations:
+              summary: n1 has lost 1 of its GPU devices.
+              runbook: >-
+                Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device plugin's log. Drain and
+                power-cycle the node if a card has left the bus. If you removed the card yourself, silence
+                this for a day.
+
+  - name: of four nodes, one is out for 30 minutes and one for 45
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", UUID="a", pod=""}', values: 1x70}
+      - {series: 'labelgraft_gpu_share{node="n2", UUID="b", pod=""}', values: 1x70}
+      - {series: 'labelgraft_gpu_share{node="n3", UUID="c", pod=""}', values: 1x70}
+      - {series: 'labelgraft_gpu_share{node="n4", UUID="d", pod=""}', values: 1x70}
+      - {series: 'ksm_node_ready{node="n1"}', values: 1x4 0x29 1x35}
+      - {series: 'ksm_node_ready{node="n2"}', values: 1x9 0x44 1x15}
+      - {series: 'ksm_node_ready{node="cpu-only"}', values: '0x70'}
+    promql_expr_test:
+      - expr: sum by (cluster, node) (node:labelgraft_ready:bool)
+        eval_time: 7m
+        exp_samples: [{labels: '{node="n1"}', value: 0}, {labels: '{node="n2"}', value: 1}]
+      - expr: |
+          # panel
+          sum(node:labelgraft_faulty:bool)
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 2}]
+      - expr: |
+          # panel
+          avg(node:labelgraft_faulty:bool)
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 0.5}]
+      - expr: |
+          # panel
+          sum(sum_over_time(node:labelgraft_faulty:bool[2h])) / 60
+        eval_time: 70m
+        exp_samples: [{labels: '{}', value: 1.25}]
+      # The verdicts come 35 minutes after each fault began, once each.
+      - expr: sum by (cluster, node) (node:labelgraft_fault:cleared30m)
+        eval_time: 40m
+        exp_samples: [{labels: '{node="n1"}', value: 1}]
+      - expr: sum by (cluster, node) (node:labelgraft_fault:cleared30m)
+        eval_time: 45m
+        exp_samples: [{labels: '{node="n2"}', value: 0}]
+      - expr: |
+          # panel
+          sum(sum_over_time(node:labelgraft_fault:cleared30m[2h])) /
+          sum(count_over_time(node:labelgraft_fault:cleared30m[2h]))
+        eval_time: 70m
+        exp_samples: [{labels: '{}', value: 0.5}]
+
+  - name: a fault does not clear because its source fell silent
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", UUID="a", pod=""}', values: 1x50}
+      - {series: 'ksm_node_ready{node="n1"}', values: 1x4 0x4 stale}
+      - {series: 'labelgraft_gpu_share{node="n2", UUID="b", pod=""}', values: 1x9 stale}
+      - {series: 'DCGM_FI_DEV_ROW_REMAP_FAILURE{UUID="b"}', values: 0x4 1x4 stale}
+      - {series: 'ksm_node_gpu_capacity{node="n2"}', values: 1x50}
+      - {series: 'ksm_node_ready{node="n2"}', values: 1x50}
+    promql_expr_test:
+      - expr: sum by (cluster) (node:labelgraft_faulty:bool)
+        eval_time: 9m
+        exp_samples: [{labels: '{}', value: 2}]
+      - expr: sum by (cluster) (node:labelgraft_faulty:bool)
+        eval_time: 20m
+        exp_samples: []
+      - expr: |
+          # panel
+          sum(sum_over_time(node:labelgraft_fault:cleared30m[2h])) /
+          sum(count_over_time(node:labelgraft_fault:cleared30m[2h]))
+        eval_time: 50m
+        exp_samples: [{labels: '{}', value: 0}]
