@@ -15,7 +15,7 @@ use crate::shipped::{self, Query, fill, items, parse, regex, text};
 fn every_query_has_data() {
     // The demo has no API server to report on, so a second proxy gives the last of its own metrics.
     let (api, exporter) = (ApiServer::start(), Exporter::serving("load 1\n"));
-    let watcher = Proxy::serve(&format!(
+    let watcher = Proxy::serve(format!(
         "kubernetes: {{kubeconfig: {}}}\nupstreams: {{app: {{kind: generic, url: '{}'}}}}",
         api.admin_kubeconfig().display(),
         exporter.url(),

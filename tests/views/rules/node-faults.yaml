@@ -40,7 +40,7 @@ tests:
                 power-cycle the node if a card has left the bus. If you removed the card yourself, silence
                 this for a day.
 
-  - name: of four nodes, one is out for 30 minutes and one for 45
+  - name: of four nodes, one is out for 30 minutes and one for 33
     interval: 1m
     input_series:
       - {series: 'labelgraft_gpu_share{node="n1", UUID="a", pod=""}', values: 1x70}
@@ -48,7 +48,7 @@ tests:
       - {series: 'labelgraft_gpu_share{node="n3", UUID="c", pod=""}', values: 1x70}
       - {series: 'labelgraft_gpu_share{node="n4", UUID="d", pod=""}', values: 1x70}
       - {series: 'ksm_node_ready{node="n1"}', values: 1x4 0x29 1x35}
-      - {series: 'ksm_node_ready{node="n2"}', values: 1x9 0x44 1x15}
+      - {series: 'ksm_node_ready{node="n2"}', values: 1x9 0x32 1x27}
       - {series: 'ksm_node_ready{node="cpu-only"}', values: '0x70'}
     promql_expr_test:
       - expr: sum by (cluster, node) (node:labelgraft_ready:bool)
@@ -68,11 +68,14 @@ tests:
           # panel
           sum(sum_over_time(node:labelgraft_faulty:bool[2h])) / 60
         eval_time: 70m
-        exp_samples: [{labels: '{}', value: 1.25}]
+        exp_samples: [{labels: '{}', value: 1.05}]
       # The verdicts come 35 minutes after each fault began, once each.
       - expr: sum by (cluster, node) (node:labelgraft_fault:cleared30m)
         eval_time: 40m
         exp_samples: [{labels: '{node="n1"}', value: 1}]
+      - expr: sum by (cluster) (node:labelgraft_fault:cleared30m)
+        eval_time: 41m
+        exp_samples: []
       - expr: sum by (cluster, node) (node:labelgraft_fault:cleared30m)
         eval_time: 45m
         exp_samples: [{labels: '{node="n2"}', value: 0}]

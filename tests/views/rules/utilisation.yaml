@@ -102,8 +102,8 @@ tests:
       - {series: 'labelgraft_gpu_busy{UUID="a", pod="idle"}', values: 0.03125x40}
       - {series: 'labelgraft_gpu_share{UUID="b", pod="blip"}', values: 1x40}
       - {series: 'labelgraft_gpu_busy{UUID="b", pod="blip"}', values: 0x19 1 0x19}
-      - {series: 'labelgraft_gpu_share{UUID="c", pod="new"}', values: _x20 1x20}
-      - {series: 'labelgraft_gpu_busy{UUID="c", pod="new"}', values: _x20 0x20}
+      - {series: 'labelgraft_gpu_share{UUID="c", pod="new"}', values: _x12 1x28}
+      - {series: 'labelgraft_gpu_busy{UUID="c", pod="new"}', values: _x12 0x28}
       # No one knows what this one did for ten minutes.
       - {series: 'labelgraft_gpu_share{UUID="d", pod="gap"}', values: 1x40}
       - {series: 'labelgraft_gpu_busy{UUID="d", pod="gap"}', values: 0x14 stale _x9 0x15}
