@@ -195,7 +195,10 @@ impl Work<'_> {
                 let added = joined.map_or(Added::default(), |joined| joined.added);
                 let series = self.splicer.splice(sample, added, enrich);
                 match self.output.write(family, index, &series, &self.recipe.prefix, out) {
-                    Ok(()) => self.tally.series += 1,
+                    Ok(()) => {
+                        self.tally.series += 1;
+                        self.scrape.inspect.inspect(|inspect| inspect(&series));
+                    }
                     Err(loss) => self.tally.lose(loss, 1),
                 }
             }

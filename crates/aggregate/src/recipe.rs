@@ -2,7 +2,8 @@
 
 use labelgraft_enrich::{Join, Kind, Patterns, Policy, Reads};
 
-use crate::ledger::Ledger;
+use crate::ledger::{self, Ledger};
+use crate::scrape::UP;
 use crate::{Filter, Rollup};
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,11 @@ impl Recipe {
             rollups: Vec::new(),
             ledger: None,
         }
+    }
+
+    /// Whether the proxy may compute a family of this name without being told to.
+    pub fn is_built_in_family(name: &str) -> bool {
+        name == UP || ledger::FAMILIES.contains(&name)
     }
 
     pub fn add_reads(&self, reads: &mut Reads) {

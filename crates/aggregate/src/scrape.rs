@@ -1,17 +1,17 @@
 //! One scrape: its passes, and what is computed once they have all ended.
 
 use foldhash::HashSet;
-use labelgraft_enrich::{Snapshot, Text};
+use labelgraft_enrich::{Series, Snapshot, Text};
 use labelgraft_exposition::{Family, Format, Label, MetricType, SampleBuf, escape};
 
 use crate::budget::Budget;
-use crate::ledger::{self, Card, Entry};
+use crate::ledger::{self, Card, Entry, Suspect};
 use crate::merge::{Held, Merge};
 use crate::pass::{Output, Work};
 use crate::tally::Loss;
 use crate::{Error, Limits, Pass, Recipe, Tally};
 
-const UP: &str = "labelgraft_upstream_up";
+pub(crate) const UP: &str = "labelgraft_upstream_up";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -21,12 +21,15 @@ pub enum Mode {
     Merge,
 }
 
+type Inspect<'s> = dyn Fn(&Series<'_>) + Sync + 's;
+
 pub struct Scrape<'s> {
     pub(crate) snapshot: &'s Snapshot,
     pub(crate) mode: Mode,
     pub(crate) limits: Limits,
     pub(crate) budget: Budget,
     pub(crate) has_rollups: bool,
+    pub(crate) inspect: Option<&'s Inspect<'s>>,
     recipes: Vec<&'s Recipe>,
     computed_names: Vec<&'s str>,
 }
@@ -51,6 +54,7 @@ pub struct Finished {
 pub struct Report {
     pub tally: Tally,
     pub cards: Vec<Card>,
+    pub suspects: Vec<Suspect>,
 }
 
 impl<'s> Scrape<'s> {
@@ -67,12 +71,17 @@ impl<'s> Scrape<'s> {
             computed_names.extend(recipe.ledger.iter().flat_map(|_| ledger::FAMILIES));
         }
         let budget = Budget::new(limits.merge_bytes);
-        Self { snapshot, mode, limits, budget, has_rollups: true, recipes, computed_names }
+        Self { snapshot, mode, limits, budget, has_rollups: true, inspect: None, recipes, computed_names }
     }
 
     /// For a scrape that asks the exporter for only some of its series.
     pub fn without_rollups(self) -> Self {
         Self { has_rollups: false, ..self }
+    }
+
+    /// Shows `inspect` each series that is served, rollups aside, before any merging.
+    pub fn inspected_by(self, inspect: &'s Inspect<'s>) -> Self {
+        Self { inspect: Some(inspect), ..self }
     }
 
     /// Starts on a target's body. `node` is the node that the exporter runs on, if that is known.
@@ -110,11 +119,12 @@ impl<'s> Scrape<'s> {
                 if let Output::Held(held) = &mut work.output {
                     merge.add(std::mem::take(held), index, &mut work.tally);
                 }
-                let cards =
+                let (cards, suspects) =
                     self.book_ledger(recipe, work, [&mut upstream_cards, &mut served_cards], &mut own);
                 work.tally.limited = work.joiner.limited();
                 report.tally.add(&work.tally);
                 report.cards.extend(cards);
+                report.suspects.extend(suspects);
                 works.push(&*work);
             }
             // A sum over some of the shards would look like a true one.
@@ -144,9 +154,9 @@ impl<'s> Scrape<'s> {
         work: &mut Work<'_>,
         [upstream_cards, served_cards]: [&mut HashSet<Text>; 2],
         out: &mut Held,
-    ) -> Vec<Card> {
+    ) -> (Vec<Card>, Vec<Suspect>) {
         let (Some(ledger), Some(readings)) = (&recipe.ledger, work.readings.take()) else {
-            return Vec::new();
+            return Default::default();
         };
         let (mut cards, suspects) =
             ledger.settle(&readings, self.snapshot, &mut work.joiner, &mut work.tally);
@@ -159,6 +169,7 @@ impl<'s> Scrape<'s> {
                 rollup.observe(&series, &joined, None, inputs);
             }
             if is_served {
+                self.inspect.inspect(|inspect| inspect(&series));
                 let family = out.gauge(entry.family, entry.help);
                 out.push(family, series.identity(""), |text| series.write(text, ""));
             } else {
@@ -172,7 +183,7 @@ impl<'s> Scrape<'s> {
             is_input
         });
         suspects.iter().for_each(|suspect| book(suspect.entry(), true, true));
-        cards
+        (cards, suspects)
     }
 }
 

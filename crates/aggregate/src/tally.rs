@@ -40,6 +40,12 @@ impl Tally {
         Outcome::VARIANTS.iter().copied().zip(self.joins)
     }
 
+    /// The outcomes by which series went without the pod that they name.
+    pub fn misses(&self) -> impl Iterator<Item = (Outcome, u64)> {
+        self.joins()
+            .filter(|&(outcome, series)| series > 0 && !matches!(outcome, Outcome::Joined | Outcome::NoPod))
+    }
+
     pub(crate) fn lose(&mut self, reason: impl Into<&'static str>, lines: u64) {
         if lines > 0 {
             *self.dropped.entry(reason.into()).or_default() += lines;

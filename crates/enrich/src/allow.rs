@@ -4,9 +4,6 @@ use strum::VariantArray;
 
 use crate::{Entries, Objects, Patterns};
 
-/// It holds a copy of the whole object, secrets in its environment included.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-
 /// One of the maps that keys are copied from. It displays as its key under `allow`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -55,7 +52,8 @@ impl List {
         })
     }
 
-    pub(crate) fn label_name(self, key: &str) -> String {
+    /// The label that `key` gives, unless another key has that name first.
+    pub fn label_name(self, key: &str) -> String {
         let mut name = String::with_capacity(self.label_prefix().len() + key.len());
         name.push_str(self.label_prefix());
         name.extend(key.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }));
@@ -73,24 +71,22 @@ impl List {
 pub struct Allow([Patterns; 6]);
 
 impl Allow {
+    /// An annotation that no wildcard allows: it holds a copy of the whole object, secrets included.
+    pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
     pub fn add(&mut self, list: List, entries: impl IntoIterator<Item = impl AsRef<str>>) {
         self.0[list as usize].extend(entries);
     }
 
     pub fn allows(&self, list: List, key: &str) -> bool {
         let patterns = &self.0[list as usize];
-        let is_listed = if key == LAST_APPLIED { patterns.names(key) } else { patterns.includes(key) };
+        let is_listed = if key == Self::LAST_APPLIED { patterns.names(key) } else { patterns.includes(key) };
         is_listed && !patterns.excludes(key)
     }
 
     /// The list's patterns, unless they can allow nothing.
     pub fn patterns(&self, list: List) -> Option<&Patterns> {
         Some(&self.0[list as usize]).filter(|patterns| !patterns.includes_nothing())
-    }
-
-    /// The keys that the list names in full.
-    pub fn named_keys(&self, list: List) -> impl Iterator<Item = &str> {
-        self.0[list as usize].literals()
     }
 }
 
@@ -113,7 +109,7 @@ mod tests {
 
     #[test]
     fn the_last_applied_configuration_must_be_named() {
-        assert!(!allows(&["*", "kubectl.kubernetes.io/*"], LAST_APPLIED));
-        assert!(allows(&[LAST_APPLIED], LAST_APPLIED));
+        assert!(!allows(&["*", "kubectl.kubernetes.io/*"], Allow::LAST_APPLIED));
+        assert!(allows(&[Allow::LAST_APPLIED], Allow::LAST_APPLIED));
     }
 }

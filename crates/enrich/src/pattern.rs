@@ -61,9 +61,9 @@ impl Patterns {
         self.included.iter().any(|pattern| *pattern.text == *text)
     }
 
-    /// The entries that include one text only.
-    pub(crate) fn literals(&self) -> impl Iterator<Item = &str> {
-        self.included.iter().filter(|pattern| pattern.stars.is_none()).map(|pattern| &*pattern.text)
+    /// The entries that do not start with `!`.
+    pub fn inclusions(&self) -> impl Iterator<Item = &str> {
+        self.included.iter().map(|pattern| &*pattern.text)
     }
 
     /// True only where this allowlist lets through all that `other` does.

@@ -48,8 +48,13 @@ pub struct Series<'a> {
 impl<'a> Series<'a> {
     /// The exporter's labels, then the proxy's.
     pub fn labels(&self) -> impl Iterator<Item = Label<'a>> {
-        let added = self.added.labels().enumerate().filter(|(index, _)| !self.edits.hidden.contains(index));
-        self.own_labels().chain(self.filled.iter().flatten().copied()).chain(added.map(|(_, label)| label))
+        self.own_labels().chain(self.filled.iter().flatten().copied()).chain(self.added_labels())
+    }
+
+    /// The labels that came from the series' objects.
+    pub fn added_labels(&self) -> impl Iterator<Item = Label<'a>> {
+        let shown = self.added.labels().enumerate().filter(|(index, _)| !self.edits.hidden.contains(index));
+        shown.map(|(_, label)| label)
     }
 
     fn own_labels(&self) -> impl Iterator<Item = Label<'a>> + use<'a> {

@@ -1,1 +1,47 @@
-//! A proxy that puts owners on GPU and Kubernetes metrics.
+//! The labelgraft program: its config, commands, upstream client and server.
+//!
+//! The pipeline itself is in `labelgraft-aggregate` and the crates below it, which do no I/O. This
+//! crate is a library so that tests and fuzzers can reach [`Config`].
+//!
+//! ```
+//! let error = labelgraft::Config::parse(b"upstreams:\n  gpu: {kind: dgcm}").unwrap_err();
+//! assert_eq!(error.to_string(), "config:2: upstreams.gpu.kind: unknown kind `dgcm`; did you mean `dcgm`?");
+//! ```
+
+mod cli;
+mod commands;
+mod config;
+mod files;
+mod history;
+mod logging;
+mod proxy;
+mod reload;
+mod scrape;
+mod server;
+mod telemetry;
+mod tls;
+mod upstream;
+mod yaml;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub use crate::config::{Config, ConfigError};
+
+/// Runs the command line. The exit code is 1 for a failure at run time, and 2 for bad usage or config.
+pub fn main() -> ExitCode {
+    let cli = cli::Cli::parse();
+    logging::init(cli.log_format);
+    let Err(error) = commands::run(cli.command) else { return ExitCode::SUCCESS };
+    // As in `labelgraft enrich | head`.
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    match cli.log_format {
+        logging::Format::Text => eprintln!("error: {error:#}"),
+        logging::Format::Json => tracing::error!("{error:#}"),
+    }
+    ExitCode::from(if error.is::<ConfigError>() { 2 } else { 1 })
+}

@@ -6,9 +6,12 @@ use labelgraft_exposition::{Label, SampleBuf};
 use super::card::{ACCESS, Entry};
 use super::{Holder, Readings};
 
-pub(crate) struct Suspect {
-    holder: Holder,
-    access: &'static str,
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    pub holder: Holder,
+    pub node: Text,
+    /// `privileged` or `visible_devices`.
+    pub access: &'static str,
     uuid: Option<Text>,
 }
 
@@ -16,7 +19,12 @@ pub(super) fn suspects(node: &str, snapshot: &Snapshot, readings: &Readings) -> 
     let mut suspects = Vec::new();
     for pod in snapshot.gpu_users(node).iter().filter(|pod| pod.phase == "Running" && !node.is_empty()) {
         for container in pod.gpu_use.iter().flat_map(|gpu_use| &gpu_use.containers) {
-            let suspect = |access, uuid| Suspect { holder: Holder::of(pod, &container.name), access, uuid };
+            let suspect = |access, uuid| Suspect {
+                holder: Holder::of(pod, &container.name),
+                node: node.into(),
+                access,
+                uuid,
+            };
             if container.is_privileged {
                 suspects.push(suspect("privileged", None));
             }

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use labelgraft_enrich::{Joiner, List, Reads, Scheduler, Snapshot, Source, Subject, Text};
 use strum::VariantArray;
 
-use self::access::Suspect;
+pub use self::access::Suspect;
 pub use self::card::{Card, Holder, Row, Sharing};
 pub(crate) use self::card::{Entry, FAMILIES};
 pub(crate) use self::readings::Readings;

@@ -1,0 +1,158 @@
+//! The command line as it is typed.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::logging;
+
+/// A proxy that puts owners on GPU and Kubernetes metrics.
+///
+/// labelgraft stands between Prometheus and exporters such as dcgm-exporter and kube-state-metrics.
+/// It joins each series to its pod, node and namespace, and serves it again with the labels you allow.
+#[derive(Parser)]
+#[command(name = "labelgraft", version, propagate_version = true, max_term_width = 100)]
+#[command(after_help = "Try it with no cluster: labelgraft demo")]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How logs are written to standard error. RUST_LOG sets their level
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text", display_order = 100)]
+    pub log_format: logging::Format,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the proxy
+    #[command(after_help = "Flags win over the config file. Without one:\n  \
+        labelgraft serve --upstream dcgm=http://127.0.0.1:9400/metrics --node gpu-7 --pod-labels team")]
+    Serve(Serve),
+    /// Run the proxy in front of a simulated GPU cluster
+    Demo {
+        /// The address to serve on
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9401")]
+        listen: String,
+    },
+    /// Put a saved scrape through the pipeline, to standard output
+    Enrich {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        scrape: Saved,
+    },
+    /// Validate a config file, with no network
+    Check {
+        /// The config file
+        #[arg(long, value_name = "FILE")]
+        config: PathBuf,
+    },
+    /// Show each label that a pod gets, and why it does not get the others
+    Explain {
+        /// The pod
+        #[arg(value_name = "NAMESPACE/POD", value_parser = pod_name)]
+        pod: (String, String),
+        #[command(flatten)]
+        inputs: Inputs,
+        /// The form of the report
+        #[arg(long, short, default_value = "text")]
+        output: Output,
+    },
+    /// Show what the added labels cost in series and bytes
+    #[command(after_help = "With no SCRAPE and nothing on standard input, the upstream is scraped.")]
+    Cardinality {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        scrape: Saved,
+        /// The form of the report
+        #[arg(long, short, default_value = "text")]
+        output: Output,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of the config file
+    Schema,
+}
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// The config file. It is reloaded when it changes, and on SIGHUP
+    #[arg(long, value_name = "FILE", required_unless_present = "upstream")]
+    pub config: Option<PathBuf>,
+    /// The address to serve on [default: 0.0.0.0:9401]
+    #[arg(long, value_name = "ADDR")]
+    pub listen: Option<String>,
+    /// An exporter, named after its kind: dcgm, kube-state-metrics, cadvisor, kepler or generic. Repeats
+    #[arg(long, value_name = "KIND=URL")]
+    pub upstream: Vec<String>,
+    /// Keep this node and its pods only
+    #[arg(long, value_name = "NAME")]
+    pub node: Option<String>,
+    /// [default: $KUBECONFIG, ~/.kube/config, then the service account]
+    #[arg(long, value_name = "FILE", conflicts_with = "objects")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The output of `kubectl get -o yaml`, in place of an API server. Repeats
+    #[arg(long, value_name = "FILE")]
+    pub objects: Vec<PathBuf>,
+    /// The pod labels to copy; `*` is a wildcard and `!` excludes
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub pod_labels: Vec<String>,
+    /// The pod annotations to copy
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub pod_annotations: Vec<String>,
+    /// The node labels to copy
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub node_labels: Vec<String>,
+    /// The node annotations to copy
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub node_annotations: Vec<String>,
+    /// The namespace labels to copy
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub namespace_labels: Vec<String>,
+    /// The namespace annotations to copy
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub namespace_annotations: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Inputs {
+    /// The config file
+    #[arg(long, value_name = "FILE")]
+    pub config: PathBuf,
+    /// The output of `kubectl get pods,nodes,namespaces -A -o yaml`, in place of the config's cluster. Repeats
+    #[arg(long, value_name = "FILE")]
+    pub objects: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Saved {
+    /// The upstream that the scrape is from, where the config has several
+    #[arg(long, value_name = "NAME")]
+    pub upstream: Option<String>,
+    /// The format of the saved scrape
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// The saved scrape [default: standard input]
+    #[arg(value_name = "SCRAPE")]
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Openmetrics,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Output {
+    Text,
+    Json,
+}
+
+fn pod_name(text: &str) -> Result<(String, String), &'static str> {
+    let is_name = |name: &str| !name.is_empty() && !name.contains(['/', ',', '=']);
+    let (namespace, pod) =
+        (text.split_once('/').filter(|(namespace, pod)| is_name(namespace) && is_name(pod)))
+            .ok_or("expected a namespace and a pod, such as ml/train-0")?;
+    Ok((namespace.to_owned(), pod.to_owned()))
+}

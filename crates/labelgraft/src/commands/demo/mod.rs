@@ -1,0 +1,140 @@
+//! `labelgraft demo`: the real server and pipeline, over a simulated cluster.
+
+mod exporters;
+
+use std::io::Write;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Context;
+use labelgraft_inventory::{Inventory, Manifests};
+use labelgraft_simulator::Cluster;
+
+use crate::config::{Config, ConfigError, ConfigSource, Override};
+use crate::proxy::{Active, Proxy};
+use crate::scrape::{self, Message, Order};
+use crate::server::{self, Server};
+
+/// A link to `config/views.yaml`, so that the shipped dashboards work on the demo.
+const CONFIG: &str = include_str!("views.yaml");
+const OBJECTS_INTERVAL: Duration = Duration::from_millis(500);
+/// The status page shows the last scrape, and most people run the demo with no Prometheus.
+const SCRAPE_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(super) fn run(listen: &str) -> anyhow::Result<()> {
+    let cluster = Arc::new(Cluster::demo(SystemTime::now()));
+    let workers = server::workers()?;
+    let config = config(listen, &workers.block_on(exporters::start(Arc::clone(&cluster)))?)?;
+    let inventory = Arc::new(Inventory::fixed(objects(&cluster)?, config.scope()));
+    let proxy = Proxy::new(Active::new(config, Arc::clone(&inventory))?, workers.handle().clone());
+
+    let enriched = workers.block_on(scrape_all(&proxy))?;
+    let server = Server::bind(Arc::clone(&proxy))?;
+    write!(std::io::stdout(), "{}", introduction(&cluster, &enriched, server.address()?)?)?;
+
+    workers.spawn(repeat(OBJECTS_INTERVAL, move || {
+        std::future::ready(objects(&cluster).map(|now| inventory.replace(now)))
+    }));
+    workers.spawn(repeat(SCRAPE_INTERVAL, move || {
+        let proxy = Arc::clone(&proxy);
+        async move { scrape_all(&proxy).await.map(drop) }
+    }));
+    server.run();
+    workers.shutdown_background();
+    Ok(())
+}
+
+fn config(listen: &str, urls: &exporters::Urls) -> Result<Config, ConfigError> {
+    let overrides = vec![
+        Override::text("--listen", &["listen"], listen),
+        Override::unset("demo", &["upstreams", "dcgm", "discover"]),
+        Override::list("demo", &["upstreams", "dcgm", "url"], &urls.dcgm),
+        Override::list("demo", &["upstreams", "ksm", "url"], &urls.kube_state_metrics),
+        Override::list("demo", &["upstreams", "ksm", "keep"], ["*"]),
+        Override::text("demo", &["upstreams", "volcano", "kind"], "generic"),
+        Override::text("demo", &["upstreams", "volcano", "url"], &urls.volcano),
+    ];
+    ConfigSource { path: None, overrides }.parse(CONFIG)
+}
+
+fn objects(cluster: &Cluster) -> anyhow::Result<Manifests> {
+    let mut manifests = Manifests::default();
+    manifests.add_value(cluster.objects(SystemTime::now()))?;
+    Ok(manifests)
+}
+
+async fn repeat<F: Future<Output = anyhow::Result<()>>>(interval: Duration, step: impl Fn() -> F) {
+    loop {
+        tokio::time::sleep(interval).await;
+        if let Err(error) = step().await {
+            tracing::warn!("{error:#}");
+        }
+    }
+}
+
+async fn scrape_all(proxy: &Arc<Proxy>) -> anyhow::Result<String> {
+    let active = proxy.active();
+    let upstreams = 0..active.config.upstreams.len();
+    let order = Order {
+        route: "/metrics".to_owned(),
+        active,
+        upstreams,
+        parameters: Vec::new(),
+        gzip: false,
+        patience: None,
+    };
+    let (mut running, mut body) = (scrape::start(proxy, order), Vec::new());
+    while let Some(message) = running.messages.recv().await {
+        match message {
+            Message::Part(part) | Message::Last(part) => body.extend_from_slice(&part),
+            Message::Failed(error) => return Err(error.into()),
+        }
+    }
+    Ok(String::from_utf8(body)?)
+}
+
+fn introduction(cluster: &Cluster, enriched: &str, address: SocketAddr) -> anyhow::Result<String> {
+    let first = |metric: &str| {
+        let line = enriched.lines().find(|line| line.starts_with(metric) && line.contains("queue=\""));
+        line.with_context(|| format!("the demo's scrape has no {metric}"))
+    };
+    let after = first("DCGM_FI_DEV_GPU_UTIL{")?;
+    // The value has moved on since the scrape, so the exporter's line is shown with the scraped one.
+    let (_, value) = after.rsplit_once(' ').unwrap_or_default();
+    let nodes = cluster.gpu_nodes();
+    let raw: String = nodes.iter().filter_map(|node| cluster.dcgm(node, SystemTime::now())).collect();
+    let series = raw
+        .lines()
+        .filter_map(|line| Some(line.rsplit_once('}')?.0))
+        .find(|series| after.starts_with(series));
+    let series = series.context("the demo's exporters lack a series that the proxy served")?;
+    Ok(format!(
+        "
+labelgraft is running in front of a simulated cluster of {gpus} GPUs on {nodes} nodes.
+
+dcgm-exporter says:
+  {series}}} {value}
+
+labelgraft says:
+  {after}
+
+It merges the exporters into one scrape, keeps a GPU ledger that is safe to sum, and rolls up
+kube-state-metrics' shards:
+  {share}
+  {rollup}
+
+  http://{address}/              the status page, with a map of the GPUs
+  http://{address}/metrics       all upstreams
+  http://{address}/metrics/dcgm  dcgm-exporter and the ledger
+  http://{address}/metrics/ksm   kube-state-metrics and its rollups
+  http://{address}/-/metrics     the proxy's own metrics
+
+Ctrl-C stops it.
+",
+        gpus = cluster.physical_gpus(),
+        nodes = nodes.len(),
+        share = first("labelgraft_gpu_share{")?,
+        rollup = first("ksm_gpu_requests_")?,
+    ))
+}

@@ -1,0 +1,50 @@
+//! The commands, one to a module.
+
+mod cardinality;
+mod check;
+mod demo;
+mod enrich;
+mod explain;
+mod inputs;
+mod serve;
+mod table;
+
+use std::io::Write;
+
+use clap::CommandFactory;
+
+use crate::cli::{Cli, Command, Output};
+use crate::config::Config;
+
+pub(crate) fn run(command: Command) -> anyhow::Result<()> {
+    match command {
+        Command::Serve(flags) => serve::run(flags),
+        Command::Demo { listen } => demo::run(&listen),
+        Command::Enrich { inputs, scrape } => enrich::run(&inputs, &scrape),
+        Command::Check { config } => check::run(config),
+        Command::Explain { pod: (namespace, pod), inputs, output } => {
+            block_on(explain::run(&namespace, &pod, &inputs, output))
+        }
+        Command::Cardinality { inputs, scrape, output } => {
+            block_on(cardinality::run(&inputs, &scrape, output))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "labelgraft", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+        Command::Schema => Ok(writeln!(std::io::stdout(), "{:#}", Config::schema())?),
+    }
+}
+
+fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(command)
+}
+
+fn print(report: &(impl serde::Serialize + std::fmt::Display), output: Output) -> anyhow::Result<()> {
+    let text = match output {
+        Output::Text => report.to_string(),
+        Output::Json => serde_json::to_string_pretty(report)? + "\n",
+    };
+    Ok(std::io::stdout().write_all(text.as_bytes())?)
+}

@@ -1,0 +1,99 @@
+//! Resolves an upstream's credentials and TLS settings.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rustls::pki_types::ServerName;
+
+use super::file;
+use crate::yaml::{Place, Problem, Scalar};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Access {
+    pub credentials: Option<Credentials>,
+    pub tls: Tls,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Credentials {
+    Authorization { scheme: String, secret: Secret },
+    Basic { username: String, password: Secret },
+}
+
+#[derive(Clone)]
+pub(crate) enum Secret {
+    Inline(String),
+    File(PathBuf),
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("<secret>")
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tls {
+    pub ca_file: Option<PathBuf>,
+    /// The certificate and the key.
+    pub identity: Option<(PathBuf, PathBuf)>,
+    pub server_name: Option<ServerName<'static>>,
+    pub insecure_skip_verify: bool,
+}
+
+impl Access {
+    pub(super) fn resolve(
+        upstream: &mut file::Upstream,
+        folder: &Path,
+        place: &Place,
+    ) -> Result<Self, Problem> {
+        let path = |path: Scalar<PathBuf>| folder.join(path.0);
+        let secret = |inline: Option<Scalar<String>>, file: Option<Scalar<PathBuf>>, section, key| match (
+            inline, file,
+        ) {
+            (Some(inline), None) => Ok(Secret::Inline(inline.0)),
+            (None, Some(file)) => Ok(Secret::File(path(file))),
+            _ => Err(place.key(section).problem(format!("it needs either `{key}` or `{key}_file`"))),
+        };
+        let credentials = match (upstream.authorization.take(), upstream.basic_auth.take()) {
+            (None, None) => None,
+            (Some(header), None) => Some(Credentials::Authorization {
+                scheme: header.r#type.map_or_else(|| "Bearer".to_owned(), |scheme| scheme.0.0),
+                secret: secret(header.credentials, header.credentials_file, "authorization", "credentials")?,
+            }),
+            (None, Some(basic)) => Some(Credentials::Basic {
+                username: basic.username.0,
+                password: secret(basic.password, basic.password_file, "basic_auth", "password")?,
+            }),
+            (Some(_), Some(_)) => {
+                return Err(place.key("basic_auth").problem("it cannot stand beside `authorization`"));
+            }
+        };
+
+        let (tls, place) = (upstream.tls_config.take().unwrap_or_default(), place.key("tls_config"));
+        let identity = match (tls.cert_file, tls.key_file) {
+            (None, None) => None,
+            (Some(cert), Some(key)) => Some((path(cert), path(key))),
+            _ => return Err(place.problem("`cert_file` and `key_file` go together")),
+        };
+        let server_name = tls.server_name.map(|name| ServerName::try_from(name.0.0)).transpose();
+        let tls = Tls {
+            ca_file: tls.ca_file.map(path),
+            identity,
+            server_name: server_name
+                .map_err(|_| place.key("server_name").problem("it is not a host name"))?,
+            insecure_skip_verify: tls.insecure_skip_verify.is_some_and(|skip| skip.0),
+        };
+        Ok(Self { credentials, tls })
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let secret = self.credentials.as_ref().and_then(|credentials| match credentials {
+            Credentials::Authorization { secret: Secret::File(path), .. }
+            | Credentials::Basic { password: Secret::File(path), .. } => Some(path),
+            _ => None,
+        });
+        let identity = self.tls.identity.iter().flat_map(|(cert, key)| [cert, key]);
+        secret.into_iter().chain(&self.tls.ca_file).chain(identity)
+    }
+}

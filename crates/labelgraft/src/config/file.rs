@@ -1,0 +1,224 @@
+//! The config file as it is written. The comments on these fields are the descriptions in its JSON Schema.
+
+use std::num::{NonZeroU16, NonZeroU32};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use labelgraft_aggregate::Op;
+use labelgraft_enrich::{Kind, Source};
+use regex::Regex;
+use reqwest::Url;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::scalars::{LabelName, Listen, MetricName, Scheme, Size, Watts, Word};
+use super::selector::Selector;
+use crate::yaml::{Many, Scalar, TextOr};
+
+type One<T> = Option<Scalar<T>>;
+type Several<T> = Option<Many<Scalar<T>>>;
+pub(super) type Conditions = IndexMap<String, Many<Scalar<String>>>;
+pub(super) type Rules = IndexMap<String, Option<Many<TextOr<Source, Step>>>>;
+
+/// The config of labelgraft. `${NAME}` in a value is an environment variable, and a relative path
+/// starts at this file's folder.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "labelgraft")]
+pub(super) struct File {
+    /// The address to serve on. Default: 0.0.0.0:9401.
+    pub listen: One<Listen>,
+    /// TLS and basic auth, in the format of the Prometheus exporter toolkit.
+    pub web_config_file: One<PathBuf>,
+    pub kubernetes: Option<Kubernetes>,
+    pub allow: Option<Allow>,
+    /// Rules, by the name of their label. The first step that gives a value wins; null switches a rule off.
+    pub labels: Option<Rules>,
+    /// The exporters, each served at /metrics/NAME.
+    pub upstreams: IndexMap<String, Upstream>,
+    pub limits: Option<Limits>,
+}
+
+/// Where pods, nodes and namespaces come from.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Kubernetes {
+    /// Keep this node and its pods only. Default: the whole cluster.
+    pub node: One<Word>,
+    /// Default: $KUBECONFIG, ~/.kube/config, then the pod's service account.
+    pub kubeconfig: One<PathBuf>,
+    /// Files of `kubectl get -o yaml` or `-o json` output, to use in place of an API server.
+    pub objects: Several<PathBuf>,
+    /// How long a deleted object still joins. Default: 2m.
+    pub deleted_grace: One<Duration>,
+}
+
+/// Patterns of the keys to copy: `*` is any run of characters, and a leading `!` excludes.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Allow {
+    /// Counts for all six lists.
+    pub everywhere: Several<String>,
+    pub pod_labels: Several<String>,
+    pub pod_annotations: Several<String>,
+    pub node_labels: Several<String>,
+    pub node_annotations: Several<String>,
+    pub namespace_labels: Several<String>,
+    pub namespace_annotations: Several<String>,
+}
+
+/// One way for a rule to get its value. It has either `from` or `value`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Step {
+    /// A source, such as pod.labels.team.
+    pub from: One<Source>,
+    /// A fixed value.
+    pub value: One<String>,
+    /// Searched in the value. The result is its first group, or the whole match.
+    pub regex: One<Regex>,
+    /// Sources, each with the patterns that it must match.
+    pub when: Option<Conditions>,
+}
+
+/// An exporter, or several instances of one. It has either `url` or `discover`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Upstream {
+    /// Decides which labels name a series' pod and node.
+    pub kind: Scalar<Kind>,
+    /// Several are merged into one scrape.
+    pub url: Several<Url>,
+    pub discover: Option<Discover>,
+    /// The exporter's node. Default: kubernetes.node.
+    pub node: One<Word>,
+    /// Put before each of the exporter's metric names.
+    pub prefix: One<String>,
+    /// Default: 60s. The scraper's own deadline shortens it.
+    pub timeout: One<Duration>,
+    /// Patterns of the families to serve. Default: all.
+    pub keep: Several<String>,
+    /// Patterns of the families that get labels. Default: all that are kept.
+    pub enrich: Several<String>,
+    /// The exporter's labels to remove, after the join.
+    pub drop_labels: Several<LabelName>,
+    /// Added to the top-level lists.
+    pub allow: Option<Allow>,
+    /// Overrides the top-level rules, name by name.
+    pub labels: Option<Rules>,
+    pub join: Option<Join>,
+    /// Gauges to compute in each scrape, by name.
+    pub rollups: Option<IndexMap<String, Rollup>>,
+    /// The GPU ledger, which is on for kind dcgm unless this is false.
+    pub ledger: Option<TextOr<bool, Ledger>>,
+    pub authorization: Option<Authorization>,
+    pub basic_auth: Option<BasicAuth>,
+    pub tls_config: Option<TlsConfig>,
+}
+
+/// Takes the running pods that match as targets.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Discover {
+    pub namespace: Scalar<Word>,
+    /// A label selector, as for `kubectl -l`. Default: every pod of the namespace.
+    pub selector: One<Selector>,
+    /// Default: 9400 for dcgm and 8080 for kube-state-metrics.
+    pub port: One<NonZeroU16>,
+    /// Default: /metrics.
+    pub path: One<Word>,
+    /// Default: http.
+    pub scheme: One<Scheme>,
+}
+
+/// The labels that name a series' objects, in place of the kind's own.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Join {
+    pub namespace: One<LabelName>,
+    pub pod: One<LabelName>,
+    pub uid: One<LabelName>,
+    pub node: One<LabelName>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rollup {
+    /// The family to read, by the exporter's name.
+    pub of: Scalar<MetricName>,
+    /// Labels or sources, each with the patterns that it must match.
+    pub r#where: Option<Conditions>,
+    /// The labels to group by.
+    pub by: Several<LabelName>,
+    /// Default: sum.
+    pub op: One<Op>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ledger {
+    /// By the exporter's modelName.
+    pub models: Option<IndexMap<String, Model>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Model {
+    /// The compute slices of a whole card. Default: 7, or 4 for the A30 and RTX PRO 6000.
+    pub mig_slices: One<NonZeroU32>,
+    /// What an idle card draws. That much is split by share, and the rest by activity.
+    pub idle_watts: One<Watts>,
+}
+
+/// An Authorization header. It has either `credentials` or `credentials_file`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Authorization {
+    /// Default: Bearer.
+    pub r#type: One<Word>,
+    pub credentials: One<String>,
+    /// Read again as it changes.
+    pub credentials_file: One<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct BasicAuth {
+    pub username: Scalar<String>,
+    pub password: One<String>,
+    /// Read again as it changes.
+    pub password_file: One<PathBuf>,
+}
+
+/// As in a Prometheus scrape config. The files are read again as they change.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TlsConfig {
+    /// Default: the system's certificate authorities.
+    pub ca_file: One<PathBuf>,
+    pub cert_file: One<PathBuf>,
+    pub key_file: One<PathBuf>,
+    /// The name that the exporter's certificate must have. Default: the URL's host.
+    pub server_name: One<Word>,
+    pub insecure_skip_verify: One<bool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Limits {
+    /// An added value is cut here. Default: 1024.
+    pub label_value_bytes: One<Size>,
+    /// The most labels that are added to a series. Default: 32.
+    pub added_labels: One<NonZeroU32>,
+    /// A longer line is dropped. Default: 1MiB.
+    pub line_bytes: One<Size>,
+    /// For each target, after decompression. Default: 4GiB.
+    pub body_bytes: One<Size>,
+    /// What one scrape may hold while it merges. Default: 1GiB.
+    pub merge_bytes: One<Size>,
+    /// For each rollup. Default: 100000.
+    pub rollup_groups: One<NonZeroU32>,
+    /// Further scrapes wait for their turn. Default: 8.
+    pub concurrent_scrapes: One<NonZeroU32>,
+}

@@ -1,0 +1,94 @@
+//! From a file and flags to a [`Config`], with each error pointed at its line or flag.
+
+use std::path::{Path, PathBuf};
+
+use super::{Config, variables};
+use crate::files;
+use crate::yaml::{self, Node, Place, Problem};
+
+/// A fault of the config or of a file that it names. The message says where.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct ConfigError(pub(crate) String);
+
+impl ConfigError {
+    pub(crate) fn in_file(path: &Path, line: Option<usize>, cause: impl std::fmt::Display) -> Self {
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        Self(format!("{}{line}: {cause}", path.display()))
+    }
+}
+
+/// A setting that a flag makes, in place of the file's.
+#[derive(Clone, Debug)]
+pub(crate) struct Override {
+    flag: &'static str,
+    place: Place,
+    value: Node,
+}
+
+impl Override {
+    pub(crate) fn text(flag: &'static str, keys: &[&str], text: &str) -> Self {
+        Self { flag, place: Place::of(keys), value: Node::Text(variables::quote(text)) }
+    }
+
+    pub(crate) fn list(
+        flag: &'static str,
+        keys: &[&str],
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let items = texts.into_iter().map(|text| Node::Text(variables::quote(text.as_ref())));
+        Self { flag, place: Place::of(keys), value: Node::List(items.collect()) }
+    }
+
+    pub(crate) fn unset(flag: &'static str, keys: &[&str]) -> Self {
+        Self { flag, place: Place::of(keys), value: Node::Null }
+    }
+}
+
+/// Where a config comes from, so that it can be loaded again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ConfigSource {
+    pub path: Option<PathBuf>,
+    pub overrides: Vec<Override>,
+}
+
+impl ConfigSource {
+    pub(crate) fn read(&self) -> Result<String, ConfigError> {
+        self.path.as_deref().map_or_else(|| Ok(String::new()), files::read_text)
+    }
+
+    pub(crate) fn load(&self) -> Result<Config, ConfigError> {
+        self.parse(&self.read()?)
+    }
+
+    pub(crate) fn parse(&self, text: &str) -> Result<Config, ConfigError> {
+        let path = self.path.as_deref().unwrap_or(Path::new("config"));
+        let point_at = |problem: Problem| match self
+            .overrides
+            .iter()
+            .find(|flag| problem.place.starts_with(&flag.place))
+        {
+            Some(Override { flag, .. }) => ConfigError(format!("{flag}: {}", problem.cause)),
+            None if text.is_empty() && self.path.is_none() => ConfigError(problem.to_string()),
+            None => ConfigError::in_file(path, yaml::line_of(text, &problem.place), problem),
+        };
+
+        let mut node =
+            Node::read(text).map_err(|error| ConfigError::in_file(path, error.line, error.cause))?;
+        for Override { place, value, .. } in &self.overrides {
+            node.set(place, value.clone());
+        }
+        let expand = |text: &str| variables::expand(text, |name| std::env::var(name).ok());
+        node.rewrite(&Place::default(), &expand).map_err(point_at)?;
+        let file = node.into_settings().map_err(point_at)?;
+        let (config, warnings) = Config::resolve(file, path.parent().unwrap_or(path)).map_err(point_at)?;
+        Ok(Config { warnings: warnings.into_iter().map(|warning| point_at(warning).0).collect(), ..config })
+    }
+}
+
+impl Config {
+    /// Reads the bytes of a config file. The files that it names are not opened.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
+        ConfigSource::default().parse(&files::decode(Path::new("config"), bytes.to_vec())?)
+    }
+}

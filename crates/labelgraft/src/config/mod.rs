@@ -1,0 +1,160 @@
+//! The config: a file and flags, resolved once into settings that are known to be sound.
+
+mod access;
+mod file;
+mod load;
+mod policy;
+mod scalars;
+mod selector;
+mod upstream;
+mod variables;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use labelgraft_aggregate::Recipe;
+use labelgraft_enrich::{List, Reads, Source};
+use labelgraft_inventory::Scope;
+use reqwest::Url;
+
+pub(crate) use self::access::{Access, Credentials, Secret, Tls};
+pub use self::load::ConfigError;
+pub(crate) use self::load::{ConfigSource, Override};
+pub(crate) use self::scalars::Scheme;
+pub(crate) use self::selector::Selector;
+use crate::yaml::{Place, Problem};
+
+/// A checked config.
+#[derive(Debug)]
+pub struct Config {
+    pub(crate) listen: String,
+    pub(crate) web_config_file: Option<PathBuf>,
+    pub(crate) cluster: Cluster,
+    pub(crate) node: Option<String>,
+    pub(crate) deleted_grace: Duration,
+    pub(crate) upstreams: Vec<Upstream>,
+    pub(crate) limits: Limits,
+    /// Settings that are valid and probably not meant.
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Cluster {
+    ApiServer { kubeconfig: Option<PathBuf> },
+    Files(Vec<PathBuf>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Upstream {
+    pub recipe: Recipe,
+    pub targets: Targets,
+    /// The exporter's node, for a target that was not discovered.
+    pub node: Option<String>,
+    pub timeout: Duration,
+    pub access: Access,
+}
+
+#[derive(Debug)]
+pub(crate) enum Targets {
+    Urls(Vec<Url>),
+    Discover(Discover),
+}
+
+#[derive(Debug)]
+pub(crate) struct Discover {
+    pub namespace: String,
+    pub selector: Selector,
+    pub scheme: Scheme,
+    /// A pod's URL but for its address.
+    pub template: Url,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub pipeline: labelgraft_aggregate::Limits,
+    pub body_bytes: usize,
+    pub concurrent_scrapes: usize,
+}
+
+impl Config {
+    /// The JSON Schema of the config file.
+    pub fn schema() -> serde_json::Value {
+        schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<file::File>()
+            .to_value()
+    }
+
+    /// What the cache has to keep for this config.
+    pub(crate) fn scope(&self) -> Scope {
+        let mut reads = Reads::default();
+        for upstream in &self.upstreams {
+            upstream.recipe.add_reads(&mut reads);
+            if let Targets::Discover(discover) = &upstream.targets {
+                discover
+                    .selector
+                    .keys()
+                    .for_each(|key| reads.add_source(&Source::Key(List::PodLabels, key.into())));
+            }
+        }
+        Scope { node: self.node.clone(), reads, deleted_grace: self.deleted_grace }
+    }
+
+    fn resolve(mut file: file::File, folder: &Path) -> Result<(Self, Vec<Problem>), Problem> {
+        let mut warnings = Vec::new();
+        let kubernetes = file.kubernetes.take().unwrap_or_default();
+        let node = kubernetes.node.map(|node| node.0.0);
+        let objects: Vec<_> =
+            kubernetes.objects.unwrap_or_default().values().map(|path| folder.join(path)).collect();
+        let kubeconfig = kubernetes.kubeconfig.map(|path| folder.join(path.0));
+        if kubeconfig.is_some() && !objects.is_empty() {
+            warnings.push(
+                Place::of(&["kubernetes", "kubeconfig"]).problem("it is not used, since `objects` is set"),
+            );
+        }
+
+        let limits = file.limits.take().unwrap_or_default();
+        let top = policy::top_level(file.allow.as_ref(), file.labels.take(), &limits)?;
+        let mut context =
+            upstream::Context { top: &top, node: node.as_deref(), folder, warnings: &mut warnings };
+        let upstreams = context.resolve_all(file.upstreams)?;
+
+        let defaults = labelgraft_aggregate::Limits::default();
+        let config = Self {
+            listen: file.listen.map_or_else(|| "0.0.0.0:9401".to_owned(), |listen| listen.0.0),
+            web_config_file: file.web_config_file.map(|path| folder.join(path.0)),
+            cluster: if objects.is_empty() {
+                Cluster::ApiServer { kubeconfig }
+            } else {
+                Cluster::Files(objects)
+            },
+            node,
+            deleted_grace: kubernetes.deleted_grace.map_or(Duration::from_secs(120), |grace| grace.0),
+            upstreams,
+            limits: Limits {
+                pipeline: labelgraft_aggregate::Limits {
+                    line_bytes: limits.line_bytes.map_or(defaults.line_bytes, |size| size.0.0),
+                    merge_bytes: limits.merge_bytes.map_or(defaults.merge_bytes, |size| size.0.0),
+                    rollup_groups: limits
+                        .rollup_groups
+                        .map_or(defaults.rollup_groups, |count| count.0.get() as usize),
+                },
+                body_bytes: limits.body_bytes.map_or(4usize.saturating_mul(1 << 30), |size| size.0.0),
+                concurrent_scrapes: limits.concurrent_scrapes.map_or(8, |count| count.0.get() as usize),
+            },
+            warnings: Vec::new(),
+        };
+        Ok((config, warnings))
+    }
+}
+
+impl Upstream {
+    pub(crate) fn name(&self) -> &str {
+        &self.recipe.name
+    }
+
+    /// Whether its targets are merged even on its own route.
+    pub(crate) fn is_merged(&self) -> bool {
+        !matches!(&self.targets, Targets::Urls(urls) if urls.len() == 1)
+    }
+}

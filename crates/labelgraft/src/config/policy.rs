@@ -1,0 +1,89 @@
+//! Resolves `allow` and `labels`.
+
+use labelgraft_enrich::{Condition, List, Policy, Rule, Source, Step, Value};
+
+use super::file;
+use crate::yaml::{FromText, Many, Place, Problem, Scalar, TextOr};
+
+pub(super) fn top_level(
+    allow: Option<&file::Allow>,
+    rules: Option<file::Rules>,
+    limits: &file::Limits,
+) -> Result<Policy, Problem> {
+    let defaults = Policy::default();
+    let built_in = Policy {
+        rules: Rule::built_in().into(),
+        max_value_bytes: limits.label_value_bytes.as_ref().map_or(defaults.max_value_bytes, |size| size.0.0),
+        max_labels: limits.added_labels.as_ref().map_or(defaults.max_labels, |count| count.0.get() as usize),
+        ..defaults
+    };
+    extend(built_in, allow, rules, &Place::default())
+}
+
+/// Adds to the lists of `policy`, and overrides its rules by name.
+pub(super) fn extend(
+    mut policy: Policy,
+    allow: Option<&file::Allow>,
+    rules: Option<file::Rules>,
+    place: &Place,
+) -> Result<Policy, Problem> {
+    if let Some(allow) = allow {
+        for (list, own) in [
+            (List::PodLabels, &allow.pod_labels),
+            (List::PodAnnotations, &allow.pod_annotations),
+            (List::NodeLabels, &allow.node_labels),
+            (List::NodeAnnotations, &allow.node_annotations),
+            (List::NamespaceLabels, &allow.namespace_labels),
+            (List::NamespaceAnnotations, &allow.namespace_annotations),
+        ] {
+            for (key, patterns) in [("everywhere".to_owned(), &allow.everywhere), (list.to_string(), own)] {
+                policy.allow.add(list, patterns_of_names(patterns.as_ref(), &place.key("allow").key(&key))?);
+            }
+        }
+    }
+    for (name, steps) in rules.unwrap_or_default() {
+        let place = place.key("labels").key(&name);
+        Rule::check_name(&name).map_err(|error| place.problem(error))?;
+        policy.rules.retain(|rule| rule.name != name);
+        if let Some(steps) = steps {
+            let steps =
+                steps.0.into_iter().enumerate().map(|(index, written)| step(written, &place.index(index)));
+            policy.rules.push(Rule { name, steps: steps.collect::<Result<_, _>>()? });
+        }
+    }
+    policy.rules.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(policy)
+}
+
+/// No key or metric name has a comma or a blank, so `team, app` as one pattern could never match.
+pub(super) fn patterns_of_names<'a>(
+    written: Option<&'a Many<Scalar<String>>>,
+    place: &Place,
+) -> Result<Vec<&'a String>, Problem> {
+    let patterns: Vec<_> = written.into_iter().flat_map(|written| written.values()).collect();
+    match patterns.iter().position(|pattern| pattern.contains(|c: char| c == ',' || c.is_whitespace())) {
+        Some(index) => {
+            let cause =
+                format!("`{}` can match nothing; write several patterns as a list, [a, b]", patterns[index]);
+            Err(place.index(index).problem(cause))
+        }
+        None => Ok(patterns),
+    }
+}
+
+fn step(written: TextOr<Source, file::Step>, place: &Place) -> Result<Step, Problem> {
+    let step = match written {
+        TextOr::Text(source) => return Ok(source.into()),
+        TextOr::Map(step) => step,
+    };
+    let value = match (step.from, step.value) {
+        (Some(source), None) => Value::From(source.0),
+        (None, Some(text)) => Value::Literal(text.0),
+        _ => return Err(place.problem("a step needs either `from` or `value`")),
+    };
+    let when = step.when.iter().flatten().map(|(key, patterns)| {
+        let source = Source::from_text(key).map_err(|cause| place.key("when").key(key).problem(cause))?;
+        Ok(Condition { source, patterns: patterns.values().collect() })
+    });
+    Ok(Step { value, regex: step.regex.map(|regex| regex.0), when: when.collect::<Result<_, _>>()? })
+}

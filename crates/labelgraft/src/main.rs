@@ -1,0 +1,5 @@
+//! The `labelgraft` program.
+
+fn main() -> std::process::ExitCode {
+    labelgraft::main()
+}

@@ -1,0 +1,102 @@
+//! The way from a scrape's worker to its scraper: compression, the hold-back, and a short channel.
+
+use std::io::Write;
+
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use prometheus_client::metrics::counter::Counter;
+use tokio::sync::mpsc;
+
+use super::ScrapeError;
+use crate::upstream::CHUNK_BYTES;
+
+/// Nothing is sent before this much text, so that a small scrape always gets a true status.
+pub(crate) const HOLD_BACK: usize = 1 << 20;
+const PART_BYTES: usize = 256 << 10;
+
+pub(crate) enum Message {
+    Part(Bytes),
+    /// Without this the body is not whole, and the connection must be aborted.
+    Last(Bytes),
+    Failed(ScrapeError),
+}
+
+#[derive(Debug)]
+pub(super) struct ScraperLeft;
+
+pub(super) struct Output {
+    /// The pipeline appends here.
+    pub text: Vec<u8>,
+    wants_gzip: bool,
+    gzip: Option<GzEncoder<Vec<u8>>>,
+    /// The text that went into `gzip` since the last part.
+    compressed: usize,
+    part_bytes: usize,
+    sender: mpsc::Sender<Message>,
+    sent_bytes: Counter,
+}
+
+impl Output {
+    pub(super) fn new(wants_gzip: bool, sent_bytes: Counter) -> (Self, mpsc::Receiver<Message>) {
+        let (sender, receiver) = mpsc::channel(2);
+        (
+            Self {
+                text: Vec::new(),
+                wants_gzip,
+                gzip: None,
+                compressed: 0,
+                part_bytes: HOLD_BACK,
+                sender,
+                sent_bytes,
+            },
+            receiver,
+        )
+    }
+
+    /// Sends a part if there is enough for one. It waits while the scraper is behind.
+    pub(super) async fn flush(&mut self) -> Result<(), ScraperLeft> {
+        self.compress();
+        if self.compressed + self.text.len() < self.part_bytes {
+            return Ok(());
+        }
+        (self.compressed, self.part_bytes) = (0, PART_BYTES);
+        let buffer = self.gzip.as_mut().map_or(&mut self.text, GzEncoder::get_mut);
+        let part = std::mem::replace(buffer, Vec::with_capacity(buffer.capacity().min(2 * PART_BYTES)));
+        self.sent_bytes.inc_by(part.len() as u64);
+        self.sender.send(Message::Part(part.into())).await.map_err(|_| ScraperLeft)
+    }
+
+    pub(super) async fn write(&mut self, text: &[u8]) -> Result<(), ScraperLeft> {
+        for chunk in text.chunks(CHUNK_BYTES) {
+            self.text.extend_from_slice(chunk);
+            self.flush().await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn finish(mut self, result: Result<(), ScrapeError>) {
+        let message = match result {
+            Err(error) => Message::Failed(error),
+            Ok(()) => {
+                self.compress();
+                let last =
+                    self.gzip.map_or(self.text, |gzip| gzip.finish().expect("a Vec takes every write"));
+                self.sent_bytes.inc_by(last.len() as u64);
+                Message::Last(last.into())
+            }
+        };
+        // If the scraper has left, there is no one to tell.
+        let _ = self.sender.send(message).await;
+    }
+
+    /// The encoder's state is large, and a scrape that waits for its turn has none.
+    fn compress(&mut self) {
+        if self.wants_gzip {
+            let gzip = self.gzip.get_or_insert_with(|| GzEncoder::new(Vec::new(), Compression::fast()));
+            gzip.write_all(&self.text).expect("a Vec takes every write");
+            self.compressed += self.text.len();
+            self.text.clear();
+        }
+    }
+}

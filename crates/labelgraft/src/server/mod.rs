@@ -1,0 +1,110 @@
+//! The HTTP server. It has a thread to itself and does no heavy work there, so probes are answered
+//! while large scrapes run.
+
+mod connection;
+mod response;
+mod routes;
+mod status;
+mod web_config;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use tokio::net::TcpListener;
+use tokio::runtime::{Builder, Runtime};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tracing::{info, warn};
+
+use self::connection::Connections;
+pub(crate) use self::web_config::WebConfig;
+use crate::files::Fresh;
+use crate::proxy::Proxy;
+
+/// tokio's default is a thread for each core, and GPU hosts have hundreds.
+const MAX_WORKERS: usize = 4;
+
+/// The threads that scrapes and watches run on.
+pub(crate) fn workers() -> std::io::Result<Runtime> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    Builder::new_multi_thread()
+        .worker_threads(cores.min(MAX_WORKERS))
+        .thread_name("worker")
+        .enable_all()
+        .build()
+}
+
+pub(crate) struct Server {
+    listener: TcpListener,
+    signals: [Signal; 2],
+    shared: Arc<Shared>,
+    runtime: Runtime,
+}
+
+/// What every connection needs.
+struct Shared {
+    proxy: Arc<Proxy>,
+    web: Option<Fresh<WebConfig>>,
+    connections: Connections,
+    stopping: CancellationToken,
+}
+
+impl Server {
+    pub(crate) fn bind(proxy: Arc<Proxy>) -> anyhow::Result<Self> {
+        let config = &proxy.active().config;
+        let web = config.web_config_file.clone().map(WebConfig::watch).transpose()?;
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let (listener, signals) = runtime.block_on(async {
+            let signals = [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
+            let listener = TcpListener::bind(&config.listen).await;
+            anyhow::Ok((listener.with_context(|| format!("cannot listen on {}", config.listen))?, signals))
+        })?;
+        info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
+        let shared =
+            Shared { proxy, web, connections: Connections::default(), stopping: CancellationToken::new() };
+        Ok(Self { listener, signals, shared: Arc::new(shared), runtime })
+    }
+
+    pub(crate) fn address(&self) -> std::io::Result<std::net::SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Serves until SIGTERM or SIGINT, and then finishes the scrapes in flight, unless a second one comes.
+    pub(crate) fn run(self) {
+        let Self { listener, signals: [mut terminate, mut interrupt], shared, runtime } = self;
+        let mut stop = async || tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} };
+        runtime.block_on(async {
+            let tasks = TaskTracker::new();
+            tokio::select! {
+                () = accept(listener, &shared, &tasks) => {}
+                () = stop() => {}
+            }
+            info!("stopping once the scrapes in flight have finished");
+            shared.stopping.cancel();
+            tasks.close();
+            tokio::select! {
+                () = tasks.wait() => {}
+                () = stop() => {}
+            }
+        });
+    }
+}
+
+async fn accept(listener: TcpListener, shared: &Arc<Shared>, tasks: &TaskTracker) {
+    loop {
+        match listener.accept().await {
+            Ok((socket, _)) => {
+                tasks.spawn(connection::serve(socket, shared.connections.admit(), Arc::clone(shared)));
+                // Lets the connection be read, and one that it displaced be closed, before the next comes.
+                tokio::task::yield_now().await;
+            }
+            Err(error) => {
+                warn!("cannot accept a connection: {error}");
+                shared.connections.close_idlest();
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! From a request to its answer.
+
+use std::io::Read;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_SECURITY_POLICY, WWW_AUTHENTICATE};
+use http::request::Parts;
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
+use labelgraft_enrich::Kind;
+
+use super::connection::Connection;
+use super::response::{self, Response, plain};
+use super::{Shared, status};
+use crate::proxy::Proxy;
+use crate::scrape::{self, Order};
+
+const PAGE_POLICY: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
+
+pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared: &Shared) -> Response {
+    let proxy = &shared.proxy;
+    let web = shared.web.as_ref().map(|web| web.get());
+    let mut response = match (request.uri.path(), &web) {
+        _ if !matches!(request.method, Method::GET | Method::HEAD) => with_header(
+            plain(StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served"),
+            ALLOW,
+            "GET, HEAD",
+        ),
+        // The kubelet has neither a password nor a certificate.
+        ("/-/healthy" | "/health", _) => plain(StatusCode::OK, "healthy"),
+        ("/-/ready", _) => match proxy.active().inventory.check_synced() {
+            Ok(()) => plain(StatusCode::OK, "ready"),
+            Err(waits) => plain(StatusCode::SERVICE_UNAVAILABLE, waits),
+        },
+        (_, Some(web)) if web.requires_certificate && !connection.has_certificate.load(Relaxed) => {
+            plain(StatusCode::FORBIDDEN, "a client certificate is required")
+        }
+        (_, Some(web)) if !web.admits(&request.headers).await => {
+            let refusal = plain(StatusCode::UNAUTHORIZED, "a user and password are required");
+            with_header(refusal, WWW_AUTHENTICATE, "Basic realm=\"labelgraft\"")
+        }
+        ("/", _) => on_worker(proxy, status_page).await,
+        ("/-/metrics", _) => {
+            let gzip = accepts_gzip(&request.headers);
+            on_worker(proxy, move |proxy| own_metrics(proxy, gzip)).await
+        }
+        _ => match order(request, proxy) {
+            Ok(order) => {
+                let gzip = order.gzip;
+                response::scraped(scrape::start(proxy, order), gzip, connection.scraping()).await
+            }
+            Err(hint) => plain(StatusCode::NOT_FOUND, hint),
+        },
+    };
+    if let Some(web) = web {
+        response.headers_mut().extend(web.headers.clone());
+    }
+    response
+}
+
+fn with_header(mut response: Response, name: http::HeaderName, value: &'static str) -> Response {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
+    response
+}
+
+/// For answers that walk the whole cache.
+async fn on_worker(
+    proxy: &Arc<Proxy>,
+    make: impl FnOnce(&Proxy) -> anyhow::Result<Response> + Send + 'static,
+) -> Response {
+    let owned = Arc::clone(proxy);
+    let made =
+        proxy.workers.spawn(async move { make(&owned) }).await.unwrap_or_else(|error| Err(error.into()));
+    made.unwrap_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error))
+}
+
+fn status_page(proxy: &Proxy) -> anyhow::Result<Response> {
+    let page = response::whole("text/html; charset=utf-8", status::render(proxy)?);
+    Ok(with_header(page, CONTENT_SECURITY_POLICY, PAGE_POLICY))
+}
+
+fn own_metrics(proxy: &Proxy, gzip: bool) -> anyhow::Result<Response> {
+    let text = proxy.telemetry.render(&proxy.active().inventory)?;
+    if !gzip {
+        return Ok(response::metrics(text, false));
+    }
+    let mut compressed = Vec::new();
+    flate2::bufread::GzEncoder::new(&text[..], flate2::Compression::fast()).read_to_end(&mut compressed)?;
+    Ok(response::metrics(compressed, true))
+}
+
+fn order(request: &Parts, proxy: &Proxy) -> Result<Order, String> {
+    let (active, route) = (proxy.active(), request.uri.path());
+    let all = &active.config.upstreams;
+    let named = |name| all.iter().position(|upstream| upstream.name() == name);
+    let upstreams = match route.strip_prefix("/metrics/").and_then(named) {
+        Some(index) => index..index + 1,
+        None if route == "/metrics" => 0..all.len(),
+        None => {
+            let routes: Vec<_> = all.iter().map(|upstream| format!("/metrics/{}", upstream.name())).collect();
+            return Err(format!("no such route; try /metrics, {}, /-/metrics or /", routes.join(", ")));
+        }
+    };
+    let takes_parameters =
+        matches!(&all[upstreams.clone()], [only] if only.recipe.join.kind == Kind::KubeStateMetrics);
+    let parameters = (form_urlencoded::parse(request.uri.query().unwrap_or("").as_bytes()).into_owned())
+        .filter(|(key, _)| takes_parameters && matches!(key.as_str(), "resources" | "exclude_resources"))
+        .collect();
+    let (gzip, patience) = (accepts_gzip(&request.headers), patience(&request.headers));
+    Ok(Order { route: route.to_owned(), active, upstreams, parameters, gzip, patience })
+}
+
+fn accepts_gzip(headers: &HeaderMap) -> bool {
+    let codings = headers.get_all(ACCEPT_ENCODING).iter().filter_map(|value| value.to_str().ok());
+    codings.flat_map(|list| list.split(',')).any(|coding| {
+        let (name, weight) = coding.split_once(';').unwrap_or((coding, ""));
+        let is_refused = weight.split_once('=').is_some_and(|(_, weight)| weight.trim().parse() == Ok(0.0));
+        name.trim().eq_ignore_ascii_case("gzip") && !is_refused
+    })
+}
+
+/// The scraper's timeout, less the time that an answer needs to reach it.
+fn patience(headers: &HeaderMap) -> Option<Duration> {
+    let seconds: f64 =
+        headers.get("x-prometheus-scrape-timeout-seconds")?.to_str().ok()?.trim().parse().ok()?;
+    let is_sensible = seconds > 0.0 && seconds < 1e6;
+    is_sensible.then(|| Duration::from_secs_f64(seconds - (seconds / 10.0).min(0.5)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn header(name: &'static str, value: &'static str) -> HeaderMap {
+        HeaderMap::from_iter([(http::HeaderName::from_static(name), HeaderValue::from_static(value))])
+    }
+
+    #[test]
+    fn the_scrapers_timeout_is_shortened_and_nonsense_is_ignored() {
+        let millis =
+            |value| patience(&header("x-prometheus-scrape-timeout-seconds", value)).map(|it| it.as_millis());
+        assert_eq!([millis("10"), millis("2.5")], [Some(9500), Some(2250)]);
+        assert!(
+            ["0", "-1", "NaN", "inf", "1e300", "soon", ""].into_iter().all(|value| millis(value).is_none())
+        );
+    }
+
+    #[test]
+    fn gzip_is_sent_only_when_it_is_asked_for() {
+        let accepts = |value| accepts_gzip(&header("accept-encoding", value));
+        assert!(["gzip", "zstd, GZIP;q=0.5"].into_iter().all(accepts));
+        assert!(!["", "identity", "gzip; q=0", "gzipped"].into_iter().any(accepts));
+    }
+}

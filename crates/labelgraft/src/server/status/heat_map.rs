@@ -1,0 +1,117 @@
+//! Nodes by GPUs, from the ledgers of the last scrapes.
+
+use std::collections::BTreeMap;
+
+use labelgraft_aggregate::Report;
+use labelgraft_aggregate::ledger::{Card, Holder, Sharing};
+use labelgraft_exposition::unescape;
+
+const MAX_NODES: usize = 200;
+/// Below this activity a card counts as idle.
+const IDLE_BELOW: f64 = 0.05;
+
+pub(super) struct HeatMap {
+    pub nodes: Vec<NodeRow>,
+    pub nodes_left_out: usize,
+    /// How many cards are in each state.
+    pub counts: BTreeMap<State, usize>,
+}
+
+#[derive(Default)]
+pub(super) struct NodeRow {
+    pub name: String,
+    pub model: String,
+    pub cells: Vec<Cell>,
+    pub suspects: Vec<String>,
+}
+
+pub(super) struct Cell {
+    pub gpu: String,
+    pub uuid: String,
+    pub state: State,
+    /// How the card is shared, where it is.
+    pub sharing: Option<&'static str>,
+    pub percent: Option<u8>,
+    pub watts: Option<u32>,
+    /// Each pod's namespace and name, and its share in percent.
+    pub holders: Vec<(String, String, u8)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub(super) enum State {
+    Held,
+    Shared,
+    IdleButHeld,
+    BusyButUnallocated,
+    Free,
+}
+
+impl HeatMap {
+    pub(super) fn of<'a>(reports: impl Iterator<Item = &'a Report>) -> Self {
+        let (mut nodes, mut counts) = (BTreeMap::<&str, NodeRow>::new(), BTreeMap::new());
+        for report in reports {
+            for card in &report.cards {
+                let row = nodes.entry(&card.node).or_default();
+                if row.cells.iter().all(|cell| cell.uuid != card.uuid) {
+                    let cell = cell(card);
+                    *counts.entry(cell.state).or_default() += 1;
+                    (row.name, row.model) = (card.node.to_string(), unescape(&card.model).into_owned());
+                    row.cells.push(cell);
+                }
+            }
+            for suspect in &report.suspects {
+                let Holder { namespace, pod, .. } = &suspect.holder;
+                let line = format!("{namespace}/{pod} ({})", suspect.access);
+                if let Some(row) = nodes.get_mut(&*suspect.node).filter(|row| !row.suspects.contains(&line)) {
+                    row.suspects.push(line);
+                }
+            }
+        }
+        Self {
+            nodes_left_out: nodes.len().saturating_sub(MAX_NODES),
+            nodes: nodes.into_values().take(MAX_NODES).collect(),
+            counts,
+        }
+    }
+}
+
+fn cell(card: &Card) -> Cell {
+    let percent = |fraction: f64| (fraction * 100.0).round() as u8;
+    let busy: Option<f64> = card.rows.iter().map(|row| row.busy).sum();
+    let mut shares = BTreeMap::<_, f64>::new();
+    for row in &card.rows {
+        if let Some(holder) = &row.holder {
+            *shares
+                .entry([&holder.namespace, &holder.pod].map(|text| unescape(text).into_owned()))
+                .or_default() += row.share;
+        }
+    }
+    let is_stray =
+        card.rows.iter().any(|row| row.holder.is_none() && row.busy.is_some_and(|busy| busy >= IDLE_BELOW));
+    let state = match card.sharing {
+        _ if is_stray => State::BusyButUnallocated,
+        _ if shares.is_empty() => State::Free,
+        _ if busy.is_some_and(|busy| busy < IDLE_BELOW) => State::IdleButHeld,
+        Sharing::None => State::Held,
+        _ => State::Shared,
+    };
+    Cell {
+        gpu: unescape(&card.gpu).into_owned(),
+        uuid: card.uuid.to_string(),
+        state,
+        sharing: (card.sharing != Sharing::None).then(|| card.sharing.into()),
+        percent: busy.map(percent),
+        watts: card.rows.iter().map(|row| row.watts).sum::<Option<f64>>().map(|watts| watts.round() as u32),
+        holders: shares
+            .into_iter()
+            .map(|([namespace, pod], share)| (namespace, pod, percent(share)))
+            .collect(),
+    }
+}
+
+impl State {
+    pub(super) fn words(&self) -> String {
+        self.to_string().replace('-', " ")
+    }
+}
