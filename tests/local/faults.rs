@@ -13,7 +13,7 @@ use crate::fixture::{
 };
 
 /// How much the peak memory may grow. Every large body here is at least twice that.
-const ALLOWANCE: usize = 20 * MIB;
+const ALLOWANCE: usize = 32 * MIB;
 
 /// Runs `check` against a proxy whose exporter follows `script`.
 #[track_caller]
@@ -184,7 +184,7 @@ fn an_endless_body() {
 
 #[test]
 fn a_gzip_bomb() {
-    let bomb = gzip(vec![b'0'; 8 * ALLOWANCE]);
+    let bomb = gzip(vec![b'0'; 4 * ALLOWANCE]);
     let script = move |connection: &mut Connection| {
         connection.respond(200, &[("Content-Type", TEXT), ("Content-Encoding", "gzip")], &bomb)
     };

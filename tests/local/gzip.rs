@@ -65,7 +65,7 @@ fn a_damaged_or_unknown_encoding_is_a_502() {
         assert_refused(&proxy.get("/metrics"), 502, "app");
     }
     serve_encoded(&exporter, "br", SERIES.into());
-    assert_refused(&proxy.get("/metrics"), 502, "br");
+    assert_refused(&proxy.get("/metrics"), 502, "Content-Encoding");
     assert_recovers(&proxy, &exporter);
 }
 

@@ -46,6 +46,12 @@ fn enrich(capture: &Path, config: Config) -> Metrics {
     Metrics::parse(&finished.stdout)
 }
 
+/// Example lines in AMD's manual leave labels out with dots, and one OpenMetrics case has a
+/// timestamp that 64 bits of milliseconds cannot hold.
+fn can_be_served(line: &str) -> bool {
+    !line.contains("...}") && !line.contains(" 12345678901234567890.")
+}
+
 #[test]
 fn every_capture_comes_out_whole_and_both_promtool_and_prometheus_take_it() {
     let captures = files(&samples(), &["prom", "om"]);
@@ -58,8 +64,7 @@ fn every_capture_comes_out_whole_and_both_promtool_and_prometheus_take_it() {
         assert_promtool_parses(&name, &output.text);
         let input = fs::read_to_string(capture).unwrap();
         let lines = input.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-        // One OpenMetrics case has a timestamp that 64 bits of milliseconds cannot hold.
-        let expected = lines.filter(|line| !line.contains(" 12345678901234567890.")).count();
+        let expected = lines.filter(|line| can_be_served(line)).count();
         let passed = output.samples.iter().filter(|sample| !sample.name.starts_with("labelgraft_")).count();
         assert_eq!(passed, expected, "samples of {name}");
     }

@@ -1,13 +1,15 @@
 //! Tests of the binary beside a real API server, a real Prometheus and Chromium.
 
 mod access;
+mod api_outage;
+mod browser;
 mod cache;
 #[cfg(feature = "samples")]
 mod captures;
 mod demo;
 mod discover;
 mod fixture;
-mod outage;
 mod reload;
 mod rollups;
 mod scraping;
+mod status_page;

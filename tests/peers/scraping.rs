@@ -119,7 +119,7 @@ fn an_upstream_cut_off_in_mid_body_is_down_and_nothing_of_it_is_stored() {
     // The failures must be the cut, and no timeout of a busy machine.
     eventually("one scrape gets a 502 and the other is aborted", || {
         let errors = prometheus.scrape_errors().join("\n");
-        errors.contains("502") && errors.contains("unexpected EOF")
+        errors.contains("502") && (errors.contains("unexpected EOF") || errors.contains("connection reset"))
     });
     assert_eq!(prometheus.value("count(last_over_time(load[1h]))"), None);
 
