@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 
 use crate::logging;
 
@@ -75,9 +75,10 @@ pub(crate) enum Command {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("upstreams").args(["config", "upstream"]).required(true).multiple(true))]
 pub(crate) struct Serve {
     /// The config file. It is reloaded when it changes, and on SIGHUP
-    #[arg(long, value_name = "FILE", required_unless_present = "upstream")]
+    #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// The address to serve on [default: 0.0.0.0:9401]
     #[arg(long, value_name = "ADDR")]

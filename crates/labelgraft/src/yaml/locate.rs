@@ -46,7 +46,12 @@ impl<'de> Visitor<'de> for Seek<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<(), A::Error> {
-        let [Segment::Key(wanted), rest @ ..] = self.0 else { return Err(serde::de::Error::custom("here")) };
+        // A map may stand for a list of one.
+        let ([Segment::Key(wanted), rest @ ..] | [Segment::Index(0), Segment::Key(wanted), rest @ ..]) =
+            self.0
+        else {
+            return Err(serde::de::Error::custom("here"));
+        };
         while let Some(key) = access.next_key_seed(Key(|key: &str| rest.is_empty() && key == wanted))? {
             if key == *wanted {
                 access.next_value_seed(Seek(rest))?

@@ -1,0 +1,82 @@
+//! Whatever keys and values an object has, the output is valid and has them intact.
+
+use std::sync::Arc;
+
+use labelgraft_aggregate::{Limits, Recipe};
+use labelgraft_enrich::{Kind, List, Pod, Rule, Snapshot, Standing};
+use labelgraft_exposition::escape;
+use proptest::collection::{btree_map, vec};
+use proptest::prelude::*;
+
+use crate::{parse, scrape, seeded};
+
+fn cluster(pods: impl IntoIterator<Item = (String, Vec<(String, String)>)>) -> Snapshot {
+    let pod = |(name, annotations): (String, Vec<_>)| {
+        let mut pod = Pod { namespace: "ml".into(), name: name.into(), node: "n1".into(), ..Pod::default() };
+        pod.metadata.annotations = annotations.into_iter().collect();
+        (Arc::new(pod), Standing::Live(0))
+    };
+    Snapshot::new(pods.into_iter().map(pod), [], [])
+}
+
+fn recipe(kind: Kind) -> Recipe {
+    let mut recipe = Recipe::new("u", kind);
+    recipe.policy.allow.add(List::PodAnnotations, ["*"]);
+    recipe.policy.rules = Rule::built_in().into();
+    recipe
+}
+
+const VALUE: &str = r#"(?s)([\\"\n\r\x00n{},= ]|.){0,8}"#;
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn any_keys_and_values_come_back(annotations in btree_map(r"(?s)(a[./_]b(_conflict[12])?|.{1,4})", VALUE, 0..12)) {
+        let cluster = cluster([("p".to_owned(), annotations.clone().into_iter().collect())]);
+        let body = "m{namespace=\"ml\",pod=\"p\"} 1\n";
+        let (text, _) = scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(body)], 64).unwrap();
+
+        let labels = parse(&text).remove(0).0.into_iter();
+        let mut served: Vec<_> = labels.filter(|(name, _)| name.starts_with("pod_annotation_")).map(|(_, it)| it).collect();
+        let mut expected: Vec<_> = annotations.into_values().filter(|value| !value.is_empty()).collect();
+        served.sort();
+        expected.sort();
+        prop_assert_eq!(served, expected);
+    }
+
+    /// A line on its own never takes the parser's or the splice's short cuts for repeated shapes.
+    #[test]
+    fn any_chunking_and_any_neighbours_give_the_same_bytes(
+        lines in vec(("p[012]", btree_map("(exported_){0,2}(node|pod_annotation_k)|container", prop_oneof!["|n1|v", VALUE], 0..3), 1..3usize), 1..8),
+        is_dcgm: bool,
+        chunk in 1..200usize,
+    ) {
+        let cluster = cluster(["p0", "p1"].map(|name| (name.to_owned(), vec![("k".to_owned(), format!("v{}", &name[1..]).replace('0', ""))])));
+        let recipe = recipe(if is_dcgm { Kind::Dcgm } else { Kind::Generic });
+        let run = |body: &str, chunk| scrape(&cluster, &recipe, Limits::default(), &[Some(body)], chunk).unwrap().0;
+        let mut body = Vec::new();
+        for (pod, labels, repeats) in &lines {
+            let values: Vec<_> = labels.values().collect();
+            for turn in 0..*repeats {
+                let rotated = labels.keys().zip(values.iter().cycle().skip(turn));
+                let labels: String = rotated.map(|(name, value)| format!(",{name}=\"{}\"", escape(value))).collect();
+                body.push(format!("m{{namespace=\"ml\",pod=\"{pod}\"{labels}}} {turn}\n"));
+            }
+        }
+        let alone: String = body.iter().map(|line| run(line, usize::MAX)).collect();
+        prop_assert_eq!(parse(&alone).len(), body.len());
+        prop_assert_eq!(run(&body.concat(), chunk), alone);
+    }
+}
+
+#[test]
+fn a_flood_of_unknown_pods_changes_no_known_ones_labels() {
+    let cluster = cluster([("p".to_owned(), vec![("k".to_owned(), "v".to_owned())])]);
+    let body: String = (0..30_000)
+        .map(|n| format!("m{{namespace=\"ml\",pod=\"x{n}\"}} 0\nm{{namespace=\"ml\",pod=\"p\"}} 1\n"))
+        .collect();
+    let (text, _) =
+        scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(&body)], 1 << 16).unwrap();
+    assert!(text.lines().all(|line| line.contains("pod_annotation_k=\"v\"") == line.ends_with(" 1")));
+}

@@ -1,0 +1,142 @@
+//! The config file: its errors, and the ways in which people save it.
+
+use crate::sandbox::{Run, Sandbox, config};
+
+fn check(config: impl AsRef<[u8]>) -> Run {
+    Sandbox::new(config, "", "").run("check --config config.yaml")
+}
+
+#[track_caller]
+fn assert_refused(config: &str, line: usize, cause: &str) {
+    let Run { code, stderr, .. } = check(config);
+    assert!(
+        code == 2 && stderr.starts_with(&format!("error: config.yaml:{line}: ")) && stderr.contains(cause),
+        "{config}\n{stderr}"
+    );
+    assert!(!stderr.contains("hunter2"), "{stderr}");
+}
+
+#[test]
+fn an_error_in_the_top_keys_gives_its_line_and_cause() {
+    for (top, line, cause) in [
+        ("listen: :9401\nalow: {}", 2, "unknown key `alow`; did you mean `allow`?"),
+        ("allow:\n  pod_labels: [a]\n  pod_label: [b]", 3, "did you mean `pod_labels`?"),
+        ("labels:\n  team:\n    - pod.name\n    - pod.label.team", 4, "did you mean `pod.labels.team`?"),
+        ("labels:\n  team:\n    value: x\n    when:\n      pod.fase: x", 5, "did you mean `pod.phase`?"),
+        ("labels:\n  team: {from: pod.name, regex: '('}", 2, "unclosed group"),
+        ("labels:\n  team: {from: pod.name, value: x}", 2, "either `from` or `value`"),
+        ("labels:\n  a: pod.name\n  job: pod.name", 3, "reserved"),
+        ("labels: {__x: pod.name}", 1, "reserved"),
+        ("labels: {pod_label_x: pod.name}", 1, "belong to the allowlists"),
+        ("labels: {cost-center: pod.name}", 1, "only letters"),
+        ("labels:\n  a: pod.name\n  a: pod.uid", 3, "`a` comes twice"),
+        ("allow:\n  pod_labels: [a, !b ]", 2, "must be in quotes"),
+        ("allow:\n  pod_labels: *", 2, "in quotes"),
+        ("allow:\n  pod_labels: a, b", 2, "as a list"),
+        ("allow:\n\tpod_labels: a", 2, "tabs"),
+        ("allow: [team]", 1, "expected a map of keys, found a list"),
+        ("kubernetes:\n  node: ${NOT_SET_ANYWHERE}", 2, "NOT_SET_ANYWHERE is unset or empty"),
+        ("kubernetes:\n  node: ''", 2, "empty"),
+        ("kubernetes: {deleted_grace: 120}", 1, "such as 30s"),
+        ("limits: {line_bytes: lots}", 1, "such as 512MiB"),
+        ("limits: {concurrent_scrapes: 0}", 1, "whole number"),
+        ("listen: 9401", 1, "not an address"),
+    ] {
+        assert_refused(&config(top, "dcgm", ""), line, cause);
+    }
+    assert_refused("listen: :9401", 1, "`upstreams` is required");
+    assert_refused("\nupstreams:", 2, "at least one");
+}
+
+#[test]
+fn an_error_in_an_upstream_gives_its_line_and_no_secret() {
+    for (keys, line, cause) in [
+        ("", 2, "either `url` or `discover`"),
+        ("url: me:hunter2@host/metrics", 4, "must start with http"),
+        ("url: http://me:hunter2@host:port/", 4, "invalid port"),
+        ("url:\n      - http://a/\n      - http://me:hunter2@a/", 6, "comes twice"),
+        ("discover: {selector: a=b}", 4, "`namespace` is required"),
+        ("discover: {namespace: a, selector: 'a: b'}", 4, "expected a requirement"),
+        (
+            "discover: {namespace: a}\n    authorization: {credentials: hunter2}",
+            4,
+            "only with `scheme: https`",
+        ),
+        ("url: http://a/\n    authorization: Bearer hunter2", 5, "expected a map"),
+        ("url: http://a/\n    drop_labels:\n      - x\n      - pod_name", 7, "cannot be dropped"),
+        ("url: http://a/\n    drop_labels: le", 5, "cannot be dropped"),
+        ("url: http://a/\n    prefix: my-", 5, "cannot start a metric name"),
+        ("url: http://a/\n    tls_config: {cert_file: c}", 5, "go together"),
+        ("url: http://a/\n    ledger: {models: {M: {idle_watts: -1}}}", 5, "watts"),
+        ("url: http://a/\n    rollups: {t: {of: m, op: avg}}", 5, "unknown op `avg`"),
+        ("url: http://a/\n    rollups: {labelgraft_gpu_share: {of: m}}", 5, "of this name already"),
+    ] {
+        assert_refused(&format!("upstreams:\n  u:\n    kind: dcgm\n    {keys}\n"), line, cause);
+    }
+    assert_refused(&config("", "ksm", ""), 3, "kube-state-metrics");
+    assert_refused(&config("", "generic", "ledger: true"), 3, "only an upstream of kind dcgm");
+}
+
+#[test]
+fn check_warns_of_what_is_valid_and_probably_not_meant() {
+    let run = check(config("kubernetes: {node: '${NODE_NAME}'}", "kube-state-metrics", ""));
+    assert!(
+        run.code == 0 && run.stderr.starts_with("warning: config.yaml:3: ") && run.stderr.contains("--node"),
+        "{run:?}"
+    );
+    let run = check(
+        "upstreams:\n  u:\n    kind: generic\n    discover:\n      namespace: a\n      port: ${PORT}\n",
+    );
+    assert_eq!((run.code, &*run.stderr), (0, ""));
+}
+
+#[test]
+fn files_read_alike_however_they_were_saved() {
+    let config = config("# é\nallow:\nlabels:\n  a: &step {value: é}\n  b: {<<: *step}", "generic", "");
+    let objects = "kind: Pod\nmetadata:\n  name: p\n  labels:\n";
+    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| {
+            format!("\u{feff}{}", text.replace('\n', "\r\n"))
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect()
+        },
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let run =
+            Sandbox::new(encode(&config), encode(objects), "m{namespace=\"default\",pod=\"p\"} 1").enrich("");
+        assert_eq!(
+            run.stdout,
+            "m{namespace=\"default\",pod=\"p\",a=\"é\",b=\"é\",workload=\"p\",workload_kind=\"Pod\"} 1\n",
+            "{run:?}"
+        );
+        assert!(check(encode("\n\nlisten: x")).stderr.starts_with("error: config.yaml:3: "));
+    }
+    assert_eq!(check(b"\n# caf\xe9\n").stderr, "error: config.yaml:2: it is not UTF-8; save it as UTF-8\n");
+}
+
+#[test]
+fn bad_usage_is_named_and_exits_with_2() {
+    let two = config("", "dcgm", "") + "  other: {kind: generic, url: 'http://a/'}";
+    let sandbox = Sandbox::new(two, "NAME READY", "");
+    for (arguments, cause) in [
+        ("enrich --config config.yaml --objects objects.yaml", "--upstream is required"),
+        ("enrich --config config.yaml --objects objects.yaml --upstream othr", "did you mean `other`?"),
+        (
+            "enrich --config config.yaml --objects objects.yaml --upstream u",
+            "objects.yaml: object 1 has no `kind`",
+        ),
+        ("enrich --config config.yaml --upstream u", "--objects is required"),
+        ("check --config gone.yaml", "gone.yaml: cannot read it"),
+        ("serve --upstream dcmg=http://a/", "--upstream: unknown kind `dcmg`; did you mean `dcgm`?"),
+        ("serve --upstream http://a/?b=c", "KIND=URL"),
+        ("serve", "--config"),
+    ] {
+        let run = sandbox.run(arguments);
+        assert!(run.code == 2 && run.stderr.contains(cause), "{arguments}: {run:?}");
+    }
+}

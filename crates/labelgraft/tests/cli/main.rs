@@ -1,0 +1,9 @@
+//! The offline commands, run as a user runs them. They share their pipeline with `serve`.
+
+mod config;
+mod ledger;
+mod ready_configs;
+mod reports;
+mod rollups;
+mod sandbox;
+mod series;

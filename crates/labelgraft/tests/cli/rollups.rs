@@ -1,0 +1,68 @@
+//! Rollups within one target. The end-to-end tests hold them against Prometheus, and over shards.
+
+use crate::sandbox::{Sandbox, config, enrich};
+
+const OBJECTS: &str = "
+- {kind: Pod, metadata: {name: a, labels: {team: red}}, status: {phase: Running}}
+- {kind: Pod, metadata: {name: b, labels: {team: red}}, status: {phase: Running}}
+- {kind: Pod, metadata: {name: done, labels: {team: red}}, status: {phase: Succeeded}}
+- {kind: Pod, metadata: {name: stray}, status: {phase: Running}}
+";
+const SCRAPE: &str = r#"m{namespace="default",pod="a",r="gpu"} 2
+m{namespace="default",pod="a",r="gpu"} 100
+m{namespace="default",pod="a",r="cpu"} 100
+m{namespace="default",pod="b",r="gpu"} 5
+m{namespace="default",pod="b",r="gpu",c="2"} NaN
+m{namespace="default",pod="done",r="gpu"} 100
+m{namespace="default",pod="stray",r="gpu"} 1
+"#;
+
+fn rollup(rollup: &str, scrape: &str) -> String {
+    let keys = format!("keep: [], prefix: P_, drop_labels: r, rollups: {{t: {{{rollup}}}}}");
+    let run = enrich(&config("labels: {team: pod.labels.team}", "generic", &keys), OBJECTS, scrape);
+    run.stdout.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn each_op_counts_each_series_once_and_skips_nan() {
+    for (op, red, none) in [("sum", 7, 1), ("count", 2, 1), ("min", 2, 1), ("max", 5, 1)] {
+        let result =
+            rollup(&format!("of: m, where: {{r: gpu, pod.phase: Running}}, by: team, op: {op}"), SCRAPE);
+        assert_eq!(result, format!(r#"t{{team=""}} {none}; t{{team="red"}} {red}"#));
+    }
+    assert_eq!(rollup("of: m, where: {team: '!*'}", SCRAPE), "t 1");
+    assert_eq!(rollup("of: absent", SCRAPE), "");
+}
+
+#[test]
+fn a_sum_loses_nothing_to_rounding() {
+    assert_eq!(rollup("of: m", "m{a=\"1\"} 1e16\nm{a=\"2\"} 1\nm{a=\"3\"} -1e16\n"), "t 1");
+    assert_eq!(rollup("of: m", "m{a=\"1\"} +Inf\nm{a=\"2\"} 1\n"), "t +Inf");
+}
+
+#[test]
+fn a_histogram_is_rolled_up_part_by_part() {
+    let instance =
+        |a| format!("h_bucket{{a=\"{a}\",le=\"+Inf\"}} 2\nh_sum{{a=\"{a}\"}} 10\nh_count{{a=\"{a}\"}} 2\n");
+    let scrape = format!("# TYPE h histogram\n{}{}", instance(1), instance(2));
+    assert_eq!(rollup("of: h", &scrape), r#"t_bucket{le="+Inf"} 4; t_count 4; t_sum 20"#);
+    assert_eq!(rollup("of: h_sum", &scrape), "t 20");
+}
+
+#[test]
+fn a_rollup_takes_the_place_of_a_family_with_its_name() {
+    let run =
+        enrich(&config("", "generic", "rollups: {t: {of: m}}"), OBJECTS, "# TYPE t counter\nt 9\nm 1\n");
+    assert_eq!(run.stdout, "m 1\n# HELP t The sum of m, computed by labelgraft.\n# TYPE t gauge\nt 1\n");
+    assert!(run.stderr.contains("1 (name_taken)"), "{}", run.stderr);
+}
+
+#[test]
+fn too_many_groups_fail_the_scrape_and_name_the_rollup() {
+    let config = config("limits: {rollup_groups: 3}", "generic", "rollups: {per_pod: {of: m, by: pod}}");
+    let run = Sandbox::new(config, OBJECTS, SCRAPE).enrich("");
+    assert_eq!(
+        (run.code, &*run.stderr),
+        (1, "error: rollup per_pod has more groups than limits.rollup_groups (3)\n")
+    );
+}
