@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
-use labelgraft_tests::{Exporter, Proxy};
+use labelgraft_tests::Proxy;
 
 use crate::report::{Report, Verdict, mebibytes, milliseconds};
 use crate::scenario::{Scenario, Size};
@@ -46,11 +46,12 @@ pub(crate) fn health(scenario: &Scenario, report: &mut Report) -> Verdict {
     scenario.verify(&proxy, Encoding::Plain, 1);
     let mut worst = Duration::ZERO;
     for (name, encoding) in [("plain", Encoding::Plain), ("gzip", Encoding::Gzip)] {
-        let (probes, most_at_once) = probe_under_load(&proxy, &exporter, encoding);
+        let (probes, most_at_once) = probe_under_load(&proxy, encoding);
+        assert_eq!(most_at_once, SCRAPES_AT_ONCE, "the scrapes did not overlap: try more pods");
         let slowest = probes.iter().copied().max().expect("the scrapes ended before the first probe");
         worst = worst.max(slowest);
         report.figure(
-            &format!("/-/healthy during {most_at_once} {name} scrapes at once"),
+            &format!("/-/healthy during eight {name} scrapes at once"),
             format!(
                 "{} probes, worst {}, median {}",
                 probes.len(),
@@ -68,8 +69,8 @@ pub(crate) fn health(scenario: &Scenario, report: &mut Report) -> Verdict {
     }
 }
 
-/// Each probe's time, and the most scrapes that the exporter was seen to answer at once.
-fn probe_under_load(proxy: &Proxy, exporter: &Exporter, encoding: Encoding) -> (Vec<Duration>, usize) {
+/// Each probe's time, and the most scrapes that the proxy was seen to serve at once.
+fn probe_under_load(proxy: &Proxy, encoding: Encoding) -> (Vec<Duration>, usize) {
     let scraper = Scraper::new(proxy.url("/metrics"), encoding);
     thread::scope(|scope| {
         let thrice = || (0..3).map(|_| scraper.scrape()).sum::<u64>();
@@ -78,7 +79,9 @@ fn probe_under_load(proxy: &Proxy, exporter: &Exporter, encoding: Encoding) -> (
         while scrapers.iter().any(|scraper| !scraper.is_finished()) {
             // A new connection each time, as the kubelet makes.
             probes.push(Scraper::new(proxy.url("/-/healthy"), Encoding::Plain).time());
-            most_at_once = most_at_once.max(exporter.in_flight());
+            if most_at_once < SCRAPES_AT_ONCE {
+                most_at_once = most_at_once.max(proxy.own("labelgraft_scrapes_in_flight", &[]) as usize);
+            }
             thread::sleep(PROBE_PAUSE);
         }
         (probes, most_at_once)

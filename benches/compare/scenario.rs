@@ -35,7 +35,7 @@ impl Size {
     }
 
     fn fleet(self) -> Fleet {
-        eprintln!("Simulating {} pods on {} nodes", self.pods, self.nodes);
+        eprintln!("Simulating {} pods", self.pods);
         Fleet::new(self.nodes, self.pods)
     }
 }
