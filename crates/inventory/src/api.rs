@@ -8,7 +8,7 @@ use std::path::Path;
 use std::pin::pin;
 use std::time::Duration;
 
-use futures_util::{AsyncBufReadExt, AsyncReadExt};
+use futures_util::AsyncBufReadExt;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::core::params::{ListParams, WatchParams};
 use serde::Deserialize;
@@ -196,7 +196,8 @@ impl Api {
                 body.clear();
                 let read = async {
                     let stream = self.0.request_stream(selection.request().list(&params)?).await?;
-                    Ok::<_, Cause>(pin!(stream).read_to_end(&mut body).await?)
+                    // Not `read_to_end`, which zeroes all the spare room again at each poll.
+                    Ok::<_, Cause>(futures_util::io::copy_buf(stream, &mut body).await?)
                 };
                 timeout(PAGE_TIMEOUT, read).await.map_err(|_| Cause::Silent)??;
                 let page: Page<'_> = serde_json::from_slice(&body)?;

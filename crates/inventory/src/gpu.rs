@@ -61,7 +61,8 @@ fn record(container: &object::Container, is_running: bool, may_be_suspect: bool)
 }
 
 /// A whole quantity. The API server writes 20000 as `20k`.
-fn quantity(text: &str) -> Option<u64> {
+fn quantity(written: &serde_json::Value) -> Option<u64> {
+    let Some(text) = written.as_str() else { return written.as_u64() };
     let number = text.trim_end_matches(char::is_alphabetic);
     let (unit, base) = text[number.len()..]
         .strip_suffix('i')
@@ -83,8 +84,8 @@ mod tests {
         for (text, expected) in
             [("2", 2), ("20k", 20_000), ("4Ki", 4096), ("1e3", 1000), ("2M", 2_000_000), ("-1", 0)]
         {
-            assert_eq!(quantity(text), Some(expected), "{text}");
+            assert_eq!(quantity(&text.into()), Some(expected), "{text}");
         }
-        assert_eq!(quantity("many"), None);
+        assert_eq!(quantity(&"many".into()), None);
     }
 }

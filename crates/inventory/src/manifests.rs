@@ -1,7 +1,7 @@
 //! Objects as `kubectl get -o yaml` or `-o json` prints them: lists, single objects, or several documents.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::object::Object;
 
@@ -31,35 +31,43 @@ impl Manifests {
     pub fn add(&mut self, text: &str) -> Result<usize, ManifestError> {
         let before = self.len();
         self.count = 0;
-        let json: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
-        let documents = json.or_else(|_| {
-            let documents = serde_yaml::Deserializer::from_str(text).map(Value::deserialize);
-            documents.collect::<Result<_, _>>().map_err(|error| ManifestError::Syntax(error.to_string()))
-        })?;
-        documents.into_iter().try_for_each(|document| self.add_document(document, ""))?;
+        let json: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+        match json {
+            Ok(documents) => {
+                documents.into_iter().try_for_each(|document| self.add_document(document, ""))?
+            }
+            Err(_) => serde_yaml::Deserializer::from_str(text).try_for_each(|document| {
+                let syntax = |error: &dyn std::error::Error| ManifestError::Syntax(error.to_string());
+                let value = serde_json::Value::deserialize(document).map_err(|error| syntax(&error))?;
+                self.add_document(
+                    &serde_json::value::to_raw_value(&value).map_err(|error| syntax(&error))?,
+                    "",
+                )
+            })?,
+        }
         Ok(self.len() - before)
-    }
-
-    pub fn add_value(&mut self, document: Value) -> Result<(), ManifestError> {
-        self.add_document(document, "")
     }
 
     fn len(&self) -> usize {
         self.pods.len() + self.nodes.len() + self.namespaces.len()
     }
 
+    /// An object stays text until its kind is known, so a large list is never held as a tree.
     /// The API server's own `PodList` gives its items no kind.
-    fn add_document(&mut self, mut document: Value, implied_kind: &str) -> Result<(), ManifestError> {
-        let kind = document.get("kind").and_then(Value::as_str).unwrap_or(implied_kind).to_owned();
-        let items = match &mut document {
-            Value::Null => return Ok(()),
-            Value::Array(items) => Some(std::mem::take(items)),
-            Value::Object(fields) => match fields.remove("items") {
-                Some(Value::Array(items)) => Some(items),
-                _ => None,
-            },
-            _ => None,
+    fn add_document(&mut self, document: &RawValue, implied_kind: &str) -> Result<(), ManifestError> {
+        #[derive(Default, Deserialize)]
+        struct Outline<'a> {
+            kind: Option<String>,
+            #[serde(borrow)]
+            items: Option<Vec<&'a RawValue>>,
+        }
+        let json = document.get();
+        let Outline { kind, items } = match json {
+            "null" => return Ok(()),
+            _ if json.starts_with('[') => Outline { kind: None, items: serde_json::from_str(json).ok() },
+            _ => serde_json::from_str(json).unwrap_or_default(),
         };
+        let kind = kind.unwrap_or_else(|| implied_kind.to_owned());
         if let Some(items) = items {
             return items
                 .into_iter()
@@ -74,7 +82,7 @@ impl Manifests {
             "" => return Err(ManifestError::NoKind(self.count)),
             _ => return Ok(()),
         };
-        match serde_path_to_error::deserialize::<_, Object>(document) {
+        match serde_path_to_error::deserialize::<_, Object>(&mut serde_json::Deserializer::from_str(json)) {
             Ok(object) if object.metadata.name.is_empty() => {
                 return Err(ManifestError::NoName(self.count, kind));
             }
@@ -110,6 +118,8 @@ mod tests {
     fn errors_name_the_place_and_quote_no_value() {
         assert!(add("NAME READY\nweb 1/1").unwrap_err().contains("kubectl get -o yaml"));
         assert!(add("kind: [Pod").unwrap_err().contains("line 1"));
+        let unquoted = add("kind: Pod\nmetadata: {name: p, labels: {version: 1.10}}").unwrap_err();
+        assert!(unquoted.ends_with("at metadata.labels.version"), "{unquoted}");
         assert_eq!(add("kind: Pod").unwrap_err(), "object 1, a Pod, has no metadata.name");
         let error = add("kind: Pod\nmetadata: {name: p}\nspec: {containers: [{env: hunter2}]}").unwrap_err();
         assert_eq!(error, "object 1, a Pod, has a value of the wrong type at spec.containers[0].env");

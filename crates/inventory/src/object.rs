@@ -101,7 +101,7 @@ pub(crate) struct Container {
 
 #[derive(Deserialize)]
 pub(crate) struct Resources {
-    pub limits: Map,
+    pub limits: Option<BTreeMap<Text, serde_json::Value>>,
 }
 
 #[derive(Deserialize)]
@@ -168,7 +168,8 @@ fn visible_devices<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
         .map(|last| last.value.0))
 }
 
-/// Any scalar as text, and null as the empty text. A file written by hand may leave `1` or `true` unquoted.
+/// A text, with null as the empty one. A file written by hand may leave `1` or `true` unquoted, but not
+/// `1.10`, whose last digit is lost by then.
 #[derive(Default)]
 pub(crate) struct Scalar(pub Text);
 
@@ -213,9 +214,5 @@ impl de::Visitor<'_> for ScalarVisitor {
 
     fn visit_i64<E>(self, value: i64) -> Result<Text, E> {
         Ok(value.to_string().into())
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<Text, E> {
-        Ok(format!("{value:?}").into())
     }
 }

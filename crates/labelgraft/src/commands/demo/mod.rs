@@ -60,7 +60,7 @@ fn config(listen: &str, urls: &exporters::Urls) -> Result<Config, ConfigError> {
 
 fn objects(cluster: &Cluster) -> anyhow::Result<Manifests> {
     let mut manifests = Manifests::default();
-    manifests.add_value(cluster.objects(SystemTime::now()))?;
+    manifests.add(&cluster.objects(SystemTime::now()).to_string())?;
     Ok(manifests)
 }
 
