@@ -33,7 +33,7 @@ pub use crate::config::{Config, ConfigError};
 /// Runs the command line. The exit code is 1 for a failure at run time, and 2 for bad usage or config.
 pub fn main() -> ExitCode {
     let cli = cli::Cli::parse();
-    logging::init(cli.log_format);
+    logging::init(cli.log_format, matches!(cli.command, cli::Command::Serve(_) | cli::Command::Demo { .. }));
     let Err(error) = commands::run(cli.command) else { return ExitCode::SUCCESS };
     // As in `labelgraft enrich | head`.
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

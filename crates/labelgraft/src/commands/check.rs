@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use tracing::warn;
+
 use crate::config::{Cluster, ConfigSource};
 use crate::proxy::read_objects;
 use crate::server::WebConfig;
@@ -35,7 +37,7 @@ pub(super) fn run(path: PathBuf) -> anyhow::Result<()> {
     }
 
     for warning in warnings {
-        eprintln!("warning: {warning}");
+        warn!("{warning}");
     }
     let upstreams: Vec<_> = config.upstreams.iter().map(|upstream| upstream.name()).collect();
     let resources =

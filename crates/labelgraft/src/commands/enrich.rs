@@ -4,6 +4,7 @@ use std::io::Write;
 
 use labelgraft_aggregate::{Mode, Pass, Scrape, Target};
 use labelgraft_inventory::Inventory;
+use tracing::warn;
 
 use crate::cli::{Inputs, Saved};
 use crate::config::{Cluster, ConfigError};
@@ -27,8 +28,7 @@ pub(super) fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
     let scrape = Scrape::new(&snapshot, [recipe], Mode::Stream, config.limits.pipeline);
     let mut pass = scrape.open(recipe, upstream.node.as_deref(), body.format);
     let (mut text, mut stdout) = (Vec::new(), std::io::stdout().lock());
-    let warn_of_lines =
-        |pass: &Pass<'_>| pass.bad_lines().iter().for_each(|bad| eprintln!("warning: dropped {bad}"));
+    let warn_of_lines = |pass: &Pass<'_>| pass.bad_lines().iter().for_each(|bad| warn!("dropped {bad}"));
     while let Some(chunk) = body.next()? {
         pass.feed(chunk, &mut text)?;
         warn_of_lines(&pass);
@@ -43,9 +43,9 @@ pub(super) fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
     let finished = scrape.finish(vec![Target { recipe, name: "", pass: Some(pass) }])?;
     [text].iter().chain(&finished.pieces).try_for_each(|piece| stdout.write_all(piece))?;
     for report in &finished.reports {
-        losses(&report.tally).iter().for_each(|(_, loss)| eprintln!("warning: {loss}"));
+        losses(&report.tally).iter().for_each(|(_, loss)| warn!("{loss}"));
         for (outcome, series) in report.tally.misses() {
-            eprintln!("warning: series without their pod's labels: {series} ({})", <&str>::from(outcome));
+            warn!("series without their pod's labels: {series} ({})", <&str>::from(outcome));
         }
     }
     Ok(stdout.flush()?)

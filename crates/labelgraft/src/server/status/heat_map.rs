@@ -53,7 +53,7 @@ impl HeatMap {
         for report in reports {
             for card in &report.cards {
                 let row = nodes.entry(&card.node).or_default();
-                if row.cells.iter().all(|cell| cell.uuid != card.uuid) {
+                if row.cells.iter().all(|cell| cell.uuid != unescape(&card.uuid)) {
                     let cell = cell(card);
                     *counts.entry(cell.state).or_default() += 1;
                     (row.name, row.model) = (card.node.to_string(), unescape(&card.model).into_owned());
@@ -62,7 +62,7 @@ impl HeatMap {
             }
             for suspect in &report.suspects {
                 let Holder { namespace, pod, .. } = &suspect.holder;
-                let line = format!("{namespace}/{pod} ({})", suspect.access);
+                let line = format!("{}/{} ({})", unescape(namespace), unescape(pod), suspect.access);
                 if let Some(row) = nodes.get_mut(&*suspect.node).filter(|row| !row.suspects.contains(&line)) {
                     row.suspects.push(line);
                 }
@@ -98,7 +98,7 @@ fn cell(card: &Card) -> Cell {
     };
     Cell {
         gpu: unescape(&card.gpu).into_owned(),
-        uuid: card.uuid.to_string(),
+        uuid: unescape(&card.uuid).into_owned(),
         state,
         sharing: (card.sharing != Sharing::None).then(|| card.sharing.into()),
         percent: busy.map(percent),
