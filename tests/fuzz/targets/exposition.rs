@@ -1,0 +1,38 @@
+//! Any body gives the same bytes however it is cut, and those bytes parse again unchanged.
+
+#![no_main]
+
+use labelgraft_aggregate::ledger::Ledger;
+use labelgraft_aggregate::{Limits, Mode, Recipe, Scrape, Target};
+use labelgraft_enrich::{Kind, Rule, Snapshot};
+use labelgraft_exposition::Format;
+
+fn run(recipe: &Recipe, mode: Mode, format: Format, body: &[u8], chunk: usize) -> Option<Vec<u8>> {
+    let snapshot = Snapshot::default();
+    let scrape = Scrape::new(&snapshot, [recipe], mode, Limits::default());
+    let (mut pass, mut out) = (scrape.open(recipe, Some("n1"), format), Vec::new());
+    body.chunks(chunk).try_for_each(|chunk| pass.feed(chunk, &mut out)).ok()?;
+    pass.end(&mut out).ok()?;
+    out.extend(scrape.finish(vec![Target { recipe, name: "t", pass: Some(pass) }]).ok()?.pieces.concat());
+    Some(out)
+}
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    // The last byte chooses the settings, so that any saved scrape is a seed.
+    let Some((&settings, body)) = data.split_last() else { return };
+    let is_set = |bit: u8| settings & 1 << bit != 0;
+    let format = if is_set(0) { Format::OpenMetrics } else { Format::Text };
+    let mode = if is_set(1) { Mode::Merge } else { Mode::Stream };
+    let plain = Recipe::new("u", Kind::Generic);
+    let mut dcgm = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", Kind::Dcgm) };
+    dcgm.policy.rules = Rule::built_in().into();
+    let recipe = if is_set(2) { &dcgm } else { &plain };
+
+    let output = run(recipe, mode, format, body, usize::MAX);
+    assert_eq!(run(recipe, mode, format, body, usize::from(settings >> 3) + 1), output);
+    if let Some(output) = output {
+        let again =
+            run(&plain, Mode::Stream, Format::Text, &output, usize::MAX).expect("the output is a scrape");
+        assert_eq!(String::from_utf8(again).unwrap(), String::from_utf8(output).unwrap());
+    }
+});
