@@ -81,8 +81,7 @@ fn stages(criterion: &mut Criterion) {
         b.iter(|| {
             let mut joiner = Joiner::new(cluster, &ksm.policy, &ksm.join, None);
             parse(&body, |sample| {
-                let subject = joiner.subject(sample);
-                black_box(joiner.join(&subject));
+                black_box(joiner.join_next(sample));
             });
         });
     });

@@ -134,9 +134,17 @@ impl<'s> Pass<'s> {
 impl Work<'_> {
     #[inline]
     fn take(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
+        match event {
+            Event::Sample(family, sample) => self.take_sample(family, sample, out),
+            other => self.take_other(other, out),
+        }
+    }
+
+    #[cold]
+    fn take_other(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
         let prefix = &self.recipe.prefix;
         match event {
-            Event::Sample(family, sample) => return self.take_sample(family, sample, out),
+            Event::Sample(..) => {}
             Event::Help(family, text) => match (self.serving(family), &mut self.output) {
                 (Serving::Served(_), Output::Stream(_)) => write_help(out, prefix, &family.name, text),
                 (Serving::Served(index), Output::Held(held)) => held.set_help(index, text),
@@ -166,16 +174,16 @@ impl Work<'_> {
             return Next::SkipName;
         }
 
-        let subject = self.joiner.subject(sample);
-        if let Some(readings) = &mut self.readings {
-            readings.observe(sample, &subject);
-        }
+        // dcgm's labels are held against the proxy's even in a family that is not enriched.
         let is_counted = enrich || !rollups.is_empty();
-        let joined = (is_counted || self.recipe.join.kind == Kind::Dcgm).then(|| self.joiner.join(&subject));
-        if let Some(joined) = joined.as_ref().filter(|_| is_counted) {
-            self.tally.joins[joined.outcome as usize] += 1;
+        let mut added = Added::default();
+        if is_counted || self.recipe.join.kind == Kind::Dcgm || self.readings.is_some() {
+            self.joiner.join_next(sample);
+            let joined = self.joiner.current();
+            added = joined.added();
+            self.tally.joins[joined.outcome() as usize] += u64::from(is_counted);
             if !rollups.is_empty() {
-                let series = self.whole_splicer.splice(sample, joined.added, true);
+                let series = self.whole_splicer.splice(sample, added, true);
                 for &index in rollups {
                     let (rollup, inputs) = &mut self.rollups[index];
                     rollup.observe(
@@ -187,12 +195,14 @@ impl Work<'_> {
                 }
             }
         }
+        if let Some(readings) = &mut self.readings {
+            readings.observe(sample, &self.joiner.subject(sample));
+        }
 
         match serving {
             Serving::NotKept => {}
             Serving::NameTaken => self.tally.lose(Loss::NameTaken, 1),
             Serving::Served(index) => {
-                let added = joined.map_or(Added::default(), |joined| joined.added);
                 let series = self.splicer.splice(sample, added, enrich);
                 match self.output.write(family, index, &series, &self.recipe.prefix, out) {
                     Ok(()) => {

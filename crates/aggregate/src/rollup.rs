@@ -62,7 +62,7 @@ impl Rollup {
     pub(crate) fn observe(
         &self,
         series: &Series<'_>,
-        joined: &Joined<'_>,
+        joined: Joined<'_>,
         bound: Option<&str>,
         inputs: &mut Inputs,
     ) {

@@ -162,11 +162,11 @@ impl<'s> Scrape<'s> {
             ledger.settle(&readings, self.snapshot, &mut work.joiner, &mut work.tally);
         let mut book = |entry: Entry<'_>, is_input: bool, is_served: bool| {
             let joined = work.joiner.join(&entry.subject);
-            let series = work.whole_splicer.splice(entry.sample.as_sample(), joined.added, true);
+            let series = work.whole_splicer.splice(entry.sample.as_sample(), joined.added(), true);
             for (rollup, inputs) in
                 work.rollups.iter_mut().filter(|(rollup, _)| is_input && rollup.of == entry.family)
             {
-                rollup.observe(&series, &joined, None, inputs);
+                rollup.observe(&series, joined, None, inputs);
             }
             if is_served {
                 self.inspect.inspect(|inspect| inspect(&series));

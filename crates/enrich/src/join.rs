@@ -71,9 +71,14 @@ impl Places {
         Self(names.into_iter().filter_map(|name| place(name.as_ref())).collect())
     }
 
-    /// The first value that is not empty.
+    /// The first whose value is not empty.
     #[inline]
-    pub(crate) fn read<'a>(&self, sample: Sample<'a>) -> &'a str {
+    pub(crate) fn first_with_value(&self, sample: Sample<'_>) -> Option<usize> {
+        self.0.iter().copied().find(|&place| !sample.label_value(place).is_empty())
+    }
+
+    #[inline]
+    fn read<'a>(&self, sample: Sample<'a>) -> &'a str {
         self.0.iter().map(|&place| sample.label_value(place)).find(|value| !value.is_empty()).unwrap_or("")
     }
 }
@@ -88,19 +93,19 @@ pub(crate) struct SubjectReader {
     host: Places,
     /// kube-state-metrics has `uid` on services too.
     uid_needs_pod: bool,
+    /// How many of a sample's first labels it takes to have all of these.
+    pub extent: usize,
 }
 
 impl SubjectReader {
     pub(crate) fn new(join: &Join, sample: Sample<'_>) -> Self {
         let hosts: &[&str] = if join.kind == Kind::Dcgm { &["Hostname", "hostname"] } else { &[] };
-        Self {
-            namespace: Places::find(sample, &join.namespace),
-            pod: Places::find(sample, &join.pod),
-            uid: Places::find(sample, &join.uid),
-            node: Places::find(sample, &join.node),
-            host: Places::find(sample, hosts),
-            uid_needs_pod: join.kind == Kind::KubeStateMetrics,
-        }
+        let [namespace, pod, uid, node] =
+            [&join.namespace, &join.pod, &join.uid, &join.node].map(|names| Places::find(sample, names));
+        let host = Places::find(sample, hosts);
+        let last = [&namespace, &pod, &uid, &node, &host].into_iter().flat_map(|places| &places.0).max();
+        let (extent, uid_needs_pod) = (last.map_or(0, |last| last + 1), join.kind == Kind::KubeStateMetrics);
+        Self { namespace, pod, uid, node, host, uid_needs_pod, extent }
     }
 
     #[inline]

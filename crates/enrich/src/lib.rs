@@ -23,9 +23,8 @@
 //! let sample = sample.as_sample();
 //!
 //! let mut joiner = Joiner::new(&snapshot, &policy, &join, None);
-//! let subject = joiner.subject(sample);
 //! let mut out = Vec::new();
-//! Splicer::new(&policy, &join, &[]).splice(sample, joiner.join(&subject).added, true).write(&mut out, "");
+//! Splicer::new(&policy, &join, &[]).splice(sample, joiner.join_next(sample).added(), true).write(&mut out, "");
 //! assert_eq!(out, b"steps{namespace=\"ml\",pod=\"train-0\",pod_label_team=\"vision\"} 7\n");
 //! ```
 

@@ -36,17 +36,29 @@ pub struct Limited {
 /// The result of a join.
 #[derive(Clone, Copy)]
 pub struct Joined<'a> {
-    pub outcome: Outcome,
-    pub added: Added<'a>,
     entry: &'a Entry<'a>,
-    text: &'a str,
+    memo: &'a Memo<'a>,
 }
 
 impl<'a> Joined<'a> {
-    pub fn objects(&self) -> Objects<'a> {
+    #[inline]
+    pub fn outcome(self) -> Outcome {
+        self.entry.outcome
+    }
+
+    #[inline]
+    pub fn added(self) -> Added<'a> {
+        let (first, end) = self.entry.cuts;
+        Added {
+            text: self.entry.part(&self.memo.text, LABELS),
+            cuts: &self.memo.cuts[first as usize..end as usize],
+        }
+    }
+
+    pub fn objects(self) -> Objects<'a> {
         let Entry { pod, node, namespace, .. } = *self.entry;
         let [node_name, namespace_name] =
-            [NODE_NAME, NAMESPACE_NAME].map(|part| self.entry.part(self.text, part));
+            [NODE_NAME, NAMESPACE_NAME].map(|part| self.entry.part(&self.memo.text, part));
         Objects { pod, node, namespace, node_name, namespace_name }
     }
 }
@@ -97,31 +109,34 @@ impl<'s> Joiner<'s> {
         Self { snapshot, policy, join, exporter_node, reader, memo, limited }
     }
 
-    /// What `sample` says of its objects. Of a run of samples of one shape, the first must be shown.
+    /// Joins the next sample of the body. Of a run of samples of one shape, all or none must be shown.
     #[inline]
-    pub fn subject<'a>(&mut self, sample: Sample<'a>) -> Subject<'a> {
-        if !sample.repeats_shape() {
-            self.reader = SubjectReader::new(self.join, sample);
+    pub fn join_next(&mut self, sample: Sample<'_>) -> Joined<'_> {
+        if !sample.repeats_labels(self.reader.extent) {
+            if !sample.repeats_shape() {
+                self.reader = SubjectReader::new(self.join, sample);
+            }
+            self.seek(&self.subject(sample));
         }
+        self.current()
+    }
+
+    /// What the sample that was joined last says of its objects.
+    #[inline]
+    pub fn subject<'a>(&self, sample: Sample<'a>) -> Subject<'a> {
         self.reader.read(sample)
     }
 
-    #[inline]
+    /// Joins something that is not part of the body, once that has ended.
     pub fn join(&mut self, subject: &Subject<'_>) -> Joined<'_> {
-        // Few of a pod's series name its node. They can share the entry of the others.
-        let mut index = self.entry(&Subject { node: "", ..*subject });
-        if !subject.node.is_empty()
-            && self.memo.entries[index].part(&self.memo.text, NODE_NAME) != subject.node
-        {
-            index = self.entry(subject);
-        }
-        let Memo { entries, text, cuts, .. } = &self.memo;
-        let entry = &entries[index];
-        let added = Added {
-            text: entry.part(text, LABELS),
-            cuts: &cuts[entry.cuts.0 as usize..entry.cuts.1 as usize],
-        };
-        Joined { outcome: entry.outcome, added, entry, text }
+        self.seek(subject);
+        self.current()
+    }
+
+    /// The result of the last join, which there must have been.
+    #[inline]
+    pub fn current(&self) -> Joined<'_> {
+        Joined { entry: &self.memo.entries[self.memo.last], memo: &self.memo }
     }
 
     pub fn limited(&self) -> Limited {
@@ -129,9 +144,13 @@ impl<'s> Joiner<'s> {
     }
 
     #[inline]
-    fn entry(&mut self, subject: &Subject<'_>) -> usize {
-        self.memo.last = self.memo.find(subject).unwrap_or_else(|| self.insert(subject));
-        self.memo.last
+    fn seek(&mut self, subject: &Subject<'_>) {
+        // Few of a pod's series name its node. They can share the entry of the others.
+        let without_node = Subject { node: "", ..*subject };
+        self.memo.last = self.memo.find(&without_node).unwrap_or_else(|| self.insert(&without_node));
+        if !subject.node.is_empty() && self.current().entry.part(&self.memo.text, NODE_NAME) != subject.node {
+            self.memo.last = self.memo.find(subject).unwrap_or_else(|| self.insert(subject));
+        }
     }
 
     fn insert(&mut self, subject: &Subject<'_>) -> usize {
@@ -235,8 +254,8 @@ impl<'s> Memo<'s> {
     fn find(&self, subject: &Subject<'_>) -> Option<usize> {
         let is_for =
             |index: usize| self.entries.get(index).is_some_and(|entry| entry.is_for(&self.text, subject));
-        // A line mostly has the subject of the line before, or the one that came next in the last family.
-        [self.last, self.last + 1].into_iter().find(|&index| is_for(index)).or_else(|| {
+        // Families list their objects in one order, so the subject is mostly the one that came next before.
+        [self.last + 1, self.last].into_iter().find(|&index| is_for(index)).or_else(|| {
             let hash = self.hasher.hash_one(subject) as u32;
             let found = self.table.find(widen(hash), |&(index, held)| held == hash && is_for(index as usize));
             found.map(|&(index, _)| index as usize)

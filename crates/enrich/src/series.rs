@@ -24,6 +24,8 @@ pub(crate) struct Edits {
     /// Whether any fate is not [`Fate::Kept`].
     pub rewrites: bool,
     pub exported_names: HashMap<usize, String>,
+    /// The standard labels that a dcgm series lacks, each with the place of any older label to copy.
+    pub filled: Vec<(&'static str, Option<usize>)>,
     /// The added labels that yield to the exporter's, in order.
     pub hidden: Vec<usize>,
 }
@@ -39,8 +41,6 @@ impl Edits {
 #[derive(Clone, Copy, Debug)]
 pub struct Series<'a> {
     pub sample: Sample<'a>,
-    /// `namespace`, `pod` and `container`, where a dcgm series lacked them.
-    pub(crate) filled: [Option<Label<'a>>; 3],
     pub(crate) added: Added<'a>,
     pub(crate) edits: &'a Edits,
 }
@@ -48,13 +48,19 @@ pub struct Series<'a> {
 impl<'a> Series<'a> {
     /// The exporter's labels, then the proxy's.
     pub fn labels(&self) -> impl Iterator<Item = Label<'a>> {
-        self.own_labels().chain(self.filled.iter().flatten().copied()).chain(self.added_labels())
+        self.own_labels().chain(self.filled_labels()).chain(self.added_labels())
     }
 
     /// The labels that came from the series' objects.
     pub fn added_labels(&self) -> impl Iterator<Item = Label<'a>> {
         let shown = self.added.labels().enumerate().filter(|(index, _)| !self.edits.hidden.contains(index));
         shown.map(|(_, label)| label)
+    }
+
+    #[inline]
+    fn filled_labels(&self) -> impl Iterator<Item = Label<'a>> {
+        let value = |from: Option<usize>| from.map_or("", |place| self.sample.label_value(place));
+        self.edits.filled.iter().map(move |&(name, from)| Label { name, value: value(from) })
     }
 
     fn own_labels(&self) -> impl Iterator<Item = Label<'a>> + use<'a> {
@@ -99,7 +105,7 @@ impl<'a> Series<'a> {
         } else {
             out.extend_from_slice(self.sample.head().as_bytes());
         }
-        self.filled.iter().flatten().for_each(|&label| write_label(out, label));
+        self.filled_labels().for_each(|label| write_label(out, label));
 
         let (added, mut from) = (self.added.text.as_bytes(), 0);
         for hidden in self.edits.hidden.iter().map(|&index| self.added.range(index)) {

@@ -39,6 +39,14 @@ impl<'s> Splicer<'s> {
         if !sample.repeats_shape() {
             self.plan(sample);
         }
+        if !self.contested.is_empty() || !self.standard.is_empty() {
+            self.edit(sample, added, enrich);
+        }
+        Series { sample, added: if enrich { added } else { Added::default() }, edits: &self.edits }
+    }
+
+    /// Works out the edits that depend on values.
+    fn edit(&mut self, sample: Sample<'_>, added: Added<'_>, enrich: bool) {
         let edits = &mut self.edits;
         edits.hidden.clear();
         edits.rewrites = self.drops_any;
@@ -61,17 +69,16 @@ impl<'s> Splicer<'s> {
         }
         edits.hidden.sort_unstable();
 
-        let mut filled = [None; 3];
-        for (standard, filled) in self.standard.iter().zip(&mut filled).filter(|_| enrich) {
-            let value = standard.older_names.read(sample);
+        edits.filled.clear();
+        for standard in self.standard.iter().filter(|_| enrich) {
+            let from = standard.older_names.first_with_value(sample);
             let is_filled =
-                standard.own.is_none_or(|own| sample.label_value(own).is_empty() && !value.is_empty());
+                standard.own.is_none_or(|own| sample.label_value(own).is_empty() && from.is_some());
             if let Some(own) = standard.own {
                 edits.set(own, if is_filled { Fate::Removed } else { Fate::Kept });
             }
-            *filled = is_filled.then_some(Label { name: standard.name, value });
+            edits.filled.extend(is_filled.then_some((standard.name, from)));
         }
-        Series { sample, filled, added: if enrich { added } else { Added::default() }, edits }
     }
 
     fn plan(&mut self, sample: Sample<'_>) {
@@ -79,6 +86,8 @@ impl<'s> Splicer<'s> {
         let fate = |label: Label<'_>| if is_dropped(label.name) { Fate::Removed } else { Fate::Kept };
         self.edits.fates = sample.labels().map(fate).collect();
         self.drops_any = self.edits.fates.contains(&Fate::Removed);
+        self.edits.rewrites = self.drops_any;
+        self.edits.hidden.clear();
         self.contested = (0..self.edits.fates.len())
             .filter(|&place| {
                 self.edits.fates[place] == Fate::Kept && self.policy.claims(sample.label(place).name)

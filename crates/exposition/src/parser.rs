@@ -8,7 +8,6 @@ use crate::family::Families;
 use crate::grammar::{self, SampleLine};
 use crate::lines::{Lines, TooLong};
 use crate::metadata::{self, Header, Statement};
-use crate::sample::Layout;
 use crate::{
     BadLine, BodyError, Family, Fault, Label, MetricType, Sample, SampleBuf, escape, number, unescape,
 };
@@ -85,12 +84,11 @@ struct Reader {
     families: Families,
     header: Header,
     model: Option<Model>,
-    layout: Layout,
     has_samples: bool,
     first_bad: Option<BadLine>,
 }
 
-/// The last sample that went through the grammar. The lines after it are first tried against its shape.
+/// The sample before. A line goes through the grammar only if it does not have this shape.
 struct Model {
     sample: SampleBuf,
     family: usize,
@@ -111,13 +109,13 @@ impl Reader {
             if model.next == Next::SkipName && model.sample.shares_name_with(line) {
                 return Ok(());
             }
-            if model.sample.fit(line, &mut self.layout).is_some_and(|tail| are_strict(tail, self.format)) {
-                let sample = Sample { line, layout: &self.layout, repeats_shape: true };
-                let family = &self.families.all[model.family];
-                if !model.is_distribution || suits(family, sample) {
-                    model.next = sink(Event::Sample(family, sample));
-                    return Ok(());
-                }
+            let family = &self.families.all[model.family];
+            if let Some(sample) = model.sample.follow(line)
+                && are_strict(&sample.tail()[1..], self.format)
+                && (!model.is_distribution || suits(family, sample))
+            {
+                model.next = sink(Event::Sample(family, sample));
+                return Ok(());
             }
         }
         self.model = None;
@@ -129,6 +127,7 @@ impl Reader {
         Ok(())
     }
 
+    #[cold]
     fn parse(
         &mut self,
         line: Result<&str, TooLong>,

@@ -27,7 +27,7 @@ struct Span {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Layout {
+struct Layout {
     name_end: usize,
     values: Vec<Span>,
 }
@@ -49,9 +49,10 @@ impl Layout {
 /// One sample, borrowed from the body.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample<'a> {
-    pub(crate) line: &'a str,
-    pub(crate) layout: &'a Layout,
-    pub(crate) repeats_shape: bool,
+    line: &'a str,
+    layout: &'a Layout,
+    /// Where it repeats the shape of the sample before: how many of its first labels have not changed.
+    unchanged: Option<usize>,
 }
 
 impl<'a> Sample<'a> {
@@ -70,7 +71,13 @@ impl<'a> Sample<'a> {
     /// same order, so that whatever was worked out from those still holds.
     #[inline]
     pub fn repeats_shape(&self) -> bool {
-        self.repeats_shape
+        self.unchanged.is_some()
+    }
+
+    /// True only where the shape is repeated, and the first `count` labels have their last values too.
+    #[inline]
+    pub fn repeats_labels(&self, count: usize) -> bool {
+        self.unchanged.is_some_and(|unchanged| unchanged >= count)
     }
 
     #[inline]
@@ -143,7 +150,7 @@ impl SampleBuf {
     }
 
     pub fn as_sample(&self) -> Sample<'_> {
-        Sample { line: &self.line, layout: &self.layout, repeats_shape: false }
+        Sample { line: &self.line, layout: &self.layout, unchanged: None }
     }
 
     /// Whether `line` starts as this sample does, up to the character after the name.
@@ -152,24 +159,43 @@ impl SampleBuf {
         line.as_bytes().starts_with(&self.line.as_bytes()[..=self.layout.name_end])
     }
 
-    /// Reads `line` into `layout` if it is this very sample with other label values, none of them
-    /// escaped, and gives the numbers that follow the series. Most lines of a body are such.
+    /// Becomes `line` if that is this very sample with other numbers and label values, none of the new
+    /// values escaped. Most lines of a body are such. The numbers are not checked, and after `None` this
+    /// sample is of no further use.
     #[inline]
-    pub(crate) fn fit<'a>(&self, line: &'a str, layout: &mut Layout) -> Option<&'a str> {
-        let (model, bytes) = (self.line.as_bytes(), line.as_bytes());
-        layout.name_end = self.layout.name_end;
-        layout.values.clear();
-        let (mut model_at, mut at) = (0, 0);
-        for span in &self.layout.values {
-            let fixed = &model[model_at..span.start];
+    pub(crate) fn follow<'a>(&'a mut self, line: &'a str) -> Option<Sample<'a>> {
+        let (before, bytes) = (self.line.as_bytes(), line.as_bytes());
+        let series_end = self.layout.series_end();
+        let common = common_prefix(before, bytes);
+        let unchanged = self.layout.values.iter().take_while(|span| span.end < common).count();
+        let (same, changed) = self.layout.values.split_at_mut(unchanged);
+
+        let mut at = same.last().map_or(0, |span| span.end);
+        let mut at_before = at;
+        for span in changed {
+            let fixed = &before[at_before..span.start];
             let value = bytes[at..].strip_prefix(fixed)?;
             let start = at + fixed.len();
             // A backslash stops the search too, and then fails to be the quote that must follow.
-            at = start + next_quote_or_backslash(value)?;
-            layout.values.push(Span { start, end: at });
-            model_at = span.end;
+            (at, at_before) = (start + next_quote_or_backslash(value)?, span.end);
+            *span = Span { start, end: at };
         }
-        let fixed = &model[model_at..=self.layout.series_end()];
-        bytes[at..].starts_with(fixed).then(|| &line[at + fixed.len()..])
+        bytes[at..].strip_prefix(&before[at_before..=series_end])?;
+        self.line.clear();
+        self.line.push_str(line);
+        Some(Sample { line, layout: &self.layout, unchanged: Some(unchanged) })
     }
+}
+
+/// How many bytes `a` and `b` start with in common, found 16 at a time.
+#[inline]
+fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut length = 0;
+    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        match u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) {
+            0 => length += 16,
+            difference => return length + difference.trailing_zeros() as usize / 8,
+        }
+    }
+    length + a[length..].iter().zip(&b[length..]).take_while(|(a, b)| a == b).count()
 }

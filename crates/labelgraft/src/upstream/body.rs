@@ -99,7 +99,7 @@ impl Body {
                 Some(bytes) => (self.received, self.pending) = (self.received + bytes.len(), bytes),
                 None => self.has_ended = true,
             }
-        } else {
+        } else if self.decoder.is_some() {
             // Without this, a body that inflates a thousandfold would keep the thread and outlast its deadline.
             tokio::task::yield_now().await;
         }

@@ -72,7 +72,7 @@ fn report(config: &Config, snapshot: &Snapshot, namespace: &str, pod: &str) -> R
     let joined = joiner.join(&Subject { namespace, pod, ..Subject::default() });
     let objects = joined.objects();
     let detail = match &config.node {
-        _ if joined.outcome != Outcome::Joined => {
+        _ if joined.outcome() != Outcome::Joined => {
             Some(format!("there is no pod {pod} in namespace {namespace}"))
         }
         Some(own) if own != objects.node_name => Some(match objects.node_name {
