@@ -42,6 +42,18 @@ fn the_numbers_hold_for_each_of_two_clusters_behind_two_proxies() {
     run(promtool().args(["test", "rules"]).args(crowded)).success();
 }
 
+/// vmalert stores results too late for the next rule to read them. Running the rules backwards does the same.
+#[test]
+fn ratios_hold_where_a_rule_reads_the_last_minutes_results() {
+    let reverse = |list: &mut Value| list.as_array_mut().expect("a list").reverse();
+    let (dir, mut rules) = (Dir::new(), json!({"groups": shipped::groups()}));
+    each(&mut rules["groups"]).for_each(|group| reverse(&mut group["rules"]));
+    let mut cases = parse(format!("{CASES}/same-minute.yaml"));
+    cases["rule_files"] = json!([dir.write("rules.yaml", rules.to_string())]);
+    reverse(&mut cases["group_eval_order"]);
+    run(promtool().args(["test", "rules"]).arg(dir.write("cases.yaml", cases.to_string()))).success();
+}
+
 #[test]
 fn every_rule_and_alert_has_a_case_in_which_it_gives_something() {
     let cases: Vec<_> = files(CASES).iter().map(parse).collect();

@@ -20,8 +20,13 @@ groups:
             card:labelgraft_power_watts:sum - on (cluster, modelName) group_left () model:labelgraft_idle_watts:avg1d,
             0
           )
+      # Not built on the rule above, which under vmalert would be a minute older than the power.
       - record: card:labelgraft_power_watts:idle
-        expr: card:labelgraft_power_watts:sum - card:labelgraft_power_watts:dynamic
+        expr: |
+          card:labelgraft_power_watts:sum - clamp_min(
+            card:labelgraft_power_watts:sum - on (cluster, modelName) group_left () model:labelgraft_idle_watts:avg1d,
+            0
+          )
 
       # Least squares of watts (y) on activity (x): one point for each card and minute of an hour.
       - record: model:labelgraft_fit_n:sum

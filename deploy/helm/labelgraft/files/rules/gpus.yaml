@@ -34,8 +34,17 @@ groups:
               max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
           )
       # The divisor of every utilisation: a GPU without a reading must not count as an idle one.
+      # Not built on the rules above, because vmalert gives a rule their last minute's results, and
+      # the two sides of a ratio must be of the same minute.
       - record: row:labelgraft_gpus:measured
-        expr: row:labelgraft_gpus:share and row:labelgraft_gpus:busy
+        expr: |
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod,
+                  container, team, user, workload, workload_kind, queue) (
+            labelgraft_gpu_share
+            and
+            timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
+              max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
+          )
       - record: row:labelgraft_gpus:idle
         expr: row:labelgraft_gpus:share{pod!=""} and row:labelgraft_gpus:busy < 0.05 * row:labelgraft_gpus:share
       # The peak comes from the scraped series, to catch a burst between two evaluations.
@@ -99,8 +108,12 @@ groups:
           )
 
       # Nodes. `or 0 * ...` writes a zero only where the node is known to have none.
+      # Counted from the rows, so that under vmalert it is of the same minute as allocated and free.
       - record: node:labelgraft_gpus:present
-        expr: count by (cluster, node, node_pool, modelName) (card:labelgraft_card:info)
+        expr: |
+          count by (cluster, node, node_pool, modelName) (
+            group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share)
+          )
       - record: node:labelgraft_gpus:allocated
         expr: |
           sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!=""})
@@ -121,14 +134,15 @@ groups:
         expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy{pod!=""})
       - record: node:labelgraft_allocated_gpus:measured
         expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured{pod!=""})
+      # Taken from its divisor, or under vmalert it would outlast it, and vacancy would pass 100%.
       - record: node:labelgraft_allocated_gpus:vacant
         expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:vacant)
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured and row:labelgraft_gpus:vacant)
           or 0 * node:labelgraft_allocated_gpus:measured
       - record: node:labelgraft_cards:free
         expr: |
           count by (cluster, node, node_pool, modelName) (card:labelgraft_holder:info{holder="free"})
-          or 0 * node:labelgraft_gpus:present
+          or 0 * count by (cluster, node, node_pool, modelName) (card:labelgraft_holder:info)
       - record: node:labelgraft_cards:busy
         expr: sum by (cluster, node, node_pool, modelName) (card:labelgraft_activity:ratio >= bool 0.05)
       - record: node:labelgraft_cards:unmeasured

@@ -1,0 +1,56 @@
+# Figures whose parts must be of one minute. rules.rs runs these again in the way of vmalert, where
+# a rule reads the other rules' last results.
+rule_files: [../../../deploy/helm/labelgraft/files/rules/*.yaml]
+group_eval_order:
+  - labelgraft-prices
+  - labelgraft-gpus
+  - labelgraft-scheduler
+  - labelgraft-owners
+  - labelgraft-energy
+  - labelgraft-faults
+  - labelgraft-gpu-alerts
+  - labelgraft-proxy-alerts
+tests:
+  - name: cards, readings and watts come and go
+    interval: 1m
+    input_series:
+      # Every held card with a reading is at 100%, and a free card draws 50 W.
+      - {series: 'labelgraft_gpu_share{UUID="a", workload="w", pod="stays"}', values: 1x20}
+      - {series: 'labelgraft_gpu_busy{UUID="a", workload="w", pod="stays"}', values: 1x20}
+      - {series: 'labelgraft_gpu_power_watts{UUID="a", workload="w", pod="stays"}', values: 300x9 100x10}
+      - {series: 'labelgraft_gpu_share{UUID="b", workload="w", pod="visits"}', values: _x6 1x4 stale}
+      - {series: 'labelgraft_gpu_busy{UUID="b", workload="w", pod="visits"}', values: _x6 1x4 stale}
+      - {series: 'labelgraft_gpu_share{UUID="c", workload="w", pod="falls-silent"}', values: 1x20}
+      - {series: 'labelgraft_gpu_busy{UUID="c", workload="w", pod="falls-silent"}', values: 1x13 stale}
+      - {series: 'labelgraft_gpu_share{UUID="d", pod=""}', values: 1x20}
+      - {series: 'labelgraft_gpu_busy{UUID="d", pod=""}', values: '0x20'}
+      - {series: 'labelgraft_gpu_power_watts{UUID="d", pod=""}', values: 50x20}
+    promql_expr_test:
+      - expr: min by (cluster) (min_over_time(cluster:labelgraft_allocated_utilisation:ratio[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 1}]
+      - expr: max by (cluster) (max_over_time(cluster:labelgraft_allocated_utilisation:ratio[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 1}]
+      - expr: max by (cluster) (max_over_time(workload:labelgraft_utilisation:ratio10m[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 1}]
+      # 3 of 4, while the visitor's card is there.
+      - expr: max by (cluster) (max_over_time(cluster:labelgraft_allocation:ratio[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 0.75}]
+      - expr: min by (cluster) (min_over_time(card:labelgraft_power_watts:idle[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 50}]
+
+  - name: one of two vacant GPUs goes
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{UUID="a", pod="stays"}', values: 1x45}
+      - {series: 'labelgraft_gpu_busy{UUID="a", pod="stays"}', values: '0x45'}
+      - {series: 'labelgraft_gpu_share{UUID="b", pod="goes"}', values: 1x38 stale}
+      - {series: 'labelgraft_gpu_busy{UUID="b", pod="goes"}', values: 0x38 stale}
+    promql_expr_test:
+      - expr: max by (cluster) (max_over_time(cluster:labelgraft_vacancy:ratio[45m]))
+        eval_time: 45m
+        exp_samples: [{labels: '{}', value: 1}]
