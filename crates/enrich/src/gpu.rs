@@ -48,7 +48,7 @@ pub struct GpuLimit {
 pub struct GpuUse {
     /// The allocation annotation of each [`Scheduler`], by its number. The pod's owner can write these.
     pub allocations: [Text; 2],
-    /// Init containers first.
+    /// Init containers first, and ephemeral ones last.
     pub containers: Vec<Container>,
 }
 

@@ -50,7 +50,7 @@ impl Snapshot {
                 by_uid.insert_unique(uid_hash(&index), index, uid_hash);
             }
             by_name.insert_unique(name_hash(&index), index, name_hash);
-            if pod.gpu_use.is_some() && is_running(pod, *standing) {
+            if pod.gpu_use.is_some() && may_run(pod, *standing) {
                 gpu_users_by_node.entry(pod.node.clone()).or_default().push(Arc::clone(pod));
             }
         }
@@ -88,11 +88,13 @@ impl Snapshot {
 
     /// The pods in phase `Running` whose deletion no one has asked for, in no order.
     pub fn running_pods(&self) -> impl Iterator<Item = &Pod> {
-        let running = |(pod, standing): &&(Arc<Pod>, _)| pod.phase == "Running" && is_running(pod, *standing);
+        let running = |(pod, standing): &&(Arc<Pod>, _)| {
+            pod.phase == "Running" && !pod.is_terminating && may_run(pod, *standing)
+        };
         self.pods.iter().filter(running).map(|(pod, _)| &**pod)
     }
 
-    /// The undeleted, unfinished pods on `node` that have a [`Pod::gpu_use`], by namespace and name.
+    /// The live, unfinished pods on `node` that have a [`Pod::gpu_use`], by namespace and name.
     pub fn gpu_users(&self, node: &str) -> &[Arc<Pod>] {
         self.gpu_users_by_node.get(node).map_or(&[], Vec::as_slice)
     }
@@ -103,8 +105,6 @@ impl Snapshot {
 }
 
 /// Whether any of the pod's containers may be running. Init containers run while it is `Pending`.
-fn is_running(pod: &Pod, standing: Standing) -> bool {
-    matches!(standing, Standing::Live(_))
-        && !pod.is_terminating
-        && !matches!(&*pod.phase, "Succeeded" | "Failed")
+fn may_run(pod: &Pod, standing: Standing) -> bool {
+    matches!(standing, Standing::Live(_)) && !matches!(&*pod.phase, "Succeeded" | "Failed")
 }

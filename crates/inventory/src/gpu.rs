@@ -5,6 +5,8 @@ use labelgraft_enrich::{Container, Entries, GpuUse, Owner, Scheduler, Text};
 use crate::object::{self, ContainerStatus, Many, Spec, Status};
 
 const SCHEDULERS: [Scheduler; 2] = [Scheduler::Volcano, Scheduler::Hami];
+/// How the names of GPU resources start. Network cards are under `nvidia.com/` too.
+const GPU_RESOURCES: [&str; 3] = ["nvidia.com/gpu", "nvidia.com/mig-", "volcano.sh/vgpu-"];
 
 /// `None` for the great majority of pods, which have no vGPU record and no suspect container.
 pub(crate) fn gpu_use(
@@ -19,16 +21,21 @@ pub(crate) fn gpu_use(
         let status = statuses.iter().flatten().find(|status| status.name.0 == name)?;
         Some(status.state.as_ref().is_some_and(|state| state.running.is_some()))
     };
-    let init = spec.init_containers.iter().flatten().map(|container| {
-        let is_running = is_running(&status.init_container_statuses, &container.name).unwrap_or(false);
-        record(container, is_running, is_running && !is_daemon)
-    });
-    let main = spec.containers.iter().flatten().map(|container| {
+    // These are never started again once they have ended.
+    let passing = |containers: &Many<object::Container>, statuses| -> Vec<_> {
+        let record = |container: &object::Container| {
+            let is_running = is_running(statuses, &container.name).unwrap_or(false);
+            record(container, is_running, is_running && !is_daemon)
+        };
+        containers.iter().flatten().map(record).collect()
+    };
+    let mut containers = passing(&spec.init_containers, &status.init_container_statuses);
+    containers.extend(spec.containers.iter().flatten().map(|container| {
         let is_running =
             is_running(&status.container_statuses, &container.name).unwrap_or(status.phase.0 == "Running");
         record(container, is_running, !is_daemon)
-    });
-    let containers: Vec<_> = init.chain(main).collect();
+    }));
+    containers.extend(passing(&spec.ephemeral_containers, &status.ephemeral_container_statuses));
     let allocations =
         SCHEDULERS.map(|scheduler| Text::from(annotations.get(scheduler.allocation_key()).unwrap_or("")));
 
@@ -41,8 +48,7 @@ pub(crate) fn gpu_use(
 fn record(container: &object::Container, is_running: bool, may_be_suspect: bool) -> Container {
     let limits = container.resources.as_ref().and_then(|resources| resources.limits.as_ref());
     let asks_for_gpu = limits.into_iter().flatten().any(|(resource, amount)| {
-        ["nvidia.com/", "volcano.sh/vgpu-"].iter().any(|prefix| resource.starts_with(prefix))
-            && quantity(amount) != Some(0)
+        GPU_RESOURCES.iter().any(|prefix| resource.starts_with(prefix)) && quantity(amount) != Some(0)
     });
     let visible_devices = (container.visible_devices.as_deref().map(str::trim))
         .filter(|devices| may_be_suspect && !asks_for_gpu && !matches!(*devices, "" | "void" | "none"))

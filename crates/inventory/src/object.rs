@@ -55,6 +55,7 @@ pub(crate) struct Spec {
     pub service_account_name: Scalar,
     pub init_containers: Many<Container>,
     pub containers: Many<Container>,
+    pub ephemeral_containers: Many<Container>,
 }
 
 #[derive(Deserialize)]
@@ -118,6 +119,7 @@ pub(crate) struct Status {
     pub conditions: Many<Condition>,
     pub init_container_statuses: Many<ContainerStatus>,
     pub container_statuses: Many<ContainerStatus>,
+    pub ephemeral_container_statuses: Many<ContainerStatus>,
     pub addresses: Many<Address>,
 }
 

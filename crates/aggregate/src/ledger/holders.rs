@@ -55,8 +55,7 @@ pub(super) fn decide<'a>(
     }
 
     let node_label = |key| node?.metadata.labels.get(key);
-    let holds = card.whole.holds.values();
-    let holders: Vec<_> = holds.map(|hold| (&hold.holder, hold.replicas.len().max(1) as f64)).collect();
+    let holders = replicas_held(&card.whole);
     if card.has_replicas || holders.len() > 1 {
         let replicas = node_label(REPLICAS_LABEL).and_then(|count| count.parse::<u32>().ok());
         return undivided(card, Sharing::Replicas, replicas.map_or(1.0, f64::from), holders);
@@ -64,6 +63,19 @@ pub(super) fn decide<'a>(
     let hides_sharers =
         !holders.is_empty() && matches!(node_label(STRATEGY_LABEL), Some("time-slicing" | "mps"));
     undivided(card, if hides_sharers { Sharing::Unknown } else { Sharing::None }, 1.0, holders)
+}
+
+/// Containers of one pod that name the same replica hold it between them.
+fn replicas_held(device: &Device) -> Vec<(&Holder, f64)> {
+    let holds: Vec<_> = device.holds.values().collect();
+    let mut holders = Vec::with_capacity(holds.len());
+    for pod in holds.chunk_by(|a, b| a.holder.shares_pod_with(&b.holder)) {
+        let part = |replica| 1.0 / pod.iter().filter(|hold| hold.replicas.contains(replica)).count() as f64;
+        holders.extend(pod.iter().map(|hold| {
+            (&hold.holder, if hold.replicas.is_empty() { 1.0 } else { hold.replicas.iter().map(part).sum() })
+        }));
+    }
+    holders
 }
 
 /// Where more is held than `size`, the card is taken to be that large, which scales all shares down.
@@ -110,5 +122,7 @@ fn compute_slices(profile: &str) -> Option<u8> {
 }
 
 fn default_slices(model: &str) -> u32 {
-    if model.split([' ', '-']).any(|word| word == "A30") || model.contains("RTX PRO 6000") { 4 } else { 7 }
+    // The exporter can be told to write dashes for blanks.
+    let words = format!(" {} ", model.replace('-', " "));
+    if [" A30 ", " RTX PRO 6000"].iter().any(|name| words.contains(name)) { 4 } else { 7 }
 }

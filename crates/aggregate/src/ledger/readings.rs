@@ -61,9 +61,13 @@ pub(super) struct Activity {
 }
 
 impl Activity {
-    /// Without a total beside them, the pods' series are copies of the device's value.
+    /// Without a total beside them, the pods' series are copies of the device's value. If they differ
+    /// they are the pods' own values after all, and the device's is missing.
     pub(super) fn value(&self) -> Option<f64> {
-        self.total.unwrap_or_else(|| self.by_pod.values().find_map(|&value| value))
+        self.total.unwrap_or_else(|| {
+            let mut values = self.by_pod.values().flatten();
+            values.next().filter(|&first| values.all(|value| value == first)).copied()
+        })
     }
 
     /// The pod's own activity, where the exporter measures that.

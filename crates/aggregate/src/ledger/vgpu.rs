@@ -27,7 +27,7 @@ impl Allocations {
             for uuid in registration.keys() {
                 allocations.0.entry(uuid.clone()).or_default();
             }
-            for pod in snapshot.gpu_users(&node.name) {
+            for pod in snapshot.gpu_users(&node.name).iter().filter(|pod| !pod.is_terminating) {
                 allocations.add_pod(pod, scheduler, &registration, tally);
             }
         }

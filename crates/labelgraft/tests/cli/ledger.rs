@@ -103,12 +103,18 @@ fn mig_counts_slices_and_the_boards_power_once() {
         &card,
         &["mig a/c 0.5 0.35 168", "mig b/c 0.333 0.117 112", "mig / 0.167 0 0"],
     );
-    assert_rows(
-        "",
-        &node(""),
-        &[instance(1, "1g.6gb", "pod=a,modelName=NVIDIA A30", 1.0)],
-        &["mig a/c 0.25 0.25 280", "mig / 0.75 0 0"],
-    );
+    for (model, expected) in [
+        ("NVIDIA A30", ["mig a/c 0.25 0.25 280", "mig / 0.75 0 0"]),
+        ("NVIDIA-RTX-PRO-6000-Blackwell-Server-Edition", ["mig a/c 0.25 0.25 280", "mig / 0.75 0 0"]),
+        ("NVIDIA RTX A3000", ["mig a/c 0.143 0.143 280", "mig / 0.857 0 0"]),
+    ] {
+        assert_rows(
+            "",
+            &node(""),
+            &[instance(1, "1g.6gb", &format!("pod=a,modelName={model}"), 1.0)],
+            &expected,
+        );
+    }
 }
 
 #[test]
@@ -139,6 +145,23 @@ fn replicas_hold_their_part_of_a_card_in_both_of_the_exporters_forms() {
     assert_rows("", &four, &measured([0, 0, 0]), &by_share);
     assert_rows("", &four, &measured([10, 10, 4294967295]), &by_share);
     assert_rows("", &node(""), &[line(UTIL, "", 60), line(UTIL, "pod=a", 55)], &["none a/c 1 0.6 -"]);
+}
+
+#[test]
+fn the_pods_own_values_are_not_taken_for_a_missing_total() {
+    let card = [line(UTIL, "pod=a,vgpu=0", 10), line(UTIL, "pod=b,vgpu=1", 70)];
+    assert_rows("", &node(""), &card, &["replicas a/c 0.5 - -", "replicas b/c 0.5 - -"]);
+}
+
+#[test]
+fn a_replica_that_two_containers_name_counts_once() {
+    let card = ["pod=a,vgpu=0", "pod=a,vgpu=0,container=d", "pod=b,vgpu=1"].map(|it| line(UTIL, it, 80));
+    assert_rows(
+        "",
+        &node(""),
+        &card,
+        &["replicas a/c 0.25 0.2 -", "replicas a/d 0.25 0.2 -", "replicas b/c 0.5 0.4 -"],
+    );
 }
 
 #[test]
@@ -240,8 +263,23 @@ fn suspects_are_named_and_hold_nothing() {
     let with = |name, container: &str| pod(name, "", &[""]).replace("resources: {limits: {}}", container);
     let visible = |value| format!("env: [{{name: NVIDIA_VISIBLE_DEVICES, value: '{value}'}}]");
     let privileged = "securityContext: {privileged: true}";
+    let debugged = |name, state| {
+        pod(name, "", &[""])
+            .replace(
+                "nodeName: n1",
+                &format!("nodeName: n1, ephemeralContainers: [{{name: e, {privileged}}}]"),
+            )
+            .replace(
+                "Running",
+                &format!("Running, ephemeralContainerStatuses: [{{name: e, state: {{{state}: {{}}}}}}]"),
+            )
+    };
     let objects = [
         node(""),
+        debugged("debugged", "running"),
+        debugged("debugged-once", "terminated"),
+        with("leaving, deletionTimestamp: '2026-01-01T00:00:00Z'", privileged),
+        with("nic", &(visible("all") + ", resources: {limits: {nvidia.com/hostdev: 1}}")),
         with("root", privileged),
         with("all", &visible("all")),
         with("named", &visible("GPU-0, GPU-7")),
@@ -258,7 +296,14 @@ fn suspects_are_named_and_hold_nothing() {
         .collect();
     assert_eq!(
         suspects,
-        ["all visible_devices  n1", "named visible_devices GPU-0 n1", "root privileged  n1"]
+        [
+            "all visible_devices  n1",
+            "debugged privileged  n1",
+            "leaving privileged  n1",
+            "named visible_devices GPU-0 n1",
+            "nic visible_devices  n1",
+            "root privileged  n1"
+        ]
     );
 }
 
