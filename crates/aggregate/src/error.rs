@@ -12,11 +12,13 @@ pub enum Error {
     MergeBytes(usize),
     #[error("rollup {rollup} has more groups than limits.rollup_groups ({limit})")]
     RollupGroups { rollup: String, limit: usize },
+    #[error("rollup {rollup} would write {name}, which the scrape has already; give it another name")]
+    RollupName { rollup: String, name: String },
 }
 
 impl Error {
     /// Whether the whole scrape fails, and not just the target whose pass met this.
     pub fn fails_scrape(&self) -> bool {
-        matches!(self, Self::MergeBytes(_) | Self::RollupGroups { .. })
+        matches!(self, Self::MergeBytes(_) | Self::RollupGroups { .. } | Self::RollupName { .. })
     }
 }

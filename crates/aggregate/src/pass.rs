@@ -3,9 +3,7 @@
 
 use foldhash::HashSet;
 use labelgraft_enrich::{Added, Joiner, Kind, Series, Splicer};
-use labelgraft_exposition::{
-    BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
-};
+use labelgraft_exposition::{BadLine, Event, Family, Format, Next, Parser, Sample, write_help, write_type};
 
 use crate::budget::Claim;
 use crate::ledger::{self, Readings};
@@ -35,6 +33,8 @@ pub(crate) struct Work<'s> {
     route: Route,
     pub output: Output,
     pub rollups: Vec<(&'s Rollup, Inputs)>,
+    /// The served families whose names a rollup of a histogram could need.
+    pub lookalikes: HashSet<String>,
     pub readings: Option<Readings>,
     pub tally: Tally,
     bad_lines: Vec<BadLine>,
@@ -84,6 +84,7 @@ impl<'s> Pass<'s> {
                 Mode::Merge => Output::Held(Held::default()),
             },
             rollups: rollups.map(|rollup| (rollup, Inputs::default())).collect(),
+            lookalikes: HashSet::default(),
             readings: recipe.ledger.as_ref().map(|_| Readings::default()),
             tally: Tally::default(),
             bad_lines: Vec::new(),
@@ -186,12 +187,7 @@ impl Work<'_> {
                 let series = self.whole_splicer.splice(sample, added, true);
                 for &index in rollups {
                     let (rollup, inputs) = &mut self.rollups[index];
-                    rollup.observe(
-                        &series,
-                        joined,
-                        family.metric_type.and_then(MetricType::bound_label),
-                        inputs,
-                    );
+                    rollup.observe(&series, joined, family.bound_label(), inputs);
                 }
             }
         }
@@ -230,9 +226,14 @@ impl Work<'_> {
 
     fn serving(&mut self, family: &Family) -> Serving {
         let prefix = &self.recipe.prefix;
+        if !self.recipe.keep.matches(&family.name) {
+            return Serving::NotKept;
+        }
+        if self.scrape.computes(prefix, family) {
+            return Serving::NameTaken;
+        }
+        self.lookalikes.extend(self.scrape.lookalike(prefix, family));
         match &mut self.output {
-            _ if !self.recipe.keep.matches(&family.name) => Serving::NotKept,
-            _ if self.scrape.computes(prefix, family) => Serving::NameTaken,
             Output::Stream(_) => Serving::Served(0),
             Output::Held(held) => Serving::Served(held.family(format!("{prefix}{}", family.name))),
         }

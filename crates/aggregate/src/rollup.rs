@@ -105,11 +105,13 @@ impl Rollup {
         }
     }
 
-    /// Adds the rollup's series to `out`, in order of their labels.
+    /// Adds the rollup's series to `out`, in order of their labels. The parts of a histogram add a
+    /// suffix to its name, and must not come out as one of the names in `taken`.
     pub(crate) fn compute<'a>(
         &self,
         targets: impl Iterator<Item = &'a Inputs>,
         limit: usize,
+        taken: &HashSet<String>,
         out: &mut Held,
     ) -> Result<(), Error> {
         let mut seen = HashSet::default();
@@ -125,7 +127,11 @@ impl Rollup {
         let help = format!("The {} of {}, computed by labelgraft.", self.op, self.of);
         for (identity, (key, accumulator)) in (0..).zip(groups) {
             let suffix = key.split(|&byte| byte == b'{').next().unwrap_or_default();
-            let family = out.gauge(&format!("{}{}", self.name, String::from_utf8_lossy(suffix)), &help);
+            let name = format!("{}{}", self.name, String::from_utf8_lossy(suffix));
+            if !suffix.is_empty() && taken.contains(&name) {
+                return Err(Error::RollupName { rollup: self.name.clone(), name });
+            }
+            let family = out.gauge(&name, &help);
             let value = format_value(accumulator.result());
             out.push(family, identity, |text| {
                 text.extend([self.name.as_bytes(), key, b" ", value.as_bytes(), b"\n"].concat());

@@ -101,12 +101,22 @@ impl<'s> Scrape<'s> {
             .any(|rest| rest.is_empty() || suffixes.contains(&rest))
     }
 
+    /// The name under which `family` is served, if that is a computed one with a suffix such as `_sum`.
+    pub(crate) fn lookalike(&self, prefix: &str, family: &Family) -> Option<String> {
+        let (stem, _) = family.name.rsplit_once('_')?;
+        let is_stem = |name: &&str| name.strip_prefix(prefix) == Some(stem);
+        self.computed_names.iter().any(is_stem).then(|| format!("{prefix}{}", family.name))
+    }
+
     /// Merges what the targets hold, in their order, and adds the ledger, the rollups and the targets' health.
     pub fn finish(&self, mut targets: Vec<Target<'_>>) -> Result<Finished, Error> {
         let mut merge = Merge::default();
         let mut reports = vec![Report::default(); self.recipes.len()];
         let mut computed = Vec::new();
         let mut served_cards = HashSet::default();
+        let passes = targets.iter_mut().filter_map(|target| target.pass.as_mut());
+        let mut taken: HashSet<String> = passes.flat_map(|pass| pass.work.lookalikes.drain()).collect();
+        taken.extend(self.computed_names.iter().map(|&name| name.to_owned()));
         for (index, (recipe, report)) in self.recipes.iter().zip(&mut reports).enumerate() {
             let (mut own, mut is_whole, mut works) = (Held::default(), true, Vec::new());
             let mut upstream_cards = HashSet::default();
@@ -133,6 +143,7 @@ impl<'s> Scrape<'s> {
                 rollup.compute(
                     works.iter().map(|work| &work.rollups[place].1),
                     self.limits.rollup_groups,
+                    &taken,
                     &mut own,
                 )?;
             }

@@ -46,6 +46,13 @@ pub struct Family {
     pub(crate) has_samples: bool,
 }
 
+impl Family {
+    /// The label that tells its buckets or quantiles apart. A gauge histogram has one, though it leaves untyped.
+    pub fn bound_label(&self) -> Option<&'static str> {
+        if self.suffixes.contains(&"_bucket") { Some("le") } else { self.metric_type?.bound_label() }
+    }
+}
+
 /// The families are the one thing that is remembered of a body, so their memory has a ceiling. It
 /// leaves room for about 100,000; a large exporter has 1,000.
 const MEMORY_LIMIT: usize = 20 << 20;

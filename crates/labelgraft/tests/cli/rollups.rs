@@ -50,6 +50,30 @@ fn a_histogram_is_rolled_up_part_by_part() {
 }
 
 #[test]
+fn a_gauge_histograms_buckets_stay_apart() {
+    let scrape = "# TYPE g gaugehistogram\ng_bucket{le=\"1\"} 1\ng_bucket{le=\"+Inf\"} 2\n# EOF\n";
+    let sandbox = Sandbox::new(config("", "generic", "keep: [], rollups: {t: {of: g}}"), OBJECTS, scrape);
+    let run = sandbox.enrich("--format openmetrics");
+    assert!(run.stdout.ends_with("t_bucket{le=\"+Inf\"} 2\nt_bucket{le=\"1\"} 1\n"), "{run:?}");
+}
+
+#[test]
+fn a_part_of_a_histogram_never_doubles_a_name() {
+    let scrape = "# TYPE h histogram\nh_sum 10\nh_count 2\nt_sum 9\n";
+    let run = |keys| Sandbox::new(config("", "generic", keys), OBJECTS, scrape).enrich("");
+    for keys in ["rollups: {t: {of: h}}", "keep: [], rollups: {t: {of: h}, t_sum: {of: h_count}}"] {
+        let run = run(keys);
+        assert!(run.code == 1 && run.stderr.contains("rollup t would write t_sum"), "{run:?}");
+    }
+    // Where there are no parts, the longer names are free.
+    let run = run("keep: t_sum, rollups: {t: {of: h_sum}, t_count: {of: h_count}}");
+    assert_eq!(
+        Vec::from_iter(run.stdout.lines().filter(|line| line.starts_with('t'))),
+        ["t_sum 9", "t 10", "t_count 2"]
+    );
+}
+
+#[test]
 fn a_rollup_takes_the_place_of_a_family_with_its_name() {
     let run =
         enrich(&config("", "generic", "rollups: {t: {of: m}}"), OBJECTS, "# TYPE t counter\nt 9\nm 1\n");
