@@ -77,6 +77,24 @@ fn pods_restart_only_for_a_change_that_cannot_be_reloaded() {
     let before = pod(json!({}));
     assert_eq!(pod(json!({"allow": {"pod_labels": ["tier"]}})), before);
     assert_ne!(pod(json!({"limits": {"concurrent_scrapes": 2}})), before);
+
+    let mut web = secured();
+    let with_passwords = Objects::render(&json!({"web": web})).pod();
+    web["basicAuthUsers"] = json!({});
+    assert_ne!(Objects::render(&json!({"web": web})).pod(), with_passwords);
+}
+
+#[test]
+fn a_url_takes_the_place_of_the_default_discover_and_the_other_way_round() {
+    for (mode, upstreams) in [
+        ("gpu-operator", json!({"dcgm": {"url": "http://dcgm.invalid/metrics"}})),
+        (
+            "kube-state-metrics",
+            json!({"ksm": {"discover": {"namespace": "monitoring", "selector": "app=ksm"}}}),
+        ),
+    ] {
+        assert_passes_check(&Objects::render(&json!({"mode": mode, "config": {"upstreams": upstreams}})));
+    }
 }
 
 #[test]
@@ -114,6 +132,7 @@ fn a_mistake_in_the_values_is_refused_by_name() {
         (json!({"web": {"clientCaSecret": "tls"}}), "needs web.tlsSecret"),
         (json!({"mode": "sidecar", "web": secured()}), "no effect in mode sidecar"),
         (json!({"web": {"tlsSecret": "tls"}, "podMonitor": {"enabled": true}}), "podMonitor.tlsConfig"),
+        (json!({"podMonitor": {"enabled": true, "interval": "15s"}}), "podMonitor.scrapeTimeout"),
     ] {
         let refused = template(&values);
         assert_eq!(refused.code, Some(1), "{values}");

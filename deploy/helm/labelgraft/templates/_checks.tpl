@@ -31,6 +31,12 @@
 {{- end -}}
 
 {{- if .Values.podMonitor.enabled -}}
+  {{- /* Helm can compare durations only as dates. */ -}}
+  {{- $start := toDate "2006" "2000" -}}
+  {{- $next := dateModify .Values.podMonitor.interval $start -}}
+  {{- if and ($next.After $start) ((dateModify .Values.podMonitor.scrapeTimeout $start).After $next) -}}
+    {{- fail "podMonitor.scrapeTimeout must not be longer than podMonitor.interval" -}}
+  {{- end -}}
   {{- if and $web.tlsSecret (not .Values.podMonitor.tlsConfig) -}}
     {{- fail "web.tlsSecret needs podMonitor.tlsConfig, with the ca and the serverName of the certificate" -}}
   {{- end -}}

@@ -34,6 +34,12 @@ Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
   {{- if include "labelgraft.hasWebConfig" . -}}
     {{- $_ := set $config "web_config_file" "web.yml" -}}
   {{- end -}}
+  {{- /* An upstream has a url or a discover, so the user's one takes the place of the default's other. */ -}}
+  {{- range $name, $upstream := (.Values.config).upstreams -}}
+    {{- $default := get $config.upstreams $name | default dict -}}
+    {{- if ($upstream).url -}}{{- $_ := unset $default "discover" -}}{{- end -}}
+    {{- if ($upstream).discover -}}{{- $_ := unset $default "url" -}}{{- end -}}
+  {{- end -}}
   {{- include "labelgraft.overlay" (list $config (.Values.config | default dict)) -}}
   {{- toYaml $config -}}
 {{- end -}}

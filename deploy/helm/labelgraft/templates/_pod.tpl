@@ -10,9 +10,12 @@
 {{- with first . -}}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.web.tlsSecret) -}}
 {{- $annotations := deepCopy (.Values.podAnnotations | default dict) -}}
-{{- /* The proxy reloads its config. This key needs a restart, and would change nothing else in the pod. */ -}}
+{{- /* The proxy reloads its config. These two need a restart, and would change nothing else in the pod. */ -}}
 {{- with ((include "labelgraft.config" . | fromYaml).limits).concurrent_scrapes -}}
   {{- $_ := set $annotations "labelgraft/concurrent-scrapes" (toString .) -}}
+{{- end -}}
+{{- if .Values.web.basicAuthUsers -}}
+  {{- $_ := set $annotations "labelgraft/basic-auth" "on" -}}
 {{- end -}}
 metadata:
   labels:
