@@ -12,6 +12,7 @@ labels:
 upstreams:
   cadvisor:
     kind: cadvisor
+    # For an IPv6 address, write https://[${NODE_IP}]:10250/...
     url: https://${NODE_IP}:10250/metrics/cadvisor
     keep: [container_cpu_*, container_memory_*, container_network_*]
     authorization:

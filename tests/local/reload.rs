@@ -94,12 +94,25 @@ fn a_bad_file_keeps_the_old_config_and_says_so() {
         proxy.dir.write("config.yaml", text);
         eventually("the failure is counted", || reloads(&proxy, "failed") > failed && good() == 0.0);
         eventually("the cause is logged", || proxy.process.logs()[logged..].contains(cause));
+        eventually("the cause is on the page", || proxy.get("/").text().contains(cause));
         assert_eq!((label(&proxy, "edition").as_str(), proxy.get("/-/ready").status), ("1", 200));
     }
 
     proxy.dir.write("config.yaml", next().to_string());
     eventually_eq("2", || label(&proxy, "edition"));
     eventually_eq(1.0, good);
+}
+
+#[test]
+fn a_config_takes_effect_once_a_file_that_it_lacked_is_there() {
+    let exporter = Exporter::serving(SERIES);
+    let proxy = serve(edition(&exporter, "1"));
+    let next = edition(&exporter, "2").set("upstreams.app.authorization.credentials_file", "token");
+    proxy.dir.write("config.yaml", next.to_string());
+    eventually_eq(1.0, || reloads(&proxy, "failed"));
+    proxy.dir.write("token", "first");
+    eventually_eq("2", || label(&proxy, "edition"));
+    assert_eq!(reloads(&proxy, "failed"), 1.0);
 }
 
 #[test]

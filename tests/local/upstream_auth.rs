@@ -1,6 +1,8 @@
 //! Credentials and TLS towards the exporter.
 
-use labelgraft_tests::{Authority, Dir, Exporter, Process, Proxy, eventually, eventually_eq, labelgraft};
+use labelgraft_tests::{
+    Authority, Dir, Exporter, Identity, Process, Proxy, eventually, eventually_eq, labelgraft,
+};
 use serde_json::{Value, json};
 
 use crate::fixture::{SERIES, assert_refused, config, folder};
@@ -64,6 +66,40 @@ fn an_exporter_must_prove_its_name_to_a_trusted_authority() {
     assert_eq!(scrape(&trusted, "127.0.0.1", json!({"ca_file": "ca.crt"})).status, 200);
     assert_eq!(scrape(&trusted, "exporter.test", by_name).status, 200);
     assert_eq!(scrape(&stranger, "exporter.test", json!({"insecure_skip_verify": true})).status, 200);
+}
+
+#[test]
+fn a_self_signed_certificate_counts_only_if_it_is_named_current_and_for_that_host() {
+    let exporter = Exporter::serving(SERIES);
+    let status = |shown: &Identity, named: &Identity| {
+        exporter.use_tls(shown, None);
+        let dir = folder();
+        dir.write("ca.crt", &named.certificate);
+        let config = config(exporter.url()).set("upstreams.app.tls_config.ca_file", "ca.crt");
+        Proxy::serve_in(dir, config).get("/metrics").status
+    };
+    let [good, twin, expired, misnamed] =
+        [("127.0.0.1", 4000), ("127.0.0.1", 4000), ("127.0.0.1", 2020), ("exporter.test", 4000)]
+            .map(|(host, until)| Identity::self_signed(host, until));
+    assert_eq!(status(&good, &good), 200);
+    assert_eq!([status(&twin, &good), status(&expired, &expired), status(&misnamed, &misnamed)], [502; 3]);
+}
+
+#[test]
+fn a_token_that_has_gone_shows_in_own_metrics_and_the_last_one_stays() {
+    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    dir.write("token", "first");
+    let proxy = Proxy::serve_in(
+        dir,
+        config(exporter.url()).set("upstreams.app.authorization.credentials_file", "token"),
+    );
+    let refused = || proxy.own("labelgraft_config_files_refused", &[]);
+    assert_eq!(refused(), 0.0);
+    proxy.dir.write("token", "");
+    assert_eq!((refused(), &*authorization_sent(&proxy, &exporter)), (1.0, "Bearer first"));
+    assert!(proxy.get("/").text().contains("token: it is empty"));
+    proxy.dir.write("token", "second");
+    assert_eq!(refused(), 0.0);
 }
 
 #[test]

@@ -133,6 +133,8 @@ fn a_changed_password_ends_the_old_one_and_a_broken_file_opens_nothing() {
         assert_eq!([proxy.get("/metrics").status, with("new")], [401, 200]);
         proxy.process.logs()[logged..].contains("web.yml")
     });
+    let own = client.basic_auth("user-01", "new").get(&proxy.url("/-/metrics")).metrics();
+    assert_eq!(own.one("labelgraft_config_files_refused", &[]).value, 1.0);
 }
 
 #[test]

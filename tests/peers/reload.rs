@@ -81,6 +81,7 @@ fn a_wider_config_waits_for_its_rights_and_forgets_no_deleted_pod() {
     proxy.dir.write("config.yaml", wide.to_string());
     eventually_eq(1.0, || proxy.own("labelgraft_config_reload_pending", &[]));
     eventually("the missing right is logged", || proxy.process.logs().contains("list namespaces"));
+    eventually("it is on the page", || proxy.get("/").text().contains("list namespaces"));
 
     // Meanwhile the old config is in force, on a cache that is still kept current.
     api.patch(&train, &json!({"metadata": {"labels": {"team": "speech"}}}));

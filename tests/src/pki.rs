@@ -46,6 +46,16 @@ impl Authority {
 }
 
 impl Identity {
+    /// Marked as an authority's, as `openssl req -x509` makes it, and valid until the start of that year.
+    pub fn self_signed(host: &str, until: i32) -> Self {
+        let key = new_key();
+        let mut params = CertificateParams::new([host.to_owned()]).expect("not a host name");
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.not_after = rcgen::date_time_ymd(until, 1, 1);
+        let certificate = params.self_signed(&key).expect("cannot sign a certificate");
+        Self { certificate: certificate.pem(), key: key.serialize_pem() }
+    }
+
     /// A server that shows this identity, and demands one from `clients` if that is given.
     pub(crate) fn server_config(&self, clients: Option<&Authority>) -> Arc<ServerConfig> {
         let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |authority| {

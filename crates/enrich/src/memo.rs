@@ -159,7 +159,7 @@ impl<'s> Joiner<'s> {
             self.memo = Memo::default();
         }
         let exporter_node =
-            self.exporter_node.or_else(|| snapshot.node(subject.host).map(|node| &*node.name));
+            self.exporter_node.or_else(|| snapshot.node(&unescape(subject.host)).map(|node| &*node.name));
         let found = subject.find_pod(snapshot, exporter_node);
         let pod = found.ok();
         let node_name = match subject.node {

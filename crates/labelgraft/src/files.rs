@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::config::ConfigError;
 
@@ -66,7 +66,14 @@ type Make<T> = dyn Fn(&mut Reads, Option<&T>) -> Result<T, ConfigError> + Send +
 pub(crate) struct Fresh<T> {
     make: Box<Make<T>>,
     interval: Duration,
-    state: Mutex<(Arc<T>, Reads, Instant)>,
+    state: Mutex<State<T>>,
+}
+
+struct State<T> {
+    value: Arc<T>,
+    reads: Reads,
+    checked: Instant,
+    refusal: Option<String>,
 }
 
 impl<T> Fresh<T> {
@@ -78,21 +85,36 @@ impl<T> Fresh<T> {
     ) -> Result<Self, ConfigError> {
         let mut reads = Reads::default();
         let value = Arc::new(make(&mut reads, None)?);
-        Ok(Self { make: Box::new(make), interval, state: Mutex::new((value, reads, Instant::now())) })
+        let state = State { value, reads, checked: Instant::now(), refusal: None };
+        Ok(Self { make: Box::new(make), interval, state: Mutex::new(state) })
     }
 
     pub(crate) fn get(&self) -> Arc<T> {
-        let (value, reads, checked) = &mut *self.state.lock();
+        Arc::clone(&self.refreshed().value)
+    }
+
+    /// Why the files, as they are now, are not in force.
+    pub(crate) fn refusal(&self) -> Option<String> {
+        self.refreshed().refusal.clone()
+    }
+
+    fn refreshed(&self) -> MutexGuard<'_, State<T>> {
+        let mut state = self.state.lock();
+        let State { value, reads, checked, refusal } = &mut *state;
         if checked.elapsed() >= self.interval {
             *checked = Instant::now();
             if reads.have_changed() {
                 *reads = Reads::default();
                 match (self.make)(reads, Some(value)) {
-                    Ok(new) => *value = Arc::new(new),
-                    Err(error) => tracing::error!("{error}; the settings from before stay in force"),
+                    Ok(new) => (*value, *refusal) = (Arc::new(new), None),
+                    Err(error) => {
+                        let message =
+                            refusal.insert(format!("{error}; the settings from before stay in force"));
+                        tracing::error!("{message}");
+                    }
                 }
             }
         }
-        Arc::clone(value)
+        state
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use labelgraft_inventory::{Api, Inventory, Manifests};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use tokio::runtime::Handle;
 
 use crate::config::{Cluster, Config, ConfigError};
@@ -19,6 +19,8 @@ pub(crate) struct Proxy {
     pub telemetry: Telemetry,
     pub history: History,
     pub turns: Turns,
+    /// What stands between the config file and the config in force, if anything does.
+    pub reload_trouble: Mutex<Option<String>>,
     /// Where scrapes and watches run, away from the thread that answers probes.
     pub workers: Handle,
 }
@@ -40,6 +42,7 @@ impl Proxy {
             telemetry,
             history: History::default(),
             turns,
+            reload_trouble: Mutex::default(),
             workers,
         })
     }

@@ -12,6 +12,8 @@ use crate::proxy::{Active, Proxy};
 
 const TICK: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_secs(1);
+/// A config can fail for want of a file that it names, and that file can come later.
+const RETRY: Duration = Duration::from_secs(5);
 
 pub(crate) struct Reloader {
     proxy: Arc<Proxy>,
@@ -22,12 +24,14 @@ pub(crate) struct Reloader {
     settling: Option<Option<String>>,
     /// A good config whose cache has not synced yet.
     pending: Option<Active>,
+    /// Why the last try failed, and when.
+    failure: Option<(String, Instant)>,
 }
 
 impl Reloader {
     /// `text` is what the active config was made from.
     pub(crate) fn new(proxy: Arc<Proxy>, source: ConfigSource, text: String) -> Self {
-        Self { proxy, source, tried: Some(text), settling: None, pending: None }
+        Self { proxy, source, tried: Some(text), settling: None, pending: None, failure: None }
     }
 
     pub(crate) async fn run(mut self, mut hangups: Signal) {
@@ -41,12 +45,30 @@ impl Reloader {
                 _ = hangups.recv() => true,
                 _ = ticks.tick() => self.has_changed(),
             };
-            if is_due && let Err(error) = self.reload().await {
-                error!("{error}; the config from before stays in force");
-                self.proxy.telemetry.reloaded(false);
+            let is_retry = !is_due
+                && self.settling.is_none()
+                && self.failure.as_ref().is_some_and(|(_, at)| at.elapsed() >= RETRY);
+            if is_due || is_retry {
+                let before = self.failure.take();
+                if let Err(error) = self.reload().await {
+                    let message = format!("{error}; the config from before stays in force");
+                    if is_due || before.is_none_or(|(before, _)| before != message) {
+                        error!("{message}");
+                        self.proxy.telemetry.reloaded(false);
+                    }
+                    self.failure = Some((message, Instant::now()));
+                }
             }
             self.activate_when_synced();
+            self.publish();
         }
+    }
+
+    fn publish(&self) {
+        let waits = self.pending.as_ref().and_then(|next| next.inventory.check_synced().err());
+        let waits = waits.map(|waits| format!("A new config is not in force yet: {waits}"));
+        *self.proxy.reload_trouble.lock() = waits.or_else(|| Some(self.failure.as_ref()?.0.clone()));
+        self.proxy.telemetry.set_reload_pending(self.pending.is_some());
     }
 
     fn has_changed(&mut self) -> bool {
@@ -59,10 +81,10 @@ impl Reloader {
         let text = self.source.read();
         (self.tried, self.settling, self.pending) = (text.as_ref().ok().cloned(), None, None);
         let mut config = self.source.parse(&text?)?;
-        config.warnings.iter().for_each(|warning| warn!("{warning}"));
         let active = self.proxy.active();
         keep_fixed_settings(&mut config, &active.config);
         let pending = self.pending.insert(Active::start(config, Some(&active)).await?);
+        pending.config.warnings.iter().for_each(|warning| warn!("{warning}"));
         if pending.inventory.check_synced().is_err() {
             info!("the new config reads more of the cluster, and takes effect once its cache has synced");
         }
@@ -83,22 +105,22 @@ impl Reloader {
             self.proxy.telemetry.reloaded(true);
             info!("reloaded the config");
         }
-        self.proxy.telemetry.set_reload_pending(self.pending.is_some());
     }
 }
 
 fn keep_fixed_settings(config: &mut Config, running: &Config) {
-    fn keep<T: PartialEq + Clone>(key: &str, new: &mut T, running: &T) {
-        if new != running {
-            warn!("the change of `{key}` takes effect only after a restart");
-            new.clone_from(running);
-        }
+    /// Tells whether there was a change to undo.
+    fn keep<T: PartialEq + Clone>(new: &mut T, running: &T) -> bool {
+        std::mem::replace(new, running.clone()) != *running
     }
-    keep("listen", &mut config.listen, &running.listen);
-    keep("web_config_file", &mut config.web_config_file, &running.web_config_file);
-    keep(
-        "limits.concurrent_scrapes",
-        &mut config.limits.concurrent_scrapes,
-        &running.limits.concurrent_scrapes,
-    );
+    let scrapes = &mut config.limits.concurrent_scrapes;
+    for (key, has_changed) in [
+        ("listen", keep(&mut config.listen, &running.listen)),
+        ("web_config_file", keep(&mut config.web_config_file, &running.web_config_file)),
+        ("limits.concurrent_scrapes", keep(scrapes, &running.limits.concurrent_scrapes)),
+    ] {
+        config
+            .warnings
+            .extend(has_changed.then(|| format!("the change of `{key}` takes effect only after a restart")));
+    }
 }

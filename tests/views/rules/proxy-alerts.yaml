@@ -149,6 +149,10 @@ tests:
     input_series:
       - {series: 'labelgraft_config_last_reload_successful{instance="sick"}', values: 1 0x5}
       - {series: 'labelgraft_config_last_reload_successful{instance="fine"}', values: 1 0 0 1x3}
+      - {series: 'labelgraft_config_reload_pending{instance="waiting"}', values: 0 1x5}
+      - {series: 'labelgraft_config_reload_pending{instance="fine"}', values: 0 0 0 1 0x2}
+      - {series: 'labelgraft_config_files_refused{instance="bad-key"}', values: 0 2x5}
+      - {series: 'labelgraft_config_files_refused{instance="sick"}', values: 0 1x5}
     alert_rule_test:
       - {alertname: LabelgraftReloadFailed, eval_time: 5m, exp_alerts: []}
       - alertname: LabelgraftReloadFailed
@@ -156,7 +160,15 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: sick}
             exp_annotations:
-              summary: The proxy sick refused its new config and runs on the old one.
-              runbook: >-
-                Run `labelgraft check --config` on the file for the line and the cause. Mend it soon: a
-                proxy that restarts with a bad config does not come up.
+              summary: The proxy sick runs on an old config, certificate or credential.
+              runbook: &reload >-
+                Its status page names the file and the cause. Mend it soon: a proxy that restarts with
+                a bad file does not come up.
+          - exp_labels: {severity: warning, instance: waiting}
+            exp_annotations:
+              summary: The proxy waiting runs on an old config, certificate or credential.
+              runbook: *reload
+          - exp_labels: {severity: warning, instance: bad-key}
+            exp_annotations:
+              summary: The proxy bad-key runs on an old config, certificate or credential.
+              runbook: *reload

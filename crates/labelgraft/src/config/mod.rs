@@ -1,6 +1,7 @@
 //! The config: a file and flags, resolved once into settings that are known to be sound.
 
 mod access;
+mod doubts;
 mod file;
 mod load;
 mod policy;
@@ -22,7 +23,7 @@ pub use self::load::ConfigError;
 pub(crate) use self::load::{ConfigSource, Override};
 pub(crate) use self::scalars::Scheme;
 pub(crate) use self::selector::Selector;
-use crate::yaml::{Place, Problem};
+use crate::yaml::Problem;
 
 /// A checked config.
 #[derive(Debug)]
@@ -101,22 +102,16 @@ impl Config {
     }
 
     fn resolve(mut file: file::File, folder: &Path) -> Result<(Self, Vec<Problem>), Problem> {
-        let mut warnings = Vec::new();
+        let warnings = doubts::about(&file);
         let kubernetes = file.kubernetes.take().unwrap_or_default();
         let node = kubernetes.node.map(|node| node.0.0);
         let objects: Vec<_> =
             kubernetes.objects.unwrap_or_default().values().map(|path| folder.join(path)).collect();
         let kubeconfig = kubernetes.kubeconfig.map(|path| folder.join(path.0));
-        if kubeconfig.is_some() && !objects.is_empty() {
-            warnings.push(
-                Place::of(&["kubernetes", "kubeconfig"]).problem("it is not used, since `objects` is set"),
-            );
-        }
 
         let limits = file.limits.take().unwrap_or_default();
         let top = policy::top_level(file.allow.as_ref(), file.labels.take(), &limits)?;
-        let mut context =
-            upstream::Context { top: &top, node: node.as_deref(), folder, warnings: &mut warnings };
+        let context = upstream::Context { top: &top, node: node.as_deref(), folder };
         let upstreams = context.resolve_all(file.upstreams)?;
 
         let defaults = labelgraft_aggregate::Limits::default();

@@ -21,12 +21,11 @@ pub(super) struct Context<'a> {
     pub top: &'a Policy,
     pub node: Option<&'a str>,
     pub folder: &'a Path,
-    pub warnings: &'a mut Vec<Problem>,
 }
 
 impl Context<'_> {
     pub(super) fn resolve_all(
-        &mut self,
+        &self,
         written: IndexMap<String, file::Upstream>,
     ) -> Result<Vec<Upstream>, Problem> {
         let place = Place::of(&["upstreams"]);
@@ -48,26 +47,10 @@ impl Context<'_> {
         written.into_iter().map(resolve).collect()
     }
 
-    fn resolve(
-        &mut self,
-        name: &str,
-        mut upstream: file::Upstream,
-        place: &Place,
-    ) -> Result<Upstream, Problem> {
+    fn resolve(&self, name: &str, mut upstream: file::Upstream, place: &Place) -> Result<Upstream, Problem> {
         let fits_a_path = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
         if !name.chars().all(fits_a_path) || name.trim_matches('.').is_empty() {
             return Err(place.problem("an upstream's name has only letters, digits, `_`, `-` and `.`"));
-        }
-        let kind = upstream.kind.0;
-        if kind == Kind::KubeStateMetrics && self.node.is_some() {
-            self.warnings.push(place.problem(
-                "with kubernetes.node set, only that node's pods get labels; \
-                 that suits only a kube-state-metrics that is sharded with --node",
-            ));
-        }
-        if upstream.node.is_some() && !kind.runs_on_each_node() {
-            self.warnings
-                .push(place.key("node").problem(format!("it has no effect on an upstream of kind {kind}")));
         }
         let timeout = upstream.timeout.take().map_or(Duration::from_secs(60), |timeout| timeout.0);
         if timeout.is_zero() {
@@ -153,7 +136,8 @@ fn targets(upstream: &mut file::Upstream, access: &Access, place: &Place) -> Res
             }
             Ok(Targets::Urls(urls))
         }
-        _ => Err(place.problem("an upstream needs either `url` or `discover`")),
+        (true, None) => Err(place.problem("an upstream needs either `url` or `discover`")),
+        (false, Some(_)) => Err(place.problem("an upstream has either `url` or `discover`, not both")),
     }
 }
 

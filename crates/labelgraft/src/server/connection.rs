@@ -107,7 +107,11 @@ pub(super) async fn serve(mut socket: TcpStream, connection: Arc<Connection>, sh
     }
 }
 
-async fn secure(socket: &mut TcpStream, connection: &Arc<Connection>, shared: &Shared) -> hyper::Result<()> {
+async fn secure(
+    socket: &mut TcpStream,
+    connection: &Arc<Connection>,
+    shared: &Arc<Shared>,
+) -> hyper::Result<()> {
     let mut socket = TimeoutStream::new(socket);
     socket.set_write_timeout(Some(WRITE_PROGRESS_WITHIN));
     let socket = pin!(socket);
@@ -129,7 +133,7 @@ async fn secure(socket: &mut TcpStream, connection: &Arc<Connection>, shared: &S
 async fn speak_http(
     io: impl AsyncRead + AsyncWrite + Unpin,
     connection: &Arc<Connection>,
-    shared: &Shared,
+    shared: &Arc<Shared>,
 ) -> hyper::Result<()> {
     let service = service_fn(|request: http::Request<_>| {
         connection.has_asked.store(true, Relaxed);

@@ -22,6 +22,7 @@ use self::connection::Connections;
 pub(crate) use self::web_config::WebConfig;
 use crate::files::Fresh;
 use crate::proxy::Proxy;
+use crate::upstream::Client;
 
 /// tokio's default is a thread for each core, and GPU hosts have hundreds.
 const MAX_WORKERS: usize = 4;
@@ -49,6 +50,14 @@ struct Shared {
     web: Option<Fresh<WebConfig>>,
     connections: Connections,
     stopping: CancellationToken,
+}
+
+impl Shared {
+    /// The changed web config, certificates and credentials that are not in force, each with its cause.
+    fn refusals(&self) -> Vec<String> {
+        let web = self.web.as_ref().and_then(Fresh::refusal);
+        web.into_iter().chain(self.proxy.active().clients.iter().filter_map(Client::refusal)).collect()
+    }
 }
 
 impl Server {

@@ -19,7 +19,7 @@ use crate::scrape::{self, Order};
 const PAGE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
 
-pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared: &Shared) -> Response {
+pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared: &Arc<Shared>) -> Response {
     let proxy = &shared.proxy;
     let web = shared.web.as_ref().map(|web| web.get());
     let mut response = match (request.uri.path(), &web) {
@@ -41,10 +41,10 @@ pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared
             let refusal = plain(StatusCode::UNAUTHORIZED, "a user and password are required");
             with_header(refusal, WWW_AUTHENTICATE, "Basic realm=\"labelgraft\"")
         }
-        ("/", _) => on_worker(proxy, status_page).await,
+        ("/", _) => on_worker(shared, status_page).await,
         ("/-/metrics", _) => {
             let gzip = accepts_gzip(&request.headers);
-            on_worker(proxy, move |proxy| own_metrics(proxy, gzip)).await
+            on_worker(shared, move |shared| own_metrics(shared, gzip)).await
         }
         _ => match order(request, proxy) {
             Ok(order) => {
@@ -67,21 +67,27 @@ fn with_header(mut response: Response, name: http::HeaderName, value: &'static s
 
 /// For answers that walk the whole cache.
 async fn on_worker(
-    proxy: &Arc<Proxy>,
-    make: impl FnOnce(&Proxy) -> anyhow::Result<Response> + Send + 'static,
+    shared: &Arc<Shared>,
+    make: impl FnOnce(&Shared) -> anyhow::Result<Response> + Send + 'static,
 ) -> Response {
-    let owned = Arc::clone(proxy);
-    let made =
-        proxy.workers.spawn(async move { make(&owned) }).await.unwrap_or_else(|error| Err(error.into()));
+    let owned = Arc::clone(shared);
+    let made = shared
+        .proxy
+        .workers
+        .spawn(async move { make(&owned) })
+        .await
+        .unwrap_or_else(|error| Err(error.into()));
     made.unwrap_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error))
 }
 
-fn status_page(proxy: &Proxy) -> anyhow::Result<Response> {
-    let page = response::whole("text/html; charset=utf-8", status::render(proxy)?);
+fn status_page(shared: &Shared) -> anyhow::Result<Response> {
+    let page = response::whole("text/html; charset=utf-8", status::render(&shared.proxy, shared.refusals())?);
     Ok(with_header(page, CONTENT_SECURITY_POLICY, PAGE_POLICY))
 }
 
-fn own_metrics(proxy: &Proxy, gzip: bool) -> anyhow::Result<Response> {
+fn own_metrics(shared: &Shared, gzip: bool) -> anyhow::Result<Response> {
+    let proxy = &shared.proxy;
+    proxy.telemetry.set_files_refused(shared.refusals().len());
     let text = proxy.telemetry.render(&proxy.active().inventory)?;
     if !gzip {
         return Ok(response::metrics(text, false));

@@ -118,6 +118,9 @@ impl WebConfig {
     pub(crate) fn watch(path: PathBuf) -> Result<Fresh<Self>, ConfigError> {
         Fresh::new(CHECK_INTERVAL, move |reads, before| {
             let next = Self::load(&path, reads)?;
+            if before.is_none() && next.guards_nothing() {
+                tracing::warn!("{} sets neither TLS nor passwords, so the port is open", path.display());
+            }
             // A file that is caught half written must not open the server.
             let guards = |web: &Self| [web.tls.is_some(), web.requires_certificate, !web.users.is_empty()];
             match before.is_some_and(|before| {
@@ -131,6 +134,11 @@ impl WebConfig {
                 false => Ok(next),
             }
         })
+    }
+
+    /// Whether it asks nothing of a client, not even TLS.
+    fn guards_nothing(&self) -> bool {
+        self.tls.is_none() && self.users.is_empty()
     }
 
     fn load(path: &Path, reads: &mut Reads) -> Result<Self, ConfigError> {
@@ -213,7 +221,8 @@ fn server_config(
             anyhow::bail!("client_ca_file has no effect without a client_auth_type that verifies")
         }
         (Some(ca), _) => {
-            let authorities = tls::authorities(reads, &folder.join(&ca.0))?;
+            let path = folder.join(&ca.0);
+            let authorities = tls::authorities(&tls::certificates(reads, &path)?, &path)?;
             WebPkiClientVerifier::builder_with_provider(authorities, tls::provider())
                 .allow_unauthenticated()
                 .build()?

@@ -54,6 +54,7 @@ pub(crate) struct Telemetry {
     reload_successful: Gauge,
     reload_time: Gauge<f64, AtomicU64>,
     reload_pending: Gauge,
+    files_refused: Gauge,
 }
 
 fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> Labels {
@@ -102,6 +103,11 @@ impl Telemetry {
                 "When the config in force was loaded",
             ),
             reload_pending: register(r, "config_reload_pending", "Whether a new config waits for its cache"),
+            files_refused: register(
+                r,
+                "config_files_refused",
+                "Web configs, certificates and credentials whose change was refused",
+            ),
             registry,
         };
         add(&telemetry.reloads, [("result", "ok")], 0);
@@ -181,15 +187,8 @@ impl Telemetry {
         self.reload_pending.set(is_pending.into());
     }
 
-    /// What stands between the config file and the config in force, if anything does.
-    pub(crate) fn reload_trouble(&self) -> Option<&'static str> {
-        match (self.reload_pending.get(), self.reload_successful.get()) {
-            (1, _) => Some("A new config waits for its cache to sync."),
-            (_, 0) => {
-                Some("The last reload failed, and the config from before is in force. The log has the cause.")
-            }
-            _ => None,
-        }
+    pub(crate) fn set_files_refused(&self, count: usize) {
+        self.files_refused.set(count as i64);
     }
 
     /// The library writes OpenMetrics, which the proxy's own parser turns into text 0.0.4.

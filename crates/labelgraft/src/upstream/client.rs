@@ -32,6 +32,11 @@ impl Client {
         Fresh::new(Duration::ZERO, make).map(Self)
     }
 
+    /// Why its credentials or certificates, as they are on disk now, are not in use.
+    pub(crate) fn refusal(&self) -> Option<String> {
+        self.0.refusal()
+    }
+
     /// Dropping the future or the body closes the connection.
     pub(crate) async fn fetch(&self, url: Url, body_limit: usize) -> Result<Body, FetchError> {
         let response =
@@ -87,9 +92,13 @@ fn authorization(credentials: &Credentials, reads: &mut Reads) -> Result<HeaderV
 }
 
 fn tls_config(settings: &Tls, uses_tls: bool, reads: &mut Reads) -> Result<ClientConfig, ConfigError> {
+    let mut pinned = Vec::new();
     let roots = match &settings.ca_file {
         _ if settings.insecure_skip_verify => None,
-        Some(path) => Some(tls::authorities(reads, path)?),
+        Some(path) => {
+            pinned = tls::certificates(reads, path)?;
+            Some(tls::authorities(&pinned, path)?)
+        }
         None => {
             let mut roots = RootCertStore::empty();
             if uses_tls {
@@ -106,6 +115,7 @@ fn tls_config(settings: &Tls, uses_tls: bool, reads: &mut Reads) -> Result<Clien
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(Verifier {
             roots,
+            pinned,
             server_name: settings.server_name.clone(),
             algorithms,
         }));

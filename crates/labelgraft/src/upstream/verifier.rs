@@ -7,12 +7,14 @@ use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_na
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
 #[derive(Debug)]
 pub(super) struct Verifier {
     /// `None` with `insecure_skip_verify`.
     pub roots: Option<Arc<RootCertStore>>,
+    /// The certificates of `ca_file`. An exporter may show one of these as its own.
+    pub pinned: Vec<CertificateDer<'static>>,
     /// In place of the URL's host, which for a discovered pod is an address that no certificate has.
     pub server_name: Option<ServerName<'static>>,
     pub algorithms: WebPkiSupportedAlgorithms,
@@ -29,13 +31,20 @@ impl ServerCertVerifier for Verifier {
     ) -> Result<ServerCertVerified, Error> {
         if let Some(roots) = &self.roots {
             let certificate = ParsedCertificate::try_from(end_entity)?;
-            verify_server_cert_signed_by_trust_anchor(
+            let algorithms = self.algorithms.all;
+            match verify_server_cert_signed_by_trust_anchor(
                 &certificate,
                 roots,
                 intermediates,
                 now,
-                self.algorithms.all,
-            )?;
+                algorithms,
+            ) {
+                // `openssl req -x509` marks its certificate as an authority's, which webpki refuses of a
+                // server and Prometheus does not. The dates have been checked by then.
+                Err(Error::InvalidCertificate(CertificateError::Other(_)))
+                    if self.pinned.contains(end_entity) => {}
+                verdict => verdict?,
+            }
             verify_server_name(&certificate, self.server_name.as_ref().unwrap_or(host))?;
         }
         Ok(ServerCertVerified::assertion())

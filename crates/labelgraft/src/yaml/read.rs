@@ -63,6 +63,7 @@ fn explain(error: &serde_yaml::Error, text: &str) -> SyntaxError {
         () if message.contains("alias") || message.contains("anchor") => {
             "; put a pattern that starts with `*` in quotes"
         }
+        () if message.contains("tag") => "; put a pattern that starts with `!` in quotes",
         () if message.contains("flow") && written.contains("${") => {
             "; inside `{}` or `[]`, put `${NAME}` in quotes"
         }
@@ -133,7 +134,14 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let mut map = IndexMap::new();
         while let Some(key) = access.next_key_seed(Key(|key: &str| map.contains_key(key)))? {
             let shape = if let Some(Node::Map(entries)) = self.shape { entries.get(&key) } else { None };
-            map.insert(key, access.next_value_seed(Reader { shape })?);
+            let value = access.next_value_seed(Reader { shape })?;
+            // YAML reads `{password:x}` as a key without a value. No later error may quote such a key.
+            if let (Node::Null, Some((word, _))) = (&value, key.split_once([':', '='])) {
+                return Err(de::Error::custom(format!(
+                    "`{word}` needs a colon and a blank before its value"
+                )));
+            }
+            map.insert(key, value);
         }
         Ok(Node::Map(map))
     }

@@ -31,6 +31,7 @@ fn an_error_in_the_top_keys_gives_its_line_and_cause() {
         ("labels: {cost-center: pod.name}", 1, "only letters"),
         ("labels:\n  a: pod.name\n  a: pod.uid", 3, "`a` comes twice"),
         ("allow:\n  pod_labels: [a, !b ]", 2, "must be in quotes"),
+        ("allow:\n  pod_labels: [!b]", 2, "in quotes"),
         ("allow:\n  pod_labels: *", 2, "in quotes"),
         ("allow:\n  pod_labels: a, b", 2, "as a list"),
         ("allow:\n\tpod_labels: a", 2, "tabs"),
@@ -64,6 +65,9 @@ fn an_error_in_an_upstream_gives_its_line_and_no_secret() {
         ),
         ("url: http://a/\n    authorization: Bearer hunter2", 5, "expected a map"),
         ("url: http://a/\n    drop_labels:\n      - x\n      - pod_name", 7, "cannot be dropped"),
+        ("url: http://a/\n    basic_auth: {username: u, password:hunter2}", 5, "`password` needs"),
+        ("url: http://a/\n    authorization: {credentials=hunter2}", 5, "`credentials` needs"),
+        ("url: http://a/\n    discover: {namespace: a}", 2, "not both"),
         ("url: http://a/\n    drop_labels: le", 5, "cannot be dropped"),
         ("url: http://a/\n    prefix: my-", 5, "cannot start a metric name"),
         ("url: http://a/\n    tls_config: {cert_file: c}", 5, "go together"),
@@ -79,11 +83,21 @@ fn an_error_in_an_upstream_gives_its_line_and_no_secret() {
 
 #[test]
 fn check_warns_of_what_is_valid_and_probably_not_meant() {
-    let run = check(config("kubernetes: {node: '${NODE_NAME}'}", "kube-state-metrics", ""));
-    assert!(
-        run.code == 0 && run.stderr.starts_with("warning: config.yaml:3: ") && run.stderr.contains("--node"),
-        "{run:?}"
-    );
+    for (top, kind, keys, line, cause) in [
+        ("kubernetes: {node: '${NODE_NAME}'}", "kube-state-metrics", "", 3, "--node"),
+        ("kubernetes: {node: $(NODE_NAME)}", "dcgm", "", 1, "`${NAME}`"),
+        ("labels: {qeue: null}", "dcgm", "", 1, "did you mean `queue`?"),
+        ("labels: {a: {value: x, when: {pod.phase: running}}}", "dcgm", "", 1, "did you mean `Running`?"),
+        ("", "generic", "node: n1", 3, "no effect"),
+        ("", "dcgm", "keep: 'DCGM_.*'", 3, "the one wildcard"),
+        ("", "dcgm", "rollups: {t: {of: m, where: {a: []}}}", 3, "matches nothing"),
+        ("", "dcgm", "ledger: false, rollups: {t: {of: labelgraft_gpu_share}}", 3, "no ledger"),
+    ] {
+        let Run { code, stderr, .. } = check(config(top, kind, keys));
+        let is_named =
+            stderr.starts_with(&format!("warning: config.yaml:{line}: ")) && stderr.contains(cause);
+        assert!(code == 0 && is_named, "{top} {keys}: {stderr}");
+    }
     let run = check(
         "upstreams:\n  u:\n    kind: generic\n    discover:\n      namespace: a\n      port: ${PORT}\n",
     );

@@ -115,7 +115,9 @@ impl Findings {
         }
         for (key, value) in keys() {
             if !policy.allow.allows(list, key) {
-                self.note(None, source(key), Reason::KeyNotAllowed, None);
+                let rule = self.labels.iter().find(|label| label.from == source(key).to_string());
+                let detail = rule.map(|rule| format!("served only as {}", rule.name));
+                self.note(None, source(key), Reason::KeyNotAllowed, detail);
             } else if value.is_empty() {
                 self.note(
                     Some(&list.label_name(key)),

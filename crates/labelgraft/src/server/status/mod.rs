@@ -59,7 +59,7 @@ struct PolicyTable {
     rows: Vec<(String, Vec<String>)>,
 }
 
-pub(super) fn render(proxy: &Proxy) -> askama::Result<String> {
+pub(super) fn render(proxy: &Proxy, refusals: Vec<String>) -> askama::Result<String> {
     let active = proxy.active();
     let upstreams = &active.config.upstreams;
     let last: Vec<_> = upstreams.iter().map(|upstream| proxy.history.last(upstream.name())).collect();
@@ -72,7 +72,7 @@ pub(super) fn render(proxy: &Proxy) -> askama::Result<String> {
     let page = Page {
         version: env!("CARGO_PKG_VERSION"),
         node: active.config.node.clone(),
-        notices: not_ready.into_iter().chain(proxy.telemetry.reload_trouble().map(str::to_owned)).collect(),
+        notices: not_ready.into_iter().chain(proxy.reload_trouble.lock().clone()).chain(refusals).collect(),
         upstreams: upstreams.iter().zip(&last).map(row).collect(),
         map: HeatMap::of(last.iter().filter_map(|last| last.as_ref()?.report.as_ref())),
         cache: active.inventory.status().into_iter().map(cache_row).collect(),

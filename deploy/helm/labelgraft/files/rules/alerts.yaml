@@ -152,11 +152,16 @@ groups:
             `labelgraft enrich` for the line numbers. With dcgm-exporter, look for a text field or
             a repeated one in its counters file.
       - alert: LabelgraftReloadFailed
-        expr: group by (cluster, instance) (labelgraft_config_last_reload_successful == 0)
+        expr: |
+          group by (cluster, instance) (
+            labelgraft_config_last_reload_successful == 0
+            or labelgraft_config_reload_pending == 1
+            or labelgraft_config_files_refused > 0
+          )
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: The proxy {{ $labels.instance }} refused its new config and runs on the old one.
+          summary: The proxy {{ $labels.instance }} runs on an old config, certificate or credential.
           runbook: >-
-            Run `labelgraft check --config` on the file for the line and the cause. Mend it soon:
-            a proxy that restarts with a bad config does not come up.
+            Its status page names the file and the cause. Mend it soon: a proxy that restarts with
+            a bad file does not come up.
