@@ -102,7 +102,7 @@ fn stages(criterion: &mut Criterion) {
     };
     let rollups_only = Recipe { keep: Patterns::default(), rollups: vec![rollup], ..ksm.clone() };
     group.bench_function("rollup", |b| {
-        b.iter(|| scrape(cluster, &rollups_only, Mode::Stream, &body, discard))
+        b.iter(|| scrape(cluster, &rollups_only, Mode::Stream, &body, discard));
     });
     group.finish();
 
@@ -113,7 +113,7 @@ fn stages(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("cache");
     group.sample_size(10).bench_function("decode", |b| b.iter(|| inventory(&objects)));
     group.bench_function("snapshot", |b| {
-        b.iter_batched_ref(|| inventory(&objects), |it| it.snapshot(), BatchSize::PerIteration)
+        b.iter_batched_ref(|| inventory(&objects), |it| it.snapshot(), BatchSize::PerIteration);
     });
     group.finish();
 }

@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr_iter, memrchr};
 
 /// A line passed the length limit; its text was not kept.
+#[derive(Clone, Copy)]
 pub(crate) struct TooLong;
 
 pub(crate) struct Lines {

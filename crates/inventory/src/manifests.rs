@@ -34,7 +34,7 @@ impl Manifests {
         let json: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
         match json {
             Ok(documents) => {
-                documents.into_iter().try_for_each(|document| self.add_document(document, ""))?
+                documents.into_iter().try_for_each(|document| self.add_document(document, ""))?;
             }
             Err(_) => serde_yaml::Deserializer::from_str(text).try_for_each(|document| {
                 let syntax = |error: &dyn std::error::Error| ManifestError::Syntax(error.to_string());

@@ -48,7 +48,7 @@ impl<R: Record> Store<R> {
                 slot.record = Arc::new(record);
             }
             entry => {
-                drop(entry.insert(Slot { record: Arc::new(record), standing, deleted_at: None, listing }))
+                entry.insert(Slot { record: Arc::new(record), standing, deleted_at: None, listing });
             }
         }
         self.version.fetch_add(1, SeqCst);

@@ -97,7 +97,7 @@ impl Ledger {
             let holding =
                 holders::decide(readings, snapshot.node(&card.node), allocations.of(uuid), model, tally);
             card.sharing = holding.sharing;
-            card.rows = split::rows(holding, readings.power, model.idle_watts);
+            card.rows = split::rows(&holding, readings.power, model.idle_watts);
             cards.push(card);
         }
         let suspects = nodes.keys().flat_map(|node| access::suspects(node, snapshot, readings)).collect();

@@ -24,7 +24,7 @@ impl Amount {
     }
 }
 
-pub(super) fn rows(holding: Holding<'_>, power: Option<f64>, idle_watts: Option<f64>) -> Vec<Row> {
+pub(super) fn rows(holding: &Holding<'_>, power: Option<f64>, idle_watts: Option<f64>) -> Vec<Row> {
     // One container may hold several instances; it has one row.
     let mut held = BTreeMap::new();
     let mut free = Amount::ZERO;

@@ -54,9 +54,9 @@ impl<'de> Visitor<'de> for Seek<'_> {
         };
         while let Some(key) = access.next_key_seed(Key(|key: &str| rest.is_empty() && key == wanted))? {
             if key == *wanted {
-                access.next_value_seed(Seek(rest))?
+                access.next_value_seed(Seek(rest))?;
             } else {
-                access.next_value::<IgnoredAny>().map(drop)?
+                access.next_value::<IgnoredAny>()?;
             }
         }
         Ok(())

@@ -55,7 +55,13 @@ impl Findings {
         findings
     }
 
-    fn note(&mut self, label: Option<&str>, from: impl ToString, reason: Reason, detail: Option<String>) {
+    fn note(
+        &mut self,
+        label: Option<&str>,
+        from: impl std::fmt::Display,
+        reason: Reason,
+        detail: Option<String>,
+    ) {
         self.notes.push(Note { label: label.map(str::to_owned), from: from.to_string(), reason, detail });
     }
 
