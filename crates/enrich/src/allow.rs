@@ -1,5 +1,7 @@
 //! The six allowlists, and the label names that their keys get.
 
+use std::borrow::Cow;
+
 use strum::VariantArray;
 
 use crate::{Entries, Objects, Patterns};
@@ -68,25 +70,44 @@ impl List {
 
 /// The keys that are copied. By default there are none.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Allow([Patterns; 6]);
+pub struct Allow([Allowed; 6]);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Allowed {
+    patterns: Patterns,
+    /// The keys that are allowed by name, each with its label's name, to save spelling that for every object.
+    named: Vec<(String, String)>,
+}
 
 impl Allow {
     /// An annotation that no wildcard allows: it holds a copy of the whole object, secrets included.
     pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
     pub fn add(&mut self, list: List, entries: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.0[list as usize].extend(entries);
+        let Allowed { patterns, named } = &mut self.0[list as usize];
+        patterns.extend(entries);
+        let keys = patterns.inclusions().filter(|key| !key.contains('*') && !patterns.excludes(key));
+        *named = keys.map(|key| (key.to_owned(), list.label_name(key))).collect();
+    }
+
+    /// The label that `key` gives, if it is allowed.
+    #[inline]
+    pub(crate) fn label_name(&self, list: List, key: &str) -> Option<Cow<'_, str>> {
+        match self.0[list as usize].named.iter().find(|(named, _)| named == key) {
+            Some((_, label)) => Some(label.into()),
+            None => self.allows(list, key).then(|| list.label_name(key).into()),
+        }
     }
 
     pub fn allows(&self, list: List, key: &str) -> bool {
-        let patterns = &self.0[list as usize];
+        let patterns = &self.0[list as usize].patterns;
         let is_listed = if key == Self::LAST_APPLIED { patterns.names(key) } else { patterns.includes(key) };
         is_listed && !patterns.excludes(key)
     }
 
     /// The list's patterns, unless they can allow nothing.
     pub fn patterns(&self, list: List) -> Option<&Patterns> {
-        Some(&self.0[list as usize]).filter(|patterns| !patterns.includes_nothing())
+        Some(&self.0[list as usize].patterns).filter(|patterns| !patterns.includes_nothing())
     }
 }
 
@@ -98,7 +119,9 @@ mod tests {
         let mut allow = Allow::default();
         allow.add(List::PodAnnotations, entries);
         assert!(!allow.allows(List::PodLabels, key));
-        allow.allows(List::PodAnnotations, key)
+        let is_allowed = allow.allows(List::PodAnnotations, key);
+        assert_eq!(allow.label_name(List::PodAnnotations, key).is_some(), is_allowed);
+        is_allowed
     }
 
     #[test]

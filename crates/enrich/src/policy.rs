@@ -51,9 +51,9 @@ impl Policy {
         let mut grafts = Vec::with_capacity(16);
         for &list in List::VARIANTS {
             for (key, value) in list.entries(objects).into_iter().flat_map(|entries| entries.iter()) {
-                if self.allow.allows(list, key) {
+                if let Some(name) = self.allow.label_name(list, key) {
                     let origin = Origin::Key { list, key, clashed: false };
-                    grafts.extend(self.graft(list.label_name(key).into(), value, origin));
+                    grafts.extend(self.graft(name, value, origin));
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::scan;
+
 /// Whether `name` is a classic label name.
 pub fn is_label_name(name: &str) -> bool {
     is_metric_name(name) && !name.contains(':')
@@ -47,7 +49,7 @@ pub fn escape_into(out: &mut String, mut value: &str) {
 }
 
 fn next_special(value: &str) -> Option<usize> {
-    memchr::memchr3(b'\\', b'"', b'\n', value.as_bytes())
+    scan::find(*b"\\\"\n", value.as_bytes())
 }
 
 /// The text that `escaped` spells. A backslash that starts no known escape is itself.

@@ -11,6 +11,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use crate::escape::{is_word, underscore};
+use crate::scan;
 
 type Parsed<'a, T> = IResult<&'a str, T, ()>;
 
@@ -112,7 +113,7 @@ fn quoted(input: &str) -> Parsed<'_, &str> {
     Err(nom::Err::Error(()))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn next_quote_or_backslash(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr2(b'"', b'\\', bytes)
+    scan::find(*b"\"\\", bytes)
 }

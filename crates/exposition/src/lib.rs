@@ -30,6 +30,7 @@ mod metadata;
 mod number;
 mod parser;
 mod sample;
+mod scan;
 
 pub use error::{BadLine, BodyError, Fault};
 pub use escape::{escape, escape_into, is_label_name, is_metric_name, unescape};

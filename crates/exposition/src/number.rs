@@ -9,26 +9,29 @@ pub(crate) fn value(text: &str) -> Option<f64> {
     (!overflowed && !signed_nan).then_some(number)
 }
 
-/// Whether [`value`] reads `text`, without the cost of converting the commonest values.
-#[inline]
 pub(crate) fn is_value(text: &str) -> bool {
-    is_small_integer(text) || value(text).is_some()
+    is_plain(text) || value(text).is_some()
+}
+
+/// Whether `text` is spelled like `12`, `0.5` or `1.7e+09`, as nearly all values are. [`value`] reads
+/// every such text, since it is too short to overflow.
+#[inline]
+pub(crate) fn is_plain(text: &str) -> bool {
+    let digits = |bytes: &[u8]| bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (whole, rest) = text.as_bytes().split_at(digits(text.as_bytes()));
+    let exponent = rest.strip_prefix(b".").map_or(rest, |fraction| &fraction[digits(fraction)..]);
+    (1..=20).contains(&whole.len()) && matches!(exponent, [] | [b'e', b'+' | b'-', b'0'..=b'9', b'0'..=b'9'])
 }
 
 /// Whether `text` is a timestamp in milliseconds. Prometheus takes no sign here.
 pub(crate) fn is_millis(text: &str) -> bool {
-    is_small_integer(text) || (!text.starts_with(['+', '-']) && text.parse::<i64>().is_ok())
+    !text.starts_with(['+', '-']) && text.parse::<i64>().is_ok()
 }
 
 /// Converts an OpenMetrics timestamp.
 pub(crate) fn seconds_to_millis(text: &str) -> Option<i64> {
     let millis = (value(text)? * 1000.0).round();
     (0.0..i64::MAX as f64).contains(&millis).then_some(millis as i64)
-}
-
-#[inline]
-fn is_small_integer(text: &str) -> bool {
-    (1..=18).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Spells a computed value in the fewest digits that read back as the same number.
@@ -53,6 +56,16 @@ mod tests {
         }
         for bad in ["", "N/A", "0x10", "1_000", "1e999", "-nan", "1,5", "1 2"] {
             assert!(!is_value(bad), "{bad}");
+        }
+    }
+
+    #[test]
+    fn every_plain_text_is_a_value() {
+        for plain in ["7", "7.", "0.25", "1.7e+09", "1.e-99", "99999999999999999999.9e+99"] {
+            assert!(is_plain(plain) && value(plain).is_some(), "{plain}");
+        }
+        for other in ["", ".", "e+09", "1e+", "1e+999", "1.2.3", "1e+09 ", "1 2", &"9".repeat(400)] {
+            assert!(!is_plain(other) && value(other).is_none(), "{other}");
         }
     }
 

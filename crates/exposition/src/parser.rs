@@ -211,14 +211,13 @@ impl Reader {
 /// Whether what follows a series can be passed on as it is.
 #[inline]
 fn are_strict(numbers: &str, format: Format) -> bool {
-    match numbers.bytes().position(|byte| byte == b' ') {
-        None => number::is_value(numbers),
-        Some(at) => {
-            format == Format::Text
-                && number::is_value(&numbers[..at])
-                && number::is_millis(&numbers[at + 1..])
+    number::is_plain(numbers)
+        || match numbers.split_once(' ') {
+            None => number::is_value(numbers),
+            Some((value, time)) => {
+                format == Format::Text && number::is_value(value) && number::is_millis(time)
+            }
         }
-    }
 }
 
 /// promtool refuses a bound that is no number, and a histogram that counts below zero.

@@ -2,6 +2,7 @@
 
 use crate::grammar::next_quote_or_backslash;
 use crate::number;
+use crate::scan::common_prefix;
 
 /// A label whose value is still escaped, as it stands between the quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,7 +157,7 @@ impl SampleBuf {
     /// Whether `line` starts as this sample does, up to the character after the name.
     #[inline]
     pub(crate) fn shares_name_with(&self, line: &str) -> bool {
-        line.as_bytes().starts_with(&self.line.as_bytes()[..=self.layout.name_end])
+        common_prefix(self.line.as_bytes(), line.as_bytes()) > self.layout.name_end
     }
 
     /// Becomes `line` if that is this very sample with other numbers and label values, none of the new
@@ -166,36 +167,28 @@ impl SampleBuf {
     pub(crate) fn follow<'a>(&'a mut self, line: &'a str) -> Option<Sample<'a>> {
         let (before, bytes) = (self.line.as_bytes(), line.as_bytes());
         let series_end = self.layout.series_end();
-        let common = common_prefix(before, bytes);
-        let unchanged = self.layout.values.iter().take_while(|span| span.end < common).count();
-        let (same, changed) = self.layout.values.split_at_mut(unchanged);
-
-        let mut at = same.last().map_or(0, |span| span.end);
-        let mut at_before = at;
-        for span in changed {
-            let fixed = &before[at_before..span.start];
-            let value = bytes[at..].strip_prefix(fixed)?;
-            let start = at + fixed.len();
-            // A backslash stops the search too, and then fails to be the quote that must follow.
-            (at, at_before) = (start + next_quote_or_backslash(value)?, span.end);
-            *span = Span { start, end: at };
+        let mut unchanged = self.layout.values.len();
+        // The lines agree up to `same_until` in the old one, which is `shift` further on in the new.
+        let (mut same_until, mut shift) = (common_prefix(before, bytes), 0);
+        for (index, span) in self.layout.values.iter_mut().enumerate() {
+            let old = *span;
+            span.start = old.start.wrapping_add(shift);
+            if same_until <= old.end {
+                if same_until < old.start {
+                    return None;
+                }
+                // A backslash stops the search too, and then fails to be the quote that must follow.
+                let end = span.start + next_quote_or_backslash(&bytes[span.start..])?;
+                same_until = old.end + common_prefix(&before[old.end..], &bytes[end..]);
+                (shift, unchanged) = (end.wrapping_sub(old.end), unchanged.min(index));
+            }
+            span.end = old.end.wrapping_add(shift);
         }
-        bytes[at..].strip_prefix(&before[at_before..=series_end])?;
+        if same_until <= series_end {
+            return None;
+        }
         self.line.clear();
         self.line.push_str(line);
         Some(Sample { line, layout: &self.layout, unchanged: Some(unchanged) })
     }
-}
-
-/// How many bytes `a` and `b` start with in common, found 16 at a time.
-#[inline]
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let mut length = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        match u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) {
-            0 => length += 16,
-            difference => return length + difference.trailing_zeros() as usize / 8,
-        }
-    }
-    length + a[length..].iter().zip(&b[length..]).take_while(|(a, b)| a == b).count()
 }
