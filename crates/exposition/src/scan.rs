@@ -8,7 +8,7 @@ use wide::u8x16;
 pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut length = 0;
     for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        match u8x16::new(*a).simd_eq(u8x16::new(*b)).to_bitmask() {
+        match u8x16::from_array(*a).simd_eq(u8x16::from_array(*b)).to_bitmask() {
             0xffff => length += 16,
             same => return length + same.trailing_ones() as usize,
         }
@@ -21,7 +21,7 @@ pub(crate) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 pub(crate) fn find<const N: usize>(wanted: [u8; N], bytes: &[u8]) -> Option<usize> {
     let (blocks, rest) = bytes.as_chunks();
     for (index, &block) in blocks.iter().enumerate() {
-        let mark = |found, &byte| found | u8x16::new(block).simd_eq(u8x16::splat(byte));
+        let mark = |found, &byte| found | u8x16::from_array(block).simd_eq(u8x16::splat(byte));
         let found = wanted.iter().fold(u8x16::splat(0), mark).to_bitmask();
         if found != 0 {
             return Some(16 * index + found.trailing_zeros() as usize);

@@ -21,6 +21,7 @@ mod server;
 mod telemetry;
 mod tls;
 mod upstream;
+mod workers;
 mod yaml;
 
 use std::io::ErrorKind;

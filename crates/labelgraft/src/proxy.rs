@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use labelgraft_inventory::{Api, Inventory, Manifests};
 use parking_lot::{Mutex, RwLock};
-use tokio::runtime::Handle;
 
 use crate::config::{Cluster, Config, ConfigError};
 use crate::files;
@@ -13,6 +12,7 @@ use crate::history::History;
 use crate::scrape::Turns;
 use crate::telemetry::Telemetry;
 use crate::upstream::Client;
+use crate::workers::Workers;
 
 pub(crate) struct Proxy {
     active: RwLock<Arc<Active>>,
@@ -21,8 +21,7 @@ pub(crate) struct Proxy {
     pub turns: Turns,
     /// What stands between the config file and the config in force, if anything does.
     pub reload_trouble: Mutex<Option<String>>,
-    /// Where scrapes and watches run, away from the thread that answers probes.
-    pub workers: Handle,
+    pub workers: Workers,
 }
 
 /// A config with all that was built for it. A scrape holds on to one from start to end.
@@ -34,7 +33,7 @@ pub(crate) struct Active {
 }
 
 impl Proxy {
-    pub(crate) fn new(active: Active, workers: Handle) -> Arc<Self> {
+    pub(crate) fn new(active: Active, workers: Workers) -> Arc<Self> {
         let (telemetry, turns) = (Telemetry::new(), Turns::new(active.config.limits.concurrent_scrapes));
         telemetry.announce(&active.config);
         Arc::new(Self {

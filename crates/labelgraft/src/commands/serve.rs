@@ -8,7 +8,8 @@ use crate::cli::Serve;
 use crate::config::{ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
 use crate::reload::Reloader;
-use crate::server::{self, Server};
+use crate::server::Server;
+use crate::workers::{self, Workers};
 
 pub(super) fn run(flags: Serve) -> anyhow::Result<()> {
     let source = ConfigSource { overrides: overrides(&flags)?, path: flags.config };
@@ -16,13 +17,13 @@ pub(super) fn run(flags: Serve) -> anyhow::Result<()> {
     let config = source.parse(&text)?;
     config.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
 
-    let workers = server::workers()?;
-    let hangups = workers.block_on(async { signal(SignalKind::hangup()) })?;
-    let proxy = Proxy::new(workers.block_on(Active::start(config, None))?, workers.handle().clone());
+    let background = workers::background()?;
+    let hangups = background.block_on(async { signal(SignalKind::hangup()) })?;
+    let proxy = Proxy::new(background.block_on(Active::start(config, None))?, Workers::start()?);
     let server = Server::bind(proxy.clone())?;
-    workers.spawn(Reloader::new(proxy, source, text).run(hangups));
+    background.spawn(Reloader::new(proxy, source, text).run(hangups));
     server.run();
-    workers.shutdown_background();
+    background.shutdown_background();
     Ok(())
 }
 

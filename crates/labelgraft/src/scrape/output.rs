@@ -12,8 +12,8 @@ use super::ScrapeError;
 use crate::upstream::CHUNK_BYTES;
 
 /// Nothing is sent before this much text, so that a small scrape always gets a true status.
+/// Later parts are as large, since each one wakes the server's thread.
 pub(crate) const HOLD_BACK: usize = 1 << 20;
-const PART_BYTES: usize = 256 << 10;
 
 pub(crate) enum Message {
     Part(Bytes),
@@ -32,37 +32,25 @@ pub(super) struct Output {
     gzip: Option<GzEncoder<Vec<u8>>>,
     /// The text that went into `gzip` since the last part.
     compressed: usize,
-    part_bytes: usize,
     sender: mpsc::Sender<Message>,
     sent_bytes: Counter,
 }
 
 impl Output {
     pub(super) fn new(wants_gzip: bool, sent_bytes: Counter) -> (Self, mpsc::Receiver<Message>) {
-        let (sender, receiver) = mpsc::channel(2);
-        (
-            Self {
-                text: Vec::new(),
-                wants_gzip,
-                gzip: None,
-                compressed: 0,
-                part_bytes: HOLD_BACK,
-                sender,
-                sent_bytes,
-            },
-            receiver,
-        )
+        let (sender, receiver) = mpsc::channel(1);
+        (Self { text: Vec::new(), wants_gzip, gzip: None, compressed: 0, sender, sent_bytes }, receiver)
     }
 
     /// Sends a part if there is enough for one. It waits while the scraper is behind.
     pub(super) async fn flush(&mut self) -> Result<(), ScraperLeft> {
         self.compress();
-        if self.compressed + self.text.len() < self.part_bytes {
+        if self.compressed + self.text.len() < HOLD_BACK {
             return Ok(());
         }
-        (self.compressed, self.part_bytes) = (0, PART_BYTES);
+        self.compressed = 0;
         let buffer = self.gzip.as_mut().map_or(&mut self.text, GzEncoder::get_mut);
-        let part = std::mem::replace(buffer, Vec::with_capacity(buffer.capacity().min(2 * PART_BYTES)));
+        let part = std::mem::replace(buffer, Vec::with_capacity(buffer.capacity().min(2 * HOLD_BACK)));
         self.sent_bytes.inc_by(part.len() as u64);
         self.sender.send(Message::Part(part.into())).await.map_err(|_| ScraperLeft)
     }

@@ -24,19 +24,6 @@ use crate::files::Fresh;
 use crate::proxy::Proxy;
 use crate::upstream::Client;
 
-/// tokio's default is a thread for each core, and GPU hosts have hundreds.
-const MAX_WORKERS: usize = 4;
-
-/// The threads that scrapes and watches run on.
-pub(crate) fn workers() -> std::io::Result<Runtime> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    Builder::new_multi_thread()
-        .worker_threads(cores.min(MAX_WORKERS))
-        .thread_name("worker")
-        .enable_all()
-        .build()
-}
-
 pub(crate) struct Server {
     listener: TcpListener,
     signals: [Signal; 2],

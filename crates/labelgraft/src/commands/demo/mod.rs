@@ -14,7 +14,8 @@ use labelgraft_simulator::Cluster;
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
 use crate::scrape::{self, Message, Order};
-use crate::server::{self, Server};
+use crate::server::Server;
+use crate::workers::{self, Workers};
 
 /// A link to `config/views.yaml`, so that the shipped dashboards work on the demo.
 const CONFIG: &str = include_str!("views.yaml");
@@ -24,24 +25,24 @@ const SCRAPE_INTERVAL: Duration = Duration::from_secs(5);
 
 pub(super) fn run(listen: &str) -> anyhow::Result<()> {
     let cluster = Arc::new(Cluster::demo(SystemTime::now()));
-    let workers = server::workers()?;
-    let config = config(listen, &workers.block_on(exporters::start(Arc::clone(&cluster)))?)?;
+    let background = workers::background()?;
+    let config = config(listen, &background.block_on(exporters::start(Arc::clone(&cluster)))?)?;
     let inventory = Arc::new(Inventory::fixed(objects(&cluster)?, config.scope()));
-    let proxy = Proxy::new(Active::new(config, Arc::clone(&inventory))?, workers.handle().clone());
+    let proxy = Proxy::new(Active::new(config, Arc::clone(&inventory))?, Workers::start()?);
 
-    let enriched = workers.block_on(scrape_all(&proxy))?;
+    let enriched = background.block_on(scrape_all(&proxy))?;
     let server = Server::bind(Arc::clone(&proxy))?;
     write!(std::io::stdout(), "{}", introduction(&cluster, &enriched, server.address()?)?)?;
 
-    workers.spawn(repeat(OBJECTS_INTERVAL, move || {
+    background.spawn(repeat(OBJECTS_INTERVAL, move || {
         std::future::ready(objects(&cluster).map(|now| inventory.replace(now)))
     }));
-    workers.spawn(repeat(SCRAPE_INTERVAL, move || {
+    background.spawn(repeat(SCRAPE_INTERVAL, move || {
         let proxy = Arc::clone(&proxy);
         async move { scrape_all(&proxy).await.map(drop) }
     }));
     server.run();
-    workers.shutdown_background();
+    background.shutdown_background();
     Ok(())
 }
 
