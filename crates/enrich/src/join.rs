@@ -108,7 +108,7 @@ impl SubjectReader {
         Self { namespace, pod, uid, node, host, uid_needs_pod, extent }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read<'a>(&self, sample: Sample<'a>) -> Subject<'a> {
         let pod = self.pod.read(sample);
         Subject {

@@ -15,6 +15,9 @@ const BYTES_PER_OBJECT: usize = 2048;
 const MIN_BYTES: usize = 1 << 20;
 const MAX_BYTES: usize = 1 << 30;
 
+/// A body with this many subjects is taken to name every object of the cluster.
+const CLUSTER_WIDE: usize = 1024;
+
 /// Joins the series of one target, in one scrape.
 pub struct Joiner<'s> {
     snapshot: &'s Snapshot,
@@ -155,8 +158,13 @@ impl<'s> Joiner<'s> {
 
     fn insert(&mut self, subject: &Subject<'_>) -> usize {
         let snapshot = self.snapshot;
-        if self.memo.bytes() > (snapshot.len() * BYTES_PER_OBJECT).clamp(MIN_BYTES, MAX_BYTES) {
+        let limit = (snapshot.len() * BYTES_PER_OBJECT).clamp(MIN_BYTES, MAX_BYTES);
+        if self.memo.bytes() > limit {
             self.memo = Memo::default();
+        } else if self.memo.entries.len() == CLUSTER_WIDE {
+            // An eighth is spare, for objects with longer texts than the first ones.
+            let times = (snapshot.len() * 9 / 8).div_ceil(CLUSTER_WIDE);
+            self.memo.reserve(times.min(limit / self.memo.bytes()));
         }
         let exporter_node =
             self.exporter_node.or_else(|| snapshot.node(&unescape(subject.host)).map(|node| &*node.name));
@@ -267,6 +275,13 @@ impl<'s> Memo<'s> {
         self.table.insert_unique(widen(hash), (self.entries.len() as u32, hash), |&(_, hash)| widen(hash));
         self.entries.push(entry);
         self.entries.len() - 1
+    }
+
+    /// Makes room for `times` as much again. Growing by steps would leave as much behind in holes.
+    fn reserve(&mut self, times: usize) {
+        self.text.reserve(self.text.len() * times);
+        self.cuts.reserve(self.cuts.len() * times);
+        self.entries.reserve(self.entries.len() * times);
     }
 
     fn bytes(&self) -> usize {

@@ -19,7 +19,7 @@ pub(super) fn run(flags: Serve) -> anyhow::Result<()> {
 
     let background = workers::background()?;
     let hangups = background.block_on(async { signal(SignalKind::hangup()) })?;
-    let proxy = Proxy::new(background.block_on(Active::start(config, None))?, Workers::start()?);
+    let proxy = Proxy::new(background.block_on(Active::start(config, None))?, Workers::start(&background)?);
     let server = Server::bind(proxy.clone())?;
     background.spawn(Reloader::new(proxy, source, text).run(hangups));
     server.run();

@@ -41,10 +41,10 @@ pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared
             let refusal = plain(StatusCode::UNAUTHORIZED, "a user and password are required");
             with_header(refusal, WWW_AUTHENTICATE, "Basic realm=\"labelgraft\"")
         }
-        ("/", _) => on_worker(shared, status_page).await,
+        ("/", _) => in_background(shared, status_page).await,
         ("/-/metrics", _) => {
             let gzip = accepts_gzip(&request.headers);
-            on_worker(shared, move |shared| own_metrics(shared, gzip)).await
+            in_background(shared, move |shared| own_metrics(shared, gzip)).await
         }
         _ => match order(request, proxy) {
             Ok(order) => {
@@ -66,17 +66,13 @@ fn with_header(mut response: Response, name: http::HeaderName, value: &'static s
 }
 
 /// For answers that walk the whole cache.
-async fn on_worker(
+async fn in_background(
     shared: &Arc<Shared>,
     make: impl FnOnce(&Shared) -> anyhow::Result<Response> + Send + 'static,
 ) -> Response {
     let owned = Arc::clone(shared);
-    let made = shared
-        .proxy
-        .workers
-        .spawn(async move { make(&owned) })
-        .await
-        .unwrap_or_else(|error| Err(error.into()));
+    let made = shared.proxy.workers.background.spawn(async move { make(&owned) }).await;
+    let made = made.unwrap_or_else(|error| Err(error.into()));
     made.unwrap_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error))
 }
 

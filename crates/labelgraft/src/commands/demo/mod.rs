@@ -28,7 +28,7 @@ pub(super) fn run(listen: &str) -> anyhow::Result<()> {
     let background = workers::background()?;
     let config = config(listen, &background.block_on(exporters::start(Arc::clone(&cluster)))?)?;
     let inventory = Arc::new(Inventory::fixed(objects(&cluster)?, config.scope()));
-    let proxy = Proxy::new(Active::new(config, Arc::clone(&inventory))?, Workers::start()?);
+    let proxy = Proxy::new(Active::new(config, Arc::clone(&inventory))?, Workers::start(&background)?);
 
     let enriched = background.block_on(scrape_all(&proxy))?;
     let server = Server::bind(Arc::clone(&proxy))?;
