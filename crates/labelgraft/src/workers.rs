@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::{future, io, thread};
 
 use tokio::runtime::{Builder, Handle, Runtime};
-use tokio::task::JoinHandle;
 
 /// GPU hosts have hundreds of cores.
 const MAX_WORKERS: usize = 4;
@@ -36,40 +35,32 @@ impl Workers {
         Ok(Self { background: background.handle().clone(), for_scrapes })
     }
 
-    /// Runs `task` on the first of the workers that have the fewest. Scrapes that do not overlap thus
-    /// reuse one thread's memory.
-    pub(crate) fn spawn<T: Send + 'static>(
-        &self,
-        task: impl Future<Output = T> + Send + 'static,
-    ) -> JoinHandle<T> {
-        let worker =
-            self.for_scrapes.iter().min_by_key(|worker| Arc::strong_count(worker)).expect("there is a core");
-        let in_use = Arc::clone(worker);
-        worker.spawn(async move {
-            let _in_use = in_use;
-            task.await
-        })
+    /// The first of the threads that have the fewest scrapes, so that scrapes which do not overlap reuse
+    /// one thread's memory. A scrape counts for as long as it keeps the handle.
+    pub(crate) fn least_busy(&self) -> Arc<Handle> {
+        Arc::clone(
+            self.for_scrapes.iter().min_by_key(|worker| Arc::strong_count(worker)).expect("there is a core"),
+        )
     }
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
-    use std::sync::mpsc;
 
     use super::*;
 
     #[test]
-    fn tasks_that_overlap_are_spread_over_all_workers() {
-        let workers = Workers::start(&background().unwrap()).unwrap();
-        let count = workers.for_scrapes.len();
-        let (sender, threads) = mpsc::channel();
-        for sender in vec![sender; count] {
-            workers.spawn(async move {
-                sender.send(thread::current().id()).unwrap();
-                future::pending::<()>().await;
-            });
-        }
-        assert_eq!(threads.iter().take(count).collect::<HashSet<_>>().len(), count);
+    fn scrapes_share_a_thread_unless_they_overlap() {
+        let background = background().unwrap();
+        let workers = Workers::start(&background).unwrap();
+        let thread_of = |worker: &Arc<Handle>| {
+            background.block_on(worker.spawn(async { thread::current().id() })).unwrap()
+        };
+
+        let first = thread_of(&workers.least_busy());
+        assert_eq!(thread_of(&workers.least_busy()), first);
+        let overlapping: Vec<_> = workers.for_scrapes.iter().map(|_| workers.least_busy()).collect();
+        assert_eq!(overlapping.iter().map(thread_of).collect::<HashSet<_>>().len(), overlapping.len());
     }
 }

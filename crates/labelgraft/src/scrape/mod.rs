@@ -11,14 +11,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use labelgraft_aggregate::{Finished, Mode, Scrape, Target};
+use tokio::runtime::Handle;
 use tokio::sync::mpsc;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 pub(crate) use self::error::{ScrapeError, TargetError};
 use self::output::Output;
 pub(crate) use self::output::{HOLD_BACK, Message};
 use self::target::Job;
+use self::turns::Turn;
 pub(crate) use self::turns::Turns;
 use crate::config::Upstream;
 use crate::history::LastScrape;
@@ -47,13 +49,24 @@ pub(crate) struct Running {
 pub(crate) fn start(proxy: &Arc<Proxy>, order: Order) -> Running {
     let (mut output, messages) = Output::new(order.gzip, proxy.telemetry.response_bytes(&order.route));
     proxy.telemetry.scrape_began();
-    let mut run =
-        Run { proxy: Arc::clone(proxy), order, started: Instant::now(), verdict: Verdict::Abandoned };
-    let task = proxy.workers.spawn(async move {
+    let worker = proxy.workers.least_busy();
+    let mut run = Run {
+        proxy: Arc::clone(proxy),
+        order,
+        started: Instant::now(),
+        verdict: Verdict::Abandoned,
+        _worker: Arc::clone(&worker),
+    };
+    let task = worker.spawn(async move {
         let result = run.scrape(&mut output).await;
-        run.verdict = result.as_ref().map_or_else(ScrapeError::verdict, |()| Verdict::Ok);
+        run.verdict = result.as_ref().map_or_else(ScrapeError::verdict, |_| Verdict::Ok);
+        let allowance = run.allowance();
         drop(run);
-        output.finish(result).await;
+        match result {
+            // What the scraper has yet to take is memory, which only the turns bound.
+            Ok(_turn) => drop(timeout(allowance, output.finish()).await),
+            Err(error) => output.fail(error).await,
+        }
     });
     Running { messages, _task: AbortOnDropHandle::new(task) }
 }
@@ -63,6 +76,7 @@ struct Run {
     order: Order,
     started: Instant,
     verdict: Verdict,
+    _worker: Arc<Handle>,
 }
 
 impl Drop for Run {
@@ -84,12 +98,19 @@ impl Run {
         self.order.patience.map_or(upstream.timeout, |patience| patience.min(upstream.timeout))
     }
 
-    async fn scrape(&self, output: &mut Output) -> Result<(), ScrapeError> {
+    /// How long the scraper has to take what is ready. One that reads a drop at a time must not keep its
+    /// turn for ever.
+    fn allowance(&self) -> Duration {
+        self.upstreams().iter().map(|upstream| upstream.timeout).max().unwrap_or_default()
+    }
+
+    /// Leaves the body's last part in `output`, and gives the turn that it still holds.
+    async fn scrape(&self, output: &mut Output) -> Result<Turn, ScrapeError> {
         let Active { config, inventory, .. } = &*self.order.active;
         inventory.check_synced()?;
         let longest =
             self.upstreams().iter().map(|upstream| self.time_for(upstream)).max().unwrap_or_default();
-        let _turn = self.proxy.turns.wait(self.started + longest).await?;
+        let turn = self.proxy.turns.wait(self.started + longest).await?;
 
         let snapshot = inventory.snapshot()?;
         let mode = match self.upstreams() {
@@ -113,9 +134,10 @@ impl Run {
             }
             Ok::<_, output::ScraperLeft>(())
         };
-        // A scraper that reads a drop at a time must not keep its turn for ever.
-        let allowance = self.upstreams().iter().map(|upstream| upstream.timeout).max().unwrap_or_default();
-        tokio::time::timeout(allowance, send).await.ok().and_then(Result::ok).ok_or(ScrapeError::ScraperLeft)
+        match timeout(self.allowance(), send).await {
+            Ok(Ok(())) => Ok(turn),
+            _ => Err(ScrapeError::ScraperLeft),
+        }
     }
 
     /// Finishes the pipeline, and records how each upstream fared.

@@ -63,19 +63,19 @@ impl Output {
         Ok(())
     }
 
-    pub(super) async fn finish(mut self, result: Result<(), ScrapeError>) {
-        let message = match result {
-            Err(error) => Message::Failed(error),
-            Ok(()) => {
-                self.compress();
-                let last =
-                    self.gzip.map_or(self.text, |gzip| gzip.finish().expect("a Vec takes every write"));
-                self.sent_bytes.inc_by(last.len() as u64);
-                Message::Last(last.into())
-            }
-        };
+    /// Sends the last part, and waits until the server has taken it.
+    pub(super) async fn finish(mut self) {
+        self.compress();
+        let last = self.gzip.map_or(self.text, |gzip| gzip.finish().expect("a Vec takes every write"));
+        self.sent_bytes.inc_by(last.len() as u64);
+        if self.sender.send(Message::Last(last.into())).await.is_ok() {
+            self.sender.closed().await;
+        }
+    }
+
+    pub(super) async fn fail(self, error: ScrapeError) {
         // If the scraper has left, there is no one to tell.
-        let _ = self.sender.send(message).await;
+        let _ = self.sender.send(Message::Failed(error)).await;
     }
 
     /// The encoder's state is large, and a scrape that waits for its turn has none.
@@ -86,5 +86,25 @@ impl Output {
             self.compressed += self.text.len();
             self.text.clear();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_body_is_not_finished_until_its_last_part_is_taken() {
+        let (mut output, mut messages) = Output::new(false, Counter::default());
+        output.text.extend(b"up 1\n");
+        let mut finish = pin!(output.finish());
+        assert_eq!(finish.as_mut().now_or_never(), None);
+        assert!(matches!(messages.try_recv(), Ok(Message::Last(last)) if last == "up 1\n"));
+        drop(messages);
+        assert_eq!(finish.now_or_never(), Some(()));
     }
 }

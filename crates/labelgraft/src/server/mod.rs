@@ -51,7 +51,8 @@ impl Server {
     pub(crate) fn bind(proxy: Arc<Proxy>) -> anyhow::Result<Self> {
         let config = &proxy.active().config;
         let web = config.web_config_file.clone().map(WebConfig::watch).transpose()?;
-        let runtime = Builder::new_current_thread().enable_all().build()?;
+        // By default, connections that are busy writing would run 61 times before a probe is noticed.
+        let runtime = Builder::new_current_thread().event_interval(1).enable_all().build()?;
         let (listener, signals) = runtime.block_on(async {
             let signals = [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
             let listener = TcpListener::bind(&config.listen).await;

@@ -13,7 +13,7 @@ use labelgraft_simulator::Cluster;
 
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
-use crate::scrape::{self, Message, Order};
+use crate::scrape::{self, Message, Order, ScrapeError};
 use crate::server::Server;
 use crate::workers::{self, Workers};
 
@@ -86,13 +86,13 @@ async fn scrape_all(proxy: &Arc<Proxy>) -> anyhow::Result<String> {
         patience: None,
     };
     let (mut running, mut body) = (scrape::start(proxy, order), Vec::new());
-    while let Some(message) = running.messages.recv().await {
-        match message {
-            Message::Part(part) | Message::Last(part) => body.extend_from_slice(&part),
+    loop {
+        match running.messages.recv().await.unwrap_or(Message::Failed(ScrapeError::Crashed)) {
+            Message::Part(part) => body.extend_from_slice(&part),
+            Message::Last(part) => return Ok(String::from_utf8([&body, &part[..]].concat())?),
             Message::Failed(error) => return Err(error.into()),
         }
     }
-    Ok(String::from_utf8(body)?)
 }
 
 fn introduction(cluster: &Cluster, enriched: &str, address: SocketAddr) -> anyhow::Result<String> {
