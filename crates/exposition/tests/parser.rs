@@ -174,8 +174,30 @@ fn body() -> impl Strategy<Value = Vec<u8>> {
     proptest::collection::vec(piece, 0..12).prop_map(|pieces| pieces.concat())
 }
 
+/// Samples that mostly share their shape, with values on both sides of a block of 16 bytes.
+fn neighbours() -> impl Strategy<Value = Vec<String>> {
+    let value = || prop_oneof![4 => "(0123456789abcde){0,2}[xé]{0,2}", 1 => r#"x{0,18}(\\[n"t\\]|"|\\)x?"#];
+    let number = prop_oneof![4 => r"[0-9]{1,2}(\.5)?(e\+09)?( 1)?", 1 => r"[1e+. x]{0,5}"];
+    let name = || prop_oneof![9 => Just("b"), 1 => Just("bb")];
+    let line =
+        (name(), name(), value(), value(), number).prop_map(|(metric, label, first, second, number)| {
+            format!("{metric}{{a=\"{first}\",{label}=\"{second}\"}} {number}")
+        });
+    proptest::collection::vec(line, 2..12)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..ProptestConfig::default() })]
+
+    /// After a blank line, a sample goes through the grammar and is not fitted to the one before.
+    #[test]
+    fn a_sample_reads_alike_whatever_stands_before_it(lines in neighbours(), open: bool) {
+        let read = |separator| {
+            let body = format!("first 1\n{}", lines.join(separator));
+            parse(if open { OpenMetrics } else { Text }, [body.as_bytes()]).unwrap().0
+        };
+        prop_assert_eq!(read("\n"), read("\n\n"));
+    }
 
     #[test]
     fn any_chunking_gives_the_same_strict_text(body in body(), size in 1..40usize, open: bool) {

@@ -106,8 +106,12 @@ fn check_warns_of_what_is_valid_and_probably_not_meant() {
 
 #[test]
 fn files_read_alike_however_they_were_saved() {
-    let config = config("# é\nallow:\nlabels:\n  a: &step {value: é}\n  b: {<<: *step}", "generic", "");
-    let objects = "kind: Pod\nmetadata:\n  name: p\n  labels:\n";
+    let config = config(
+        "# é\nallow:\n  pod_annotations: ['*']\n  pod_labels:\nlabels:\n  a: &step {value: é}\n  b: {<<: *step}",
+        "generic",
+        "",
+    );
+    let objects = "kind: Pod\nmetadata:\n  name: p\n  labels:\n  annotations:\n    by: 张\n    empty:\n";
     let encodings: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
@@ -125,12 +129,15 @@ fn files_read_alike_however_they_were_saved() {
             Sandbox::new(encode(&config), encode(objects), "m{namespace=\"default\",pod=\"p\"} 1").enrich("");
         assert_eq!(
             run.stdout,
-            "m{namespace=\"default\",pod=\"p\",a=\"é\",b=\"é\",workload=\"p\",workload_kind=\"Pod\"} 1\n",
+            "m{namespace=\"default\",pod=\"p\",pod_annotation_by=\"张\",a=\"é\",b=\"é\",workload=\"p\",workload_kind=\"Pod\"} 1\n",
             "{run:?}"
         );
         assert!(check(encode("\n\nlisten: x")).stderr.starts_with("error: config.yaml:3: "));
     }
     assert_eq!(check(b"\n# caf\xe9\n").stderr, "error: config.yaml:2: it is not UTF-8; save it as UTF-8\n");
+
+    let run = Sandbox::new(config, objects, encodings[3]("m 1\n")).enrich("");
+    assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains("UTF-16"), "{run:?}");
 }
 
 #[test]
