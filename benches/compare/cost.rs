@@ -1,5 +1,7 @@
 //! The rows about CPU per scrape.
 
+use labelgraft_tests::{Exporter, Proxy};
+
 use crate::cpu::{self, Cost};
 use crate::report::{Report, Verdict};
 use crate::scenario::{Scenario, Size};
@@ -25,7 +27,7 @@ impl<'a> Costs<'a> {
     }
 
     pub(crate) fn gzip(&self, report: &mut Report) -> Verdict {
-        let ours = report.cost("labelgraft, gzip", || self.enriching(self.scenario, Encoding::Gzip, 1));
+        let ours = report.cost("labelgraft, gzip", || self.enriching(Encoding::Gzip, 1));
         let nginx =
             report.cost("nginx, gzip level 1, unenriched", || nginx::cost(self.scenario, self.scrapes));
         let ratio = ours.cpu_seconds / nginx.cpu_seconds;
@@ -61,12 +63,17 @@ impl<'a> Costs<'a> {
     pub(crate) fn scale(&mut self, report: &mut Report) -> Verdict {
         let base = self.plain_cost(report);
         let longer = report.cost("labelgraft, the same pods, the body ten times over", || {
-            self.enriching(self.scenario, Encoding::Plain, 10)
+            self.enriching(Encoding::Plain, 10)
         });
+        let (_exporter, proxy) =
+            verified(&Scenario::from_files(Size::of(10 * self.scenario.size.pods)), Encoding::Plain, 1);
+        let scraper = Scraper::new(proxy.url("/metrics"), Encoding::Plain);
         let larger = report.cost("labelgraft, ten times the pods and body", || {
-            self.enriching(&Scenario::from_files(Size::of(10 * self.scenario.size.pods)), Encoding::Plain, 1)
+            cpu::measure(&proxy.process, &scraper, self.scrapes)
         });
-        let cpu = larger.cpu_seconds / base.cpu_seconds;
+        let (_exporter, small) = verified(self.scenario, Encoding::Plain, 1);
+        let small_scraper = Scraper::new(small.url("/metrics"), Encoding::Plain);
+        let cpu = cpu::ratio((&proxy.process, &scraper), (&small.process, &small_scraper), 10, self.scrapes);
         let [by_pods, by_bytes] =
             [larger, longer].map(|cost| cost.peak_memory as f64 / base.peak_memory as f64);
         Verdict {
@@ -78,7 +85,7 @@ impl<'a> Costs<'a> {
     }
 
     fn plain_cost(&mut self, report: &mut Report) -> Cost {
-        let measure = || self.enriching(self.scenario, Encoding::Plain, 1);
+        let measure = || self.enriching(Encoding::Plain, 1);
         let cost = self.plain.unwrap_or_else(|| report.cost("labelgraft, no gzip", measure));
         *self.plain.insert(cost)
     }
@@ -98,12 +105,18 @@ impl<'a> Costs<'a> {
         }
     }
 
-    fn enriching(&self, scenario: &Scenario, encoding: Encoding, copies: usize) -> Cost {
-        let exporter = scenario.exporter(copies);
-        let proxy = scenario.proxy(&exporter);
-        let added = scenario.verify(&proxy, encoding, copies) / copies - scenario.body.len();
-        let per_line = added / scenario.samples().count();
-        assert!((180..=220).contains(&per_line), "{per_line} bytes were added to a line, not about 200");
+    fn enriching(&self, encoding: Encoding, copies: usize) -> Cost {
+        let (_exporter, proxy) = verified(self.scenario, encoding, copies);
         cpu::measure(&proxy.process, &Scraper::new(proxy.url("/metrics"), encoding), self.scrapes)
     }
+}
+
+/// A proxy that has been seen to enrich the scenario's body.
+fn verified(scenario: &Scenario, encoding: Encoding, copies: usize) -> (Exporter, Proxy) {
+    let exporter = scenario.exporter(copies);
+    let proxy = scenario.proxy(&exporter);
+    let added = scenario.verify(&proxy, encoding, copies) / copies - scenario.body.len();
+    let per_line = added / scenario.samples().count();
+    assert!((180..=220).contains(&per_line), "{per_line} bytes were added to a line, not about 200");
+    (exporter, proxy)
 }
