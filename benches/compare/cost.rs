@@ -27,10 +27,13 @@ impl<'a> Costs<'a> {
     }
 
     pub(crate) fn gzip(&self, report: &mut Report) -> Verdict {
-        let ours = report.cost("labelgraft, gzip", || self.enriching(Encoding::Gzip, 1));
-        let nginx =
-            report.cost("nginx, gzip level 1, unenriched", || nginx::cost(self.scenario, self.scrapes));
-        let ratio = ours.cpu_seconds / nginx.cpu_seconds;
+        let (_exporter, proxy) = verified(self.scenario, Encoding::Gzip, 1);
+        let ours = (&proxy.process, &Scraper::new(proxy.url("/metrics"), Encoding::Gzip));
+        report.cost("labelgraft, gzip", || cpu::measure(ours.0, ours.1, self.scrapes));
+        let ratio = nginx::run(self.scenario, |nginx, scraper| {
+            report.cost("nginx, gzip level 1, unenriched", || cpu::measure(nginx, scraper, self.scrapes));
+            cpu::ratio(ours, (nginx, scraper), 1, self.scrapes)
+        });
         Verdict {
             measure: "CPU per scrape, gzip".into(),
             result: format!("{ratio:.2} of nginx's"),
@@ -62,9 +65,7 @@ impl<'a> Costs<'a> {
     /// Grows the body alone and then the pods with it, which tells which of them memory follows.
     pub(crate) fn scale(&mut self, report: &mut Report) -> Verdict {
         let base = self.plain_cost(report);
-        let longer = report.cost("labelgraft, the same pods, the body ten times over", || {
-            self.enriching(Encoding::Plain, 10)
-        });
+        let longer = report.cost("labelgraft, the same pods, the body ten times over", || self.enriching(10));
         let (_exporter, proxy) =
             verified(&Scenario::from_files(Size::of(10 * self.scenario.size.pods)), Encoding::Plain, 1);
         let scraper = Scraper::new(proxy.url("/metrics"), Encoding::Plain);
@@ -85,7 +86,7 @@ impl<'a> Costs<'a> {
     }
 
     fn plain_cost(&mut self, report: &mut Report) -> Cost {
-        let measure = || self.enriching(Encoding::Plain, 1);
+        let measure = || self.enriching(1);
         let cost = self.plain.unwrap_or_else(|| report.cost("labelgraft, no gzip", measure));
         *self.plain.insert(cost)
     }
@@ -105,9 +106,9 @@ impl<'a> Costs<'a> {
         }
     }
 
-    fn enriching(&self, encoding: Encoding, copies: usize) -> Cost {
-        let (_exporter, proxy) = verified(self.scenario, encoding, copies);
-        cpu::measure(&proxy.process, &Scraper::new(proxy.url("/metrics"), encoding), self.scrapes)
+    fn enriching(&self, copies: usize) -> Cost {
+        let (_exporter, proxy) = verified(self.scenario, Encoding::Plain, copies);
+        cpu::measure(&proxy.process, &Scraper::new(proxy.url("/metrics"), Encoding::Plain), self.scrapes)
     }
 }
 

@@ -52,18 +52,13 @@ pub(crate) fn measure(server: &Process, scraper: &Scraper, scrapes: u32) -> Cost
     }
 }
 
-/// The mean CPU time of a scrape of `large`, over that of `small`. They take turns, with `times` scrapes
-/// of the small one to each of the large, so that a slow minute of the machine's counts against both.
-pub(crate) fn ratio(
-    large: (&Process, &Scraper),
-    small: (&Process, &Scraper),
-    times: u32,
-    rounds: u32,
-) -> f64 {
-    let before = [large.0, small.0].map(seconds);
+/// The mean CPU time of a scrape of `one`, over that of `other`. They take turns, with `times` scrapes
+/// of the other in each round, so that a slow minute of the machine's counts against both.
+pub(crate) fn ratio(one: (&Process, &Scraper), other: (&Process, &Scraper), times: u32, rounds: u32) -> f64 {
+    let before = [one.0, other.0].map(seconds);
     for _ in 0..rounds {
-        large.1.scrape();
-        (0..times).for_each(|_| _ = small.1.scrape());
+        one.1.scrape();
+        (0..times).for_each(|_| _ = other.1.scrape());
     }
-    (seconds(large.0) - before[0]) * f64::from(times) / (seconds(small.0) - before[1])
+    (seconds(one.0) - before[0]) * f64::from(times) / (seconds(other.0) - before[1])
 }

@@ -6,11 +6,11 @@ use std::net::TcpStream;
 use flate2::read::MultiGzDecoder;
 use labelgraft_tests::{Dir, Port, Process, program};
 
-use crate::cpu::{self, Cost};
 use crate::scenario::Scenario;
 use crate::scraper::{Encoding, Scraper};
 
-pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
+/// Gives `measure` an nginx that has been seen to pass the body on.
+pub(crate) fn run<T>(scenario: &Scenario, measure: impl FnOnce(&Process, &Scraper) -> T) -> T {
     let (exporter, dir, port) = (scenario.exporter(1), Dir::new(), Port::reserve());
     let (listen, upstream) = (port.address(), exporter.address());
     // One process, so that its CPU time is all of nginx's; and large buffers with no temporary
@@ -34,5 +34,5 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
     let scraper = Scraper::new(format!("http://{listen}/metrics"), Encoding::Gzip);
     let unpacked = io::copy(&mut MultiGzDecoder::new(scraper.open()), &mut io::sink());
     assert_eq!(unpacked.ok(), Some(scenario.body.len() as u64), "nginx did not pass the body on");
-    cpu::measure(&nginx, &scraper, scrapes)
+    measure(&nginx, &scraper)
 }
