@@ -67,6 +67,9 @@ fn explain(error: &serde_yaml::Error, text: &str) -> SyntaxError {
         () if message.contains("flow") && written.contains("${") => {
             "; inside `{}` or `[]`, put `${NAME}` in quotes"
         }
+        () if text.contains('\u{a0}') => {
+            "; the file has a no-break space (U+00A0), which is no space to YAML"
+        }
         () => "",
     };
     SyntaxError { line, cause: format!("{message}{hint}") }
