@@ -88,7 +88,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The label at `index`, which must be below the number of labels.
-    #[inline]
+    #[inline(always)]
     pub fn label(&self, index: usize) -> Label<'a> {
         let values = &self.layout.values;
         let after = index.checked_sub(1).map_or(self.layout.name_end, |before| values[before].end + 1);

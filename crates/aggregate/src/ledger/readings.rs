@@ -142,10 +142,11 @@ impl Readings {
         }
 
         let mut charge = || self.memory += MEMORY_PER_ITEM + sample.as_str().len();
-        let card = self.cards.entry(uuid.into()).or_insert_with(|| {
+        let index = self.cards.get_index_of(uuid).unwrap_or_else(|| {
             charge();
-            CardReadings::default()
+            self.cards.insert_full(uuid.into(), CardReadings::default()).0
         });
+        let card = &mut self.cards[index];
         fill(&mut card.gpu, gpu);
         fill(&mut card.model, model);
         fill(&mut card.node_label, subject.node);
