@@ -8,6 +8,7 @@ mod turns;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use labelgraft_aggregate::{Finished, Mode, Scrape, Target};
@@ -42,8 +43,21 @@ pub(crate) struct Order {
 
 /// A running scrape. Dropping it ends the scrape and its requests.
 pub(crate) struct Running {
-    pub messages: mpsc::Receiver<Message>,
+    messages: mpsc::Receiver<Message>,
     _task: AbortOnDropHandle<()>,
+}
+
+impl Running {
+    pub(crate) async fn next(&mut self) -> Message {
+        std::future::poll_fn(|context| self.poll_next(context)).await
+    }
+
+    /// A scrape that ends without its last part has failed.
+    pub(crate) fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Message> {
+        self.messages
+            .poll_recv(context)
+            .map(|message| message.unwrap_or(Message::Failed(ScrapeError::Crashed)))
+    }
 }
 
 pub(crate) fn start(proxy: &Arc<Proxy>, order: Order) -> Running {

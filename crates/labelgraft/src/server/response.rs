@@ -33,7 +33,7 @@ pub(super) fn metrics(body: impl Into<Bytes>, gzip: bool) -> Response {
 
 /// Waits for a scrape's first message, which settles the status.
 pub(super) async fn scraped(mut running: Running, gzip: bool, scraping: Scraping) -> Response {
-    let mut next = match running.messages.recv().await.unwrap_or(Message::Failed(ScrapeError::Crashed)) {
+    let mut next = match running.next().await {
         Message::Failed(error) => return plain(error.status(), error),
         Message::Last(body) => return metrics(body, gzip),
         first @ Message::Part(_) => Some(first),
@@ -43,8 +43,7 @@ pub(super) async fn scraped(mut running: Running, gzip: bool, scraping: Scraping
         let Some((running, _)) = &mut rest else { return Poll::Ready(None) };
         let message = match next.take() {
             Some(first) => first,
-            None => std::task::ready!(running.messages.poll_recv(context))
-                .unwrap_or(Message::Failed(ScrapeError::Crashed)),
+            None => std::task::ready!(running.poll_next(context)),
         };
         Poll::Ready(Some(match message {
             Message::Part(part) => Ok(Frame::data(part)),

@@ -13,7 +13,7 @@ use labelgraft_simulator::Cluster;
 
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
-use crate::scrape::{self, Message, Order, ScrapeError};
+use crate::scrape::{self, Message, Order};
 use crate::server::Server;
 use crate::workers::{self, Workers};
 
@@ -87,7 +87,7 @@ async fn scrape_all(proxy: &Arc<Proxy>) -> anyhow::Result<String> {
     };
     let (mut running, mut body) = (scrape::start(proxy, order), Vec::new());
     loop {
-        match running.messages.recv().await.unwrap_or(Message::Failed(ScrapeError::Crashed)) {
+        match running.next().await {
             Message::Part(part) => body.extend_from_slice(&part),
             Message::Last(part) => return Ok(String::from_utf8([&body, &part[..]].concat())?),
             Message::Failed(error) => return Err(error.into()),
