@@ -12,14 +12,16 @@ fn authorization_sent(proxy: &Proxy, exporter: &Exporter) -> String {
     exporter.requests().last().unwrap().header("Authorization").to_owned()
 }
 
+fn with_token_file(token: &str) -> (Exporter, Proxy) {
+    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    dir.write("token", token);
+    let config = config(exporter.url()).set("upstreams.app.authorization.credentials_file", "token");
+    (exporter, Proxy::serve_in(dir, config))
+}
+
 #[test]
 fn a_token_is_read_again_as_it_rotates() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
-    dir.write("token", "first\n");
-    let proxy = Proxy::serve_in(
-        dir,
-        config(exporter.url()).set("upstreams.app.authorization.credentials_file", "token"),
-    );
+    let (exporter, proxy) = with_token_file("first\n");
     assert_eq!(authorization_sent(&proxy, &exporter), "Bearer first");
     proxy.dir.write("token", "second");
     eventually_eq("Bearer second", || authorization_sent(&proxy, &exporter));
@@ -87,12 +89,7 @@ fn a_self_signed_certificate_counts_only_if_it_is_named_current_and_for_that_hos
 
 #[test]
 fn a_token_that_has_gone_shows_in_own_metrics_and_the_last_one_stays() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
-    dir.write("token", "first");
-    let proxy = Proxy::serve_in(
-        dir,
-        config(exporter.url()).set("upstreams.app.authorization.credentials_file", "token"),
-    );
+    let (exporter, proxy) = with_token_file("first");
     let refused = || proxy.own("labelgraft_config_files_refused", &[]);
     assert_eq!(refused(), 0.0);
     proxy.dir.write("token", "");
