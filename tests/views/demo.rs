@@ -5,7 +5,9 @@
 use std::net::SocketAddr;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use labelgraft_tests::{ApiServer, Dir, Exporter, PATIENCE, Port, Process, Prometheus, Proxy, labelgraft};
+use labelgraft_tests::{
+    ApiServer, Dir, Exporter, PATIENCE, Port, Process, Prometheus, Proxy, eventually, labelgraft,
+};
 use regex::Captures;
 use serde_json::{Value, json};
 
@@ -89,15 +91,15 @@ fn each_variable_offers_values_that_the_panels_know(prometheus: &Prometheus, das
         let name = text(&variable["name"]);
         let (_, [selector, label]) =
             label_values.captures(text(&variable["query"])).expect("a query").extract();
-        let offered =
-            prometheus.api(&format!("label/{label}/values"), &[("match[]", &fill(selector, &[]))]).json();
+        let offered = || {
+            let matching = [("match[]", &*fill(selector, &[]))];
+            prometheus.api(&format!("label/{label}/values"), &matching).json()
+        };
         for query in queries.iter().filter(|query| query.expr.contains(&format!("${name}\""))) {
-            let mut values = items(&offered["data"]).map(text);
-            assert!(
-                values.any(|value| has_data(prometheus, query, &[(name, value)])),
-                "{} is empty for each {name} of {offered}",
-                query.place,
-            );
+            // Some need time: a workload has a success rate only once it has held a GPU and ended.
+            eventually(&format!("{} has data for some {name}", query.place), || {
+                items(&offered()["data"]).any(|value| has_data(prometheus, query, &[(name, text(value))]))
+            });
         }
     }
 }

@@ -14,6 +14,7 @@ struct Schedule {
     /// Makes the workload of the run that is created at the given time.
     workload: fn(i64) -> Workload,
     every: i64,
+    /// When run 0 is created, in seconds from the demo's start.
     offset: i64,
     lasts: i64,
     /// One run in this many fails.
@@ -23,11 +24,12 @@ struct Schedule {
     load: Load,
 }
 
+/// One run of each is under way at the start, and they end one after the other in the next minute or so.
 const SCHEDULES: [Schedule; 3] = [
     Schedule {
         workload: |created| Workload::cron_job("search", "reindex", created).user(8),
         every: 120,
-        offset: 0,
+        offset: -20,
         lasts: 80,
         fails_every: 7,
         node: A100_1,
@@ -41,7 +43,7 @@ const SCHEDULES: [Schedule; 3] = [
                 .user(2)
         },
         every: 90,
-        offset: 20,
+        offset: -45,
         lasts: 60,
         fails_every: 4,
         node: H100_2,
@@ -53,7 +55,7 @@ const SCHEDULES: [Schedule; 3] = [
             Workload::job("vision", &run_name("sweep", created), created).team("vision").user(3)
         },
         every: 100,
-        offset: 50,
+        offset: -35,
         lasts: 70,
         fails_every: 5,
         node: A100_1,
@@ -70,21 +72,21 @@ fn run_name(stem: &str, created: i64) -> String {
 pub(super) fn pods(start: i64, now: i64, nodes: &mut [Node]) -> Vec<Pod> {
     let mut pods = Vec::new();
     for schedule in &SCHEDULES {
-        let run_at = |time: i64| (time - schedule.offset).div_euclid(schedule.every);
+        let run_at = |time: i64| (time - start - schedule.offset).div_euclid(schedule.every);
         let first = run_at(founded(start)) + 1;
         let oldest_kept = first.max(run_at(now) - HISTORY + 1);
         let card = &mut nodes[schedule.node].cards[schedule.card];
         let each_run = schedule.load.on(&card.uuid).busy_seconds(schedule.lasts as f64);
         card.past_busy_seconds += (oldest_kept - first) as f64 * each_run;
-        pods.extend((oldest_kept..=run_at(now)).map(|run| schedule.pod(run)));
+        pods.extend((oldest_kept..=run_at(now)).map(|run| schedule.pod(start, run)));
     }
     pods
 }
 
 impl Schedule {
-    fn pod(&self, run: i64) -> Pod {
-        let workload = (self.workload)(run * self.every + self.offset).load(self.load);
-        let code = i32::from(run % self.fails_every == 0);
+    fn pod(&self, start: i64, run: i64) -> Pod {
+        let workload = (self.workload)(start + self.offset + run * self.every).load(self.load);
+        let code = i32::from((run + 1) % self.fails_every == 0);
         let pod = workload.pod(0).on(self.node).holds([self.card]).exits_after(self.lasts, code);
         // Each card has ten addresses to itself, above those of the long-lived pods.
         Pod { host: 100 + 10 * self.card + run.rem_euclid(10) as usize, ..pod }

@@ -80,6 +80,18 @@ fn the_exporters_name_only_running_pods_of_their_own_node() {
 }
 
 #[test]
+fn a_job_ends_in_the_first_half_minute_at_whatever_time_of_day_the_demo_starts() {
+    for start in (0..1800).step_by(173) {
+        let cluster = Cluster::demo(at(start));
+        let is_held = |elapsed| {
+            let body = cluster.dcgm("gpu-h100-2", at(start + elapsed)).unwrap();
+            body.contains("pod=\"eval-")
+        };
+        assert_eq!([0, 10, 30].map(is_held), [true, true, false], "started at {start}");
+    }
+}
+
+#[test]
 fn energy_is_the_integral_of_power_while_jobs_come_and_go() {
     let read = |field, elapsed| value(&card("gpu-a100-1", 3, field, elapsed)[0]);
     let joules: f64 = (0..240).step_by(2).map(|second| 2.0 * read("DEV_POWER_USAGE", second + 1)).sum();
