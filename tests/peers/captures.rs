@@ -80,9 +80,12 @@ fn every_capture_comes_out_whole_and_both_promtool_and_prometheus_take_it() {
             json!({"targets": [server.address().to_string()], "labels": labels})
         })
         .collect();
-    let prometheus = Prometheus::with_jobs(&[json!({
-        "job_name": "captures", "scrape_interval": "5s", "honor_timestamps": false, "static_configs": targets,
-    })]);
+    let prometheus = Prometheus::every(
+        "5s",
+        &[json!({
+            "job_name": "captures", "honor_timestamps": false, "static_configs": targets,
+        })],
+    );
     eventually_eq(Some(captures.len() as f64), || {
         prometheus.value("sum(max_over_time(up{job='captures'}[1h]))")
     });

@@ -8,10 +8,8 @@ use labelgraft_tests::{Prometheus, Proxy, assert_promtool_parses, promtool, run_
 #[test]
 fn the_ledger_accounts_for_every_physical_gpu_and_every_watt() {
     let demo = Proxy::demo();
-    let mut job = Prometheus::job("labelgraft", demo.address());
     // An unoptimised build on a busy machine needs more than the usual second.
-    (job["scrape_interval"], job["scrape_timeout"]) = ("10s".into(), "10s".into());
-    let prometheus = Prometheus::with_jobs(&[job]);
+    let prometheus = Prometheus::every("10s", &[Prometheus::job("labelgraft", demo.address())]);
     let value = |query| prometheus.wait_for(query)[0].value;
 
     let gpus = Cluster::demo(SystemTime::now()).physical_gpus() as f64;

@@ -61,9 +61,7 @@ fn each_rollup_is_what_prometheus_computes_and_none_is_served_with_a_shard_down(
             .set("upstreams.ksm.keep", [REQUESTS, "kube_node_status_allocatable"])
             .set("upstreams.ksm.rollups", rollups),
     );
-    let mut job = Prometheus::job("labelgraft", proxy.address());
-    job["scrape_interval"] = "3s".into();
-    let prometheus = Prometheus::with_jobs(&[job]);
+    let prometheus = Prometheus::every("3s", &[Prometheus::job("labelgraft", proxy.address())]);
 
     for (name, _, query) in cases() {
         let rolled_up = prometheus.wait_for(&format!("sum without (job, instance) ({name})"));

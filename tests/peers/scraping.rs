@@ -110,8 +110,7 @@ fn an_upstream_cut_off_in_mid_body_is_down_and_nothing_of_it_is_stored() {
         job["metrics_path"] = format!("/metrics/{name}").into();
         job
     });
-    let prometheus =
-        Prometheus::start(&json!({"global": {"scrape_interval": "4s"}, "scrape_configs": jobs}).to_string());
+    let prometheus = Prometheus::every("4s", &jobs);
 
     eventually_eq(Some(2.0), || prometheus.value("count(up)"));
     assert_eq!(prometheus.value("sum(max_over_time(up[1h]))"), Some(0.0));

@@ -27,9 +27,15 @@ impl Prometheus {
         json!({"job_name": name, "honor_labels": true, "static_configs": [{"targets": [target.to_string()]}]})
     }
 
-    /// Runs these scrape configs, every second unless they say otherwise.
+    /// Runs these scrape configs every second.
     pub fn with_jobs(jobs: &[Value]) -> Self {
-        Self::start(&json!({"global": {"scrape_interval": "1s"}, "scrape_configs": jobs}).to_string())
+        Self::every("1s", jobs)
+    }
+
+    /// Runs scrape configs whose scrapes may take all of `interval`, up to ten seconds. A job's own
+    /// interval would not do that: it keeps the timeout that follows from the global one.
+    pub fn every(interval: &str, jobs: &[Value]) -> Self {
+        Self::start(&json!({"global": {"scrape_interval": interval}, "scrape_configs": jobs}).to_string())
     }
 
     /// Runs a whole `prometheus.yml`, whose paths must be absolute.

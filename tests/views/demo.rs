@@ -51,9 +51,14 @@ fn start_prometheus(dir: &Dir, demo: SocketAddr, watcher: SocketAddr) -> Prometh
     let mut data = Prometheus::job("demo", demo);
     data["static_configs"][0]["labels"] =
         json!({"namespace": "monitoring", "pod": "proxy", "container": "proxy"});
-    let own = json!({"job_name": "own", "metrics_path": "/-/metrics", "static_configs": [{"targets": [demo, watcher]}]});
+    let own = json!({
+        "job_name": "own", "metrics_path": "/-/metrics", "scrape_interval": "1s",
+        "static_configs": [{"targets": [demo, watcher]}],
+    });
+    // No GPU counts as vacant over a window with failed scrapes, and an unoptimised build on a busy machine
+    // takes more than a second. But the demo's node is sound for only five between its two faults.
     let config =
-        json!({"global": {"scrape_interval": "1s"}, "rule_files": [rules], "scrape_configs": [data, own]});
+        json!({"global": {"scrape_interval": "4s"}, "rule_files": [rules], "scrape_configs": [data, own]});
     Prometheus::start(&config.to_string())
 }
 
