@@ -3,7 +3,9 @@
 
 use foldhash::HashSet;
 use labelgraft_enrich::{Added, Joiner, Kind, Series, Splicer};
-use labelgraft_exposition::{BadLine, Event, Family, Format, Next, Parser, Sample, write_help, write_type};
+use labelgraft_exposition::{
+    BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
+};
 
 use crate::budget::Claim;
 use crate::ledger::{self, Readings};
@@ -136,33 +138,37 @@ impl Work<'_> {
     #[inline]
     fn take(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
         match event {
-            Event::Sample(family, sample) => self.take_sample(family, sample, out),
-            other => self.take_other(other, out),
+            Event::Sample(family, sample) => return self.take_sample(family, sample, out),
+            Event::Help(family, text) => self.take_help(family, text, out),
+            Event::Type(family, metric_type) => self.take_type(family, metric_type, out),
+            Event::Dropped(bad) => self.take_bad_line(bad),
+        }
+        Next::Continue
+    }
+
+    #[cold]
+    fn take_help(&mut self, family: &Family, text: &str, out: &mut Vec<u8>) {
+        let Serving::Served(index) = self.serving(family) else { return };
+        match &mut self.output {
+            Output::Stream(_) => write_help(out, &self.recipe.prefix, &family.name, text),
+            Output::Held(held) => held.set_help(index, text),
         }
     }
 
     #[cold]
-    fn take_other(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
-        let prefix = &self.recipe.prefix;
-        match event {
-            Event::Sample(..) => {}
-            Event::Help(family, text) => match (self.serving(family), &mut self.output) {
-                (Serving::Served(_), Output::Stream(_)) => write_help(out, prefix, &family.name, text),
-                (Serving::Served(index), Output::Held(held)) => held.set_help(index, text),
-                _ => {}
-            },
-            Event::Type(family, metric_type) => match (self.serving(family), &mut self.output) {
-                (Serving::Served(_), Output::Stream(_)) => write_type(out, prefix, &family.name, metric_type),
-                (Serving::Served(index), Output::Held(held)) => held.set_type(index, metric_type),
-                _ => {}
-            },
-            Event::Dropped(bad) => {
-                self.tally.lose(bad.fault, 1);
-                self.tally.first_bad_line.get_or_insert(bad);
-                self.bad_lines.push(bad);
-            }
+    fn take_type(&mut self, family: &Family, metric_type: MetricType, out: &mut Vec<u8>) {
+        let Serving::Served(index) = self.serving(family) else { return };
+        match &mut self.output {
+            Output::Stream(_) => write_type(out, &self.recipe.prefix, &family.name, metric_type),
+            Output::Held(held) => held.set_type(index, metric_type),
         }
-        Next::Continue
+    }
+
+    #[cold]
+    fn take_bad_line(&mut self, bad: BadLine) {
+        self.tally.lose(bad.fault, 1);
+        self.tally.first_bad_line.get_or_insert(bad);
+        self.bad_lines.push(bad);
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! From what a series says of its objects to the objects themselves.
 
-use labelgraft_exposition::Sample;
+use labelgraft_exposition::{Places, Sample};
 
 use crate::{Join, Kind, Namespace, Node, Pod, Snapshot};
 
@@ -61,28 +61,6 @@ impl Subject<'_> {
     }
 }
 
-/// Where some labels stand among a sample's, in order of preference.
-#[derive(Debug, Default)]
-pub(crate) struct Places(Vec<usize>);
-
-impl Places {
-    pub(crate) fn find(sample: Sample<'_>, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let place = |name: &str| sample.labels().position(|label| label.name == name);
-        Self(names.into_iter().filter_map(|name| place(name.as_ref())).collect())
-    }
-
-    /// The first whose value is not empty.
-    #[inline]
-    pub(crate) fn first_with_value(&self, sample: Sample<'_>) -> Option<usize> {
-        self.0.iter().copied().find(|&place| !sample.label_value(place).is_empty())
-    }
-
-    #[inline]
-    fn read<'a>(&self, sample: Sample<'a>) -> &'a str {
-        self.0.iter().map(|&place| sample.label_value(place)).find(|value| !value.is_empty()).unwrap_or("")
-    }
-}
-
 /// Reads the [`Subject`] out of samples of one shape.
 #[derive(Debug, Default)]
 pub(crate) struct SubjectReader {
@@ -103,8 +81,9 @@ impl SubjectReader {
         let [namespace, pod, uid, node] =
             [&join.namespace, &join.pod, &join.uid, &join.node].map(|names| Places::find(sample, names));
         let host = Places::find(sample, hosts);
-        let last = [&namespace, &pod, &uid, &node, &host].into_iter().flat_map(|places| &places.0).max();
-        let (extent, uid_needs_pod) = (last.map_or(0, |last| last + 1), join.kind == Kind::KubeStateMetrics);
+        let extent =
+            [&namespace, &pod, &uid, &node, &host].map(Places::extent).into_iter().fold(0, usize::max);
+        let uid_needs_pod = join.kind == Kind::KubeStateMetrics;
         Self { namespace, pod, uid, node, host, uid_needs_pod, extent }
     }
 

@@ -1,9 +1,8 @@
 //! Decides what becomes of each label where the exporter's meet the proxy's, so that no name comes twice.
 
 use foldhash::HashSet;
-use labelgraft_exposition::{Label, Sample};
+use labelgraft_exposition::{Places, Sample};
 
-use crate::join::Places;
 use crate::series::{Edits, Fate};
 use crate::{Added, Join, Kind, Policy, Series};
 
@@ -71,7 +70,7 @@ impl<'s> Splicer<'s> {
 
         edits.filled.clear();
         for standard in self.standard.iter().filter(|_| enrich) {
-            let from = standard.older_names.first_with_value(sample);
+            let from = standard.older_names.first_with_value(sample).map(|(place, _)| place);
             let is_filled =
                 standard.own.is_none_or(|own| sample.label_value(own).is_empty() && from.is_some());
             if let Some(own) = standard.own {
@@ -83,34 +82,32 @@ impl<'s> Splicer<'s> {
 
     fn plan(&mut self, sample: Sample<'_>) {
         let is_dropped = |name: &str| self.drop_labels.iter().any(|dropped| dropped == name);
-        let fate = |label: Label<'_>| if is_dropped(label.name) { Fate::Removed } else { Fate::Kept };
-        self.edits.fates = sample.labels().map(fate).collect();
+        self.edits.fates.clear();
+        self.contested.clear();
+        for (place, label) in sample.labels().enumerate() {
+            let fate = if is_dropped(label.name) { Fate::Removed } else { Fate::Kept };
+            self.edits.fates.push(fate);
+            if fate == Fate::Kept && self.policy.claims(label.name) {
+                self.contested.push(place);
+            }
+        }
         self.drops_any = self.edits.fates.contains(&Fate::Removed);
         self.edits.rewrites = self.drops_any;
         self.edits.hidden.clear();
-        self.contested = (0..self.edits.fates.len())
-            .filter(|&place| {
-                self.edits.fates[place] == Fate::Kept && self.policy.claims(sample.label(place).name)
-            })
-            .collect();
         if self.join.kind != Kind::Dcgm {
             return;
         }
 
-        let container_name = ["container_name".to_owned()];
-        let standard = |name, older: &[String]| match is_dropped(name) {
+        let standard = |name, older_names| match is_dropped(name) {
             true => Standard { name, own: None, older_names: Places::default() },
-            false => Standard {
-                name,
-                own: sample.labels().position(|label| label.name == name),
-                older_names: Places::find(sample, older),
-            },
+            false => Standard { name, own: sample.place_of(name), older_names },
         };
-        self.standard = vec![
-            standard("namespace", &self.join.namespace),
-            standard("pod", &self.join.pod),
-            standard("container", &container_name),
-        ];
+        self.standard.clear();
+        self.standard.extend([
+            standard("namespace", Places::find(sample, &self.join.namespace)),
+            standard("pod", Places::find(sample, &self.join.pod)),
+            standard("container", Places::find(sample, &["container_name"])),
+        ]);
 
         self.edits.exported_names.clear();
         if !self.contested.is_empty() {

@@ -57,8 +57,12 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
     unescape_with(escaped, true)
 }
 
+fn has_escapes(escaped: &str) -> bool {
+    scan::find(*b"\\", escaped.as_bytes()).is_some()
+}
+
 fn unescape_with(escaped: &str, quotes: bool) -> Cow<'_, str> {
-    if !escaped.contains('\\') {
+    if !has_escapes(escaped) {
         return Cow::Borrowed(escaped);
     }
     let mut text = String::with_capacity(escaped.len());
@@ -74,10 +78,21 @@ fn unescape_with(escaped: &str, quotes: bool) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
+/// Respells a label's value with known escapes alone.
+pub(crate) fn respell_value(escaped: &str) -> Cow<'_, str> {
+    match unescape(escaped) {
+        Cow::Owned(text) => Cow::Owned(escape(&text).into_owned()),
+        plain => plain,
+    }
+}
+
 /// Respells a help text with the only two escapes that text 0.0.4 has there.
 /// OpenMetrics also escapes `quotes`.
 pub(crate) fn respell_help(escaped: &str, quotes: bool) -> String {
-    unescape_with(escaped, quotes).replace('\\', "\\\\").replace('\n', "\\n")
+    match unescape_with(escaped, quotes) {
+        Cow::Owned(text) => text.replace('\\', "\\\\").replace('\n', "\\n"),
+        Cow::Borrowed(plain) => plain.to_owned(),
+    }
 }
 
 #[cfg(test)]

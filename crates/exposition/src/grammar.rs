@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till1, take_while};
-use nom::character::complete::{char, satisfy, space0, space1};
-use nom::combinator::{eof, opt, recognize, rest, verify};
+use nom::bytes::complete::{tag, take_till1};
+use nom::character::complete::{char, space1};
+use nom::combinator::{eof, opt, rest, verify};
 use nom::multi::separated_list0;
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
-use crate::escape::{is_word, underscore};
+use crate::escape::{is_word, respell_value, underscore};
 use crate::scan;
 
 type Parsed<'a, T> = IResult<&'a str, T, ()>;
@@ -18,8 +18,8 @@ type Parsed<'a, T> = IResult<&'a str, T, ()>;
 /// A sample line taken apart. Its numbers are not checked yet.
 pub(crate) struct SampleLine<'a> {
     pub name: Cow<'a, str>,
-    /// Names, and values as they stood between the quotes.
-    pub labels: Vec<(Cow<'a, str>, &'a str)>,
+    /// Names, and values in their strict spelling.
+    pub labels: Vec<(Cow<'a, str>, Cow<'a, str>)>,
     pub value: &'a str,
     pub timestamp: Option<&'a str>,
     pub has_exemplar: bool,
@@ -42,7 +42,7 @@ pub(crate) fn sample(line: &str) -> Option<SampleLine<'_>> {
     let mut labels = Vec::with_capacity(items.len());
     for item in items {
         match item {
-            Item::Label(name, value) => labels.push((name, value)),
+            Item::Label(name, value) => labels.push((name, respell_value(value))),
             Item::Name(inner) if name.is_none() => name = Some(inner),
             Item::Name(_) => return None,
         }
@@ -92,7 +92,19 @@ fn label_name(input: &str) -> Parsed<'_, Cow<'_, str>> {
 fn bare_name<'a>(
     fits: impl Fn(char) -> bool + Copy,
 ) -> impl Parser<&'a str, Output = Cow<'a, str>, Error = ()> {
-    recognize((satisfy(move |c| fits(c) && !c.is_ascii_digit()), take_while(fits))).map(Cow::Borrowed)
+    verify(ascii_while(fits), |name: &str| name.starts_with(|c: char| !c.is_ascii_digit())).map(Cow::Borrowed)
+}
+
+fn space0(input: &str) -> Parsed<'_, &str> {
+    ascii_while(|c| matches!(c, ' ' | '\t'))(input)
+}
+
+/// nom's `take_while` for a test that only ASCII passes, so that no character needs decoding.
+fn ascii_while(fits: impl Fn(char) -> bool) -> impl Fn(&str) -> Parsed<'_, &str> {
+    move |input| {
+        let (taken, rest) = input.split_at(input.bytes().take_while(|&byte| fits(byte.into())).count());
+        Ok((rest, taken))
+    }
 }
 
 fn quoted_name<'a>(keep_colons: bool) -> impl Parser<&'a str, Output = Cow<'a, str>, Error = ()> {

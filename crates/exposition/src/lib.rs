@@ -29,6 +29,7 @@ mod lines;
 mod metadata;
 mod number;
 mod parser;
+mod places;
 mod sample;
 mod scan;
 
@@ -38,4 +39,5 @@ pub use family::{Family, MetricType};
 pub use metadata::{write_help, write_type};
 pub use number::format_value;
 pub use parser::{Event, Format, Next, Parser};
+pub use places::Places;
 pub use sample::{Label, Sample, SampleBuf};

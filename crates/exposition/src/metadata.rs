@@ -92,7 +92,7 @@ impl Header {
             Statement::Help(_) => None,
         });
         let (name, suffix) = (&self.name, suffix.unwrap_or(""));
-        let suffixed = format!("{name}{suffix}");
+        let suffixed = [name, suffix].concat();
         // kube-state-metrics calls its plain text OpenMetrics, with the suffix already in place.
         let is_whole =
             next_sample == Some(name) || (name.ends_with(suffix) && next_sample != Some(&suffixed));

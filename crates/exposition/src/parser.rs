@@ -1,16 +1,12 @@
 //! Reads a body line by line, and remembers just enough to keep the output valid as a whole.
 
-use std::borrow::Cow;
-
 use foldhash::HashSet;
 
 use crate::family::Families;
 use crate::grammar::{self, SampleLine};
 use crate::lines::{Lines, TooLong};
 use crate::metadata::{self, Header, Statement};
-use crate::{
-    BadLine, BodyError, Family, Fault, Label, MetricType, Sample, SampleBuf, escape, number, unescape,
-};
+use crate::{BadLine, BodyError, Family, Fault, Label, MetricType, Sample, SampleBuf, number};
 
 /// The format of the input. What comes out is always text 0.0.4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -241,13 +237,7 @@ fn respell(line: &SampleLine<'_>, format: Format) -> Result<SampleBuf, Fault> {
     if !line.labels.iter().all(|(name, _)| name != "__name__" && names.insert(name)) {
         return Err(Fault::RepeatedLabel);
     }
-    let values: Vec<Cow<'_, str>> = (line.labels.iter())
-        .map(|&(_, value)| match unescape(value) {
-            Cow::Borrowed(plain) => Cow::Borrowed(plain),
-            Cow::Owned(text) => Cow::Owned(escape(&text).into_owned()),
-        })
-        .collect();
-    let labels = line.labels.iter().zip(&values).map(|((name, _), value)| Label { name, value });
+    let labels = line.labels.iter().map(|(name, value)| Label { name, value });
     let mut sample = SampleBuf::new(&line.name, labels, line.value);
     match (line.timestamp, format) {
         (None, _) => {}

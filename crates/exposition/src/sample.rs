@@ -102,9 +102,19 @@ impl<'a> Sample<'a> {
         &self.line[start..end]
     }
 
+    /// The index of the label `name`.
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        let mut name_start = self.layout.name_end + 1;
+        self.layout.values.iter().position(|value| {
+            // After a value come its quote and a comma.
+            let own = std::mem::replace(&mut name_start, value.end + 2)..value.start - 2;
+            own.len() == name.len() && self.line.as_bytes()[own] == *name.as_bytes()
+        })
+    }
+
     /// The escaped value of the label `name`; empty where there is none.
     pub fn get(&self, name: &str) -> &'a str {
-        self.labels().find(|label| label.name == name).map_or("", |label| label.value)
+        self.place_of(name).map_or("", |place| self.label_value(place))
     }
 
     /// The line up to where a further label would go: `name{a="b"`, or `name` alone.
@@ -134,13 +144,16 @@ pub struct SampleBuf {
 impl SampleBuf {
     /// Spells a sample out of valid parts.
     pub fn new<'a>(name: &str, labels: impl IntoIterator<Item = Label<'a>>, value: &str) -> Self {
-        let mut line = String::with_capacity(256);
+        // Room for a line of dcgm-exporter's.
+        let (mut line, mut values) = (String::with_capacity(512), Vec::with_capacity(16));
         line.push_str(name);
-        let mut values = Vec::new();
         for label in labels {
-            line.extend([if values.is_empty() { "{" } else { "," }, label.name, "=\""]);
+            line.push(if values.is_empty() { '{' } else { ',' });
+            line.push_str(label.name);
+            line.push_str("=\"");
             values.push(Span { start: line.len(), end: line.len() + label.value.len() });
-            line.extend([label.value, "\""]);
+            line.push_str(label.value);
+            line.push('"');
         }
         line.extend([if values.is_empty() { " " } else { "} " }, value]);
         Self { line, layout: Layout { name_end: name.len(), values } }

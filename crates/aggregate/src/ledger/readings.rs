@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use labelgraft_enrich::{Subject, Text};
-use labelgraft_exposition::Sample;
+use labelgraft_exposition::{Places, Sample};
 
 use super::Holder;
 use crate::Error;
@@ -16,11 +16,25 @@ const MEMORY_PER_ITEM: usize = 1024;
 /// Far above any board's power, and far below DCGM's sentinels.
 const MAX_WATTS: f64 = 100_000.0;
 
+/// The labels that are read, each under its present name and any older one.
+const LABELS: [&[&str]; 7] = [
+    &["UUID", "uuid"],
+    &["gpu"],
+    &["modelName"],
+    &["container", "container_name"],
+    &["GPU_I_ID"],
+    &["GPU_I_PROFILE"],
+    &["vgpu"],
+];
+
 #[derive(Default)]
 pub(crate) struct Readings {
     /// By UUID, in the exporter's order.
     pub(super) cards: IndexMap<Text, CardReadings, RandomState>,
     memory: usize,
+    /// For the current shape: where each of [`LABELS`] is, and what its samples measure.
+    places: [Places; LABELS.len()],
+    field: Option<Field>,
 }
 
 #[derive(Default)]
@@ -97,6 +111,7 @@ impl Device {
     }
 }
 
+#[derive(Clone, Copy)]
 enum Field {
     Utilisation,
     Engine,
@@ -121,22 +136,14 @@ impl Field {
 
 impl Readings {
     /// Every family counts as evidence of who holds a card, since the user chooses which are exported.
+    /// Of a run of samples of one shape, all or none must be shown.
     pub(crate) fn observe(&mut self, sample: Sample<'_>, subject: &Subject<'_>) {
-        let [mut uuid, mut gpu, mut model, mut container, mut instance, mut profile, mut replica] = [""; 7];
-        for label in sample.labels().filter(|label| !label.value.is_empty()) {
-            match label.name {
-                "UUID" => uuid = label.value,
-                "uuid" if uuid.is_empty() => uuid = label.value,
-                "container" => container = label.value,
-                "container_name" if container.is_empty() => container = label.value,
-                "gpu" => gpu = label.value,
-                "modelName" => model = label.value,
-                "GPU_I_ID" => instance = label.value,
-                "GPU_I_PROFILE" => profile = label.value,
-                "vgpu" => replica = label.value,
-                _ => {}
-            }
+        if !sample.repeats_shape() {
+            self.places = LABELS.map(|names| Places::find(sample, names));
+            self.field = Field::of(sample.name());
         }
+        let [uuid, gpu, model, container, instance, profile, replica] =
+            self.places.each_ref().map(|places| places.read(sample));
         if uuid.is_empty() {
             return;
         }
@@ -177,7 +184,7 @@ impl Readings {
             }
         }
 
-        match Field::of(sample.name()) {
+        match self.field {
             Some(Field::Utilisation) => device.utilisation.record(subject, sample.value() / 100.0),
             Some(Field::Engine) => device.engine.record(subject, sample.value()),
             Some(Field::Power) => {
