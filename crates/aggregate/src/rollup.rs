@@ -1,10 +1,8 @@
 //! Rollups: sums and the like over the series of one family, within one scrape.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use labelgraft_enrich::{Condition, Joined, Patterns, Series};
 use labelgraft_exposition::{Label, format_value, unescape};
 
@@ -115,7 +113,7 @@ impl Rollup {
         out: &mut Held,
     ) -> Result<(), Error> {
         let mut seen = HashSet::default();
-        let mut groups = BTreeMap::<&[u8], Accumulator>::new();
+        let mut groups = IndexMap::<&[u8], Accumulator, RandomState>::default();
         for inputs in targets {
             for input in
                 inputs.series.iter().filter(|input| seen.insert(input.identity) && !input.value.is_nan())
@@ -124,6 +122,7 @@ impl Rollup {
             }
             self.check_groups(groups.len(), limit)?;
         }
+        groups.sort_unstable_keys();
         let help = format!("The {} of {}, computed by labelgraft.", self.op, self.of);
         for (identity, (key, accumulator)) in (0..).zip(groups) {
             let suffix = key.split(|&byte| byte == b'{').next().unwrap_or_default();

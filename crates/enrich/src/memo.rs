@@ -83,13 +83,24 @@ struct Cut {
 impl<'a> Added<'a> {
     #[inline]
     pub fn labels(self) -> impl Iterator<Item = Label<'a>> {
-        (0..self.cuts.len()).map(move |index| {
-            let (range, name_end) = (self.range(index), self.cuts[index].name_end as usize);
-            Label {
-                name: &self.text[range.start + 1..name_end],
-                value: &self.text[name_end + 2..range.end - 1],
-            }
-        })
+        (0..self.cuts.len()).map(move |index| self.label(index))
+    }
+
+    /// The label `name`, with its index.
+    #[inline]
+    pub(crate) fn find(self, name: &str) -> Option<(usize, Label<'a>)> {
+        let mut start = 0;
+        let index = self.cuts.iter().position(|cut| {
+            let own = std::mem::replace(&mut start, cut.end as usize) + 1..cut.name_end as usize;
+            own.len() == name.len() && self.text.as_bytes()[own] == *name.as_bytes()
+        })?;
+        Some((index, self.label(index)))
+    }
+
+    #[inline(always)]
+    fn label(self, index: usize) -> Label<'a> {
+        let (range, name_end) = (self.range(index), self.cuts[index].name_end as usize);
+        Label { name: &self.text[range.start + 1..name_end], value: &self.text[name_end + 2..range.end - 1] }
     }
 
     /// Where the label at `index` stands in the text, with its comma.

@@ -74,7 +74,14 @@ impl<'a> Series<'a> {
 
     /// The escaped value of the label `name`; empty where there is none.
     pub fn get(&self, name: &str) -> &'a str {
-        self.labels().find(|label| label.name == name).map_or("", |label| label.value)
+        if self.edits.rewrites || !self.edits.filled.is_empty() {
+            return self.labels().find(|label| label.name == name).map_or("", |label| label.value);
+        }
+        // An added label is hidden only by one of the exporter's, which is found first.
+        match self.sample.place_of(name) {
+            Some(place) => self.sample.label_value(place),
+            None => self.added.find(name).map_or("", |(_, label)| label.value),
+        }
     }
 
     /// A hash of `name` and the labels, which within one process is equal for series that Prometheus

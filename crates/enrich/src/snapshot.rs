@@ -21,7 +21,7 @@ pub enum Standing {
 pub struct Snapshot {
     pods: Vec<(Arc<Pod>, Standing)>,
     hasher: RandomState,
-    by_uid: HashTable<u32>,
+    by_uid: HashTable<Arc<Pod>>,
     /// One name may be here several times.
     by_name: HashTable<u32>,
     gpu_users_by_node: HashMap<Text, Vec<Arc<Pod>>>,
@@ -37,7 +37,7 @@ impl Snapshot {
     ) -> Self {
         let pods: Vec<_> = pods.into_iter().collect();
         let hasher = RandomState::default();
-        let uid_hash = |&index: &u32| hasher.hash_one(pods[index as usize].0.uid.as_str());
+        let uid_hash = |pod: &Arc<Pod>| hasher.hash_one(pod.uid.as_str());
         let name_hash = |&index: &u32| {
             let pod = &pods[index as usize].0;
             hasher.hash_one((pod.namespace.as_str(), pod.name.as_str()))
@@ -47,7 +47,7 @@ impl Snapshot {
         let mut gpu_users_by_node = HashMap::<_, Vec<_>>::default();
         for (index, (pod, standing)) in (0..).zip(&pods) {
             if !pod.uid.is_empty() {
-                by_uid.insert_unique(uid_hash(&index), index, uid_hash);
+                by_uid.insert_unique(uid_hash(pod), Arc::clone(pod), uid_hash);
             }
             by_name.insert_unique(name_hash(&index), index, name_hash);
             if pod.gpu_use.is_some() && may_run(pod, *standing) {
@@ -64,8 +64,7 @@ impl Snapshot {
     }
 
     pub(crate) fn pod_by_uid(&self, uid: &str) -> Option<&Pod> {
-        let pod = |&index: &u32| &*self.pods[index as usize].0;
-        self.by_uid.find(self.hasher.hash_one(uid), |index| pod(index).uid == uid).map(pod)
+        self.by_uid.find(self.hasher.hash_one(uid), |pod| pod.uid == uid).map(|pod| &**pod)
     }
 
     /// The live pod of this name, else the last deleted one, among those bound to `node` if that is given.

@@ -51,7 +51,7 @@ impl<'s> Splicer<'s> {
         edits.rewrites = self.drops_any;
         for &place in &self.contested {
             let own = sample.label(place);
-            let rival = added.labels().enumerate().find(|(_, label)| label.name == own.name);
+            let rival = added.find(own.name);
             let fate = match rival {
                 Some(_) if own.value.is_empty() && enrich => Fate::Removed,
                 _ if own.value.is_empty() => Fate::Kept,

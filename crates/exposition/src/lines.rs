@@ -21,14 +21,14 @@ impl Lines {
     pub(crate) fn feed<E>(
         &mut self,
         chunk: &[u8],
-        visit: &mut impl FnMut(Result<&str, TooLong>) -> Result<(), E>,
+        mut visit: impl FnMut(Result<&str, TooLong>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (Some(first), Some(last)) = (memchr(b'\n', chunk), memrchr(b'\n', chunk)) else {
             self.carry(chunk);
             return Ok(());
         };
         self.carry(&chunk[..first]);
-        self.flush(visit)?;
+        self.flush(&mut visit)?;
 
         let block = &chunk[first + 1..=last];
         let valid = simdutf8::basic::from_utf8(block).ok();

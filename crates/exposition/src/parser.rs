@@ -58,13 +58,17 @@ impl Parser {
         match self.magic[..] {
             [0xff, 0xfe] | [0xfe, 0xff] | [1..=127, 0] | [0, 1..=127] => Err(BodyError::Utf16),
             [0x1f, 0x8b] => Err(BodyError::Gzip),
-            _ => self.lines.feed(chunk, &mut |line| self.reader.read(line, sink)),
+            _ => self.lines.feed(
+                chunk,
+                #[inline(always)]
+                |line| self.reader.take(line, sink),
+            ),
         }
     }
 
     /// Reports what is left. Tells whether the body had any sample.
     pub fn finish(mut self, sink: &mut impl FnMut(Event<'_>) -> Next) -> Result<bool, BodyError> {
-        self.lines.flush(&mut |line| self.reader.read(line, sink))?;
+        self.lines.flush(&mut |line| self.reader.take(line, sink))?;
         self.reader.release_header(None, sink)?;
         match self.reader.first_bad {
             Some(bad) if !self.reader.has_samples => Err(BodyError::NoSample(bad)),
@@ -94,17 +98,28 @@ struct Model {
 }
 
 impl Reader {
-    #[inline]
-    fn read(
+    /// Small, so that skipping a line costs no call.
+    #[inline(always)]
+    fn take(
         &mut self,
         line: Result<&str, TooLong>,
         sink: &mut impl FnMut(Event<'_>) -> Next,
     ) -> Result<(), BodyError> {
         self.line_number += 1;
-        if let (Some(model), Ok(line)) = (&mut self.model, &line) {
-            if model.next == Next::SkipName && model.sample.shares_name_with(line) {
-                return Ok(());
+        match (&self.model, line) {
+            (Some(Model { next: Next::SkipName, sample, .. }), Ok(line)) if sample.shares_name_with(line) => {
+                Ok(())
             }
+            _ => self.read(line, sink),
+        }
+    }
+
+    fn read(
+        &mut self,
+        line: Result<&str, TooLong>,
+        sink: &mut impl FnMut(Event<'_>) -> Next,
+    ) -> Result<(), BodyError> {
+        if let (Some(model), Ok(line)) = (&mut self.model, &line) {
             let family = &self.families.all[model.family];
             if let Some(sample) = model.sample.follow(line)
                 && are_strict(&sample.tail()[1..], self.format)

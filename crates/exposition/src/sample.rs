@@ -170,7 +170,7 @@ impl SampleBuf {
     /// Whether `line` starts as this sample does, up to the character after the name.
     #[inline]
     pub(crate) fn shares_name_with(&self, line: &str) -> bool {
-        common_prefix(self.line.as_bytes(), line.as_bytes()) > self.layout.name_end
+        line.as_bytes().starts_with(&self.line.as_bytes()[..=self.layout.name_end])
     }
 
     /// Becomes `line` if that is this very sample with other numbers and label values, none of the new

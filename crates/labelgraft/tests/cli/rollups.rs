@@ -35,6 +35,16 @@ fn each_op_counts_each_series_once_and_skips_nan() {
 }
 
 #[test]
+fn a_series_is_grouped_by_the_label_that_it_would_be_served_with() {
+    let scrape = r#"m{namespace="default",pod="a",team="own"} 1
+m{namespace="default",pod="b",team=""} 2
+m{namespace="default",pod="a",teams="x",tea="y"} 4
+m{namespace="default",pod="stray",team=""} 8
+"#;
+    assert_eq!(rollup("of: m, by: team", scrape), r#"t{team=""} 8; t{team="own"} 1; t{team="red"} 6"#);
+}
+
+#[test]
 fn a_sum_loses_nothing_to_rounding() {
     assert_eq!(rollup("of: m", "m{a=\"1\"} 1e16\nm{a=\"2\"} 1\nm{a=\"3\"} -1e16\n"), "t 1");
     assert_eq!(rollup("of: m", "m{a=\"1\"} +Inf\nm{a=\"2\"} 1\n"), "t +Inf");
