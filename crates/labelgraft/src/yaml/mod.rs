@@ -8,6 +8,7 @@ mod de;
 mod locate;
 mod read;
 mod shapes;
+mod spaces;
 
 use std::fmt;
 

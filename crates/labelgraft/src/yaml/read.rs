@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::Node;
+use super::{Node, spaces};
 
 #[derive(Debug)]
 pub(crate) struct SyntaxError {
@@ -19,6 +19,11 @@ pub(crate) struct SyntaxError {
 
 impl Node {
     pub(crate) fn read(text: &str) -> Result<Self, SyntaxError> {
+        spaces::check(text)?;
+        Self::parse(text)
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, SyntaxError> {
         let read = |shape| Reader { shape }.deserialize(serde_yaml::Deserializer::from_str(text));
         let shape = read(None).map_err(|error| explain(&error, text))?;
         let mut node = Reader { shape: Some(&shape) }
@@ -67,16 +72,9 @@ fn explain(error: &serde_yaml::Error, text: &str) -> SyntaxError {
         () if message.contains("flow") && written.contains("${") => {
             "; inside `{}` or `[]`, put `${NAME}` in quotes"
         }
-        () => &no_break_space(text, line).unwrap_or_default(),
+        () => "",
     };
     SyntaxError { line, cause: format!("{message}{hint}") }
-}
-
-/// The parser can stumble some lines after one. Those in comments and after the error are harmless.
-fn no_break_space(text: &str, error_line: Option<usize>) -> Option<String> {
-    let has_one = |line: &str| line.chars().take_while(|&c| c != '#').any(|c| c == '\u{a0}');
-    let number = 1 + text.lines().take(error_line.unwrap_or(usize::MAX)).position(has_one)?;
-    Some(format!("; line {number} has a no-break space (U+00A0), which is no space to YAML"))
 }
 
 /// Without a shape it reads the shape: a tree whose texts are empty.
@@ -174,17 +172,5 @@ impl<F: FnOnce(&str) -> bool> Visitor<'_> for Key<F> {
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
         if self.0(key) { Err(E::custom(format!("the key `{key}` comes twice"))) } else { Ok(key.to_owned()) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_no_break_space_is_blamed_only_where_it_can_be_the_cause() {
-        let cause = |text| Node::read(text).unwrap_err().cause;
-        assert!(cause("a:\n  b:\u{a0}c\n  d: e").contains("line 2 has a no-break space"));
-        assert!(!cause("# 5\u{a0}s\na: b: c\nd: e\u{a0}f").contains("no-break"));
     }
 }

@@ -35,7 +35,7 @@ fn an_error_in_the_top_keys_gives_its_line_and_cause() {
         ("allow:\n  pod_labels: *", 2, "in quotes"),
         ("allow:\n  pod_labels: a, b", 2, "as a list"),
         ("allow:\n\tpod_labels: a", 2, "tabs"),
-        ("allow:\n  pod_labels:\u{a0}a\n  node_labels: b", 3, "no-break space"),
+        ("allow:\n  pod_labels:\u{a0}a\n  node_labels: b", 2, "no-break space"),
         ("allow: [team]", 1, "expected a map of keys, found a list"),
         ("kubernetes:\n  node: ${NOT_SET_ANYWHERE}", 2, "NOT_SET_ANYWHERE is unset or empty"),
         ("kubernetes:\n  node: ''", 2, "empty"),
