@@ -4,6 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::Error;
 
+/// What a hash set of series' identities takes for each, at its emptiest.
+pub(crate) const BYTES_PER_IDENTITY: usize = 20;
+
 pub(crate) struct Budget {
     limit: usize,
     used: AtomicUsize,

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use labelgraft_exposition::{MetricType, write_help, write_type};
 
 use crate::Tally;
+use crate::budget::BYTES_PER_IDENTITY;
 use crate::tally::Loss;
 
 const FAMILY_OVERHEAD: usize = 384;
@@ -69,7 +70,7 @@ impl Held {
         let before = lines.text.len();
         write(&mut lines.text);
         lines.identities.push(identity);
-        self.bytes += lines.text.len() - before + size_of::<u64>();
+        self.bytes += lines.text.len() - before + size_of::<u64>() + BYTES_PER_IDENTITY;
     }
 }
 

@@ -7,15 +7,12 @@ use labelgraft_exposition::{
     BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
 };
 
-use crate::budget::Claim;
+use crate::budget::{BYTES_PER_IDENTITY, Claim};
 use crate::ledger::{self, Readings};
 use crate::merge::Held;
 use crate::rollup::Inputs;
 use crate::tally::Loss;
 use crate::{Error, Mode, Recipe, Rollup, Scrape, Tally};
-
-/// What a hash set takes for each entry, at its emptiest.
-const BYTES_PER_IDENTITY: usize = 20;
 
 pub struct Pass<'s> {
     /// `None` once the body has ended.

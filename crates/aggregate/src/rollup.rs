@@ -7,6 +7,7 @@ use labelgraft_enrich::{Condition, Joined, Patterns, Series};
 use labelgraft_exposition::{Label, format_value, unescape};
 
 use crate::Error;
+use crate::budget::BYTES_PER_IDENTITY;
 use crate::merge::Held;
 
 #[derive(Clone, Debug)]
@@ -89,7 +90,7 @@ impl Rollup {
             inputs.groups.insert_full(key[..].into()).0
         });
         inputs.series.push(Input { identity: series.identity(name), group, value: series.sample.value() });
-        inputs.bytes += size_of::<Input>();
+        inputs.bytes += size_of::<Input>() + BYTES_PER_IDENTITY;
     }
 
     pub(crate) fn check(&self, inputs: &Inputs, limit: usize) -> Result<(), Error> {
@@ -107,12 +108,13 @@ impl Rollup {
     /// suffix to its name, and must not come out as one of the names in `taken`.
     pub(crate) fn compute<'a>(
         &self,
-        targets: impl Iterator<Item = &'a Inputs>,
+        targets: impl Iterator<Item = &'a Inputs> + Clone,
         limit: usize,
         taken: &HashSet<String>,
         out: &mut Held,
     ) -> Result<(), Error> {
-        let mut seen = HashSet::default();
+        let series = targets.clone().map(|inputs| inputs.series.len()).sum();
+        let mut seen = HashSet::with_capacity_and_hasher(series, RandomState::default());
         let mut groups = IndexMap::<&[u8], Accumulator, RandomState>::default();
         for inputs in targets {
             for input in

@@ -91,3 +91,16 @@ fn the_limits_hold_over_all_targets_together() {
         [None, Some(Error::MergeBytes(120))]
     );
 }
+
+#[test]
+fn the_set_that_finds_repeated_series_counts_against_merge_bytes() {
+    let body: String = (1000..2000).map(|n| format!("m{{x=\"{n}\"}} 1\n")).collect();
+    // Without the set, a rollup holds 24 bytes a series, and a merge these 14 bytes and a hash.
+    for recipe in [with_sum("m", Kind::Generic), Recipe::new("u", Kind::Generic)] {
+        let error = |merge_bytes| {
+            let limits = Limits { merge_bytes, ..Limits::default() };
+            scrape(&Snapshot::default(), &recipe, limits, &[Some(body.as_str()), None], 64).err()
+        };
+        assert_eq!([error(40_000), error(50_000)], [Some(Error::MergeBytes(40_000)), None]);
+    }
+}
