@@ -92,7 +92,7 @@ pub(crate) struct Serve {
     /// [default: $KUBECONFIG, ~/.kube/config, then the service account]
     #[arg(long, value_name = "FILE", conflicts_with = "objects")]
     pub kubeconfig: Option<PathBuf>,
-    /// The output of `kubectl get -o yaml`, in place of an API server. Repeats
+    /// The output of `kubectl get -o json` or `-o yaml`, in place of an API server. Repeats
     #[arg(long, value_name = "FILE")]
     pub objects: Vec<PathBuf>,
     /// The pod labels to copy; `*` is a wildcard and `!` excludes
@@ -120,7 +120,7 @@ pub(crate) struct Inputs {
     /// The config file
     #[arg(long, value_name = "FILE")]
     pub config: PathBuf,
-    /// The output of `kubectl get pods,nodes,namespaces -A -o yaml`, in place of the config's cluster. Repeats
+    /// The output of `kubectl get pods,nodes,namespaces -A -o json` or `-o yaml`, in place of the config's cluster. Repeats
     #[arg(long, value_name = "FILE")]
     pub objects: Vec<PathBuf>,
 }

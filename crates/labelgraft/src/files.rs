@@ -9,7 +9,11 @@ use parking_lot::{Mutex, MutexGuard};
 use crate::config::ConfigError;
 
 pub(crate) fn read_text(path: &Path) -> Result<String, ConfigError> {
-    Reads::default().text(path)
+    text_of(path, std::fs::read(path))
+}
+
+fn text_of(path: &Path, read: std::io::Result<Vec<u8>>) -> Result<String, ConfigError> {
+    decode(path, read.map_err(|error| ConfigError::in_file(path, None, format!("cannot read it: {error}")))?)
 }
 
 /// UTF-8 with or without a byte order mark, or UTF-16 as PowerShell writes it. Lines end with LF afterwards.
@@ -47,10 +51,7 @@ impl Reads {
     pub(crate) fn text(&mut self, path: &Path) -> Result<String, ConfigError> {
         let bytes = std::fs::read(path);
         self.0.push((path.to_owned(), bytes.as_ref().ok().cloned()));
-        decode(
-            path,
-            bytes.map_err(|error| ConfigError::in_file(path, None, format!("cannot read it: {error}")))?,
-        )
+        text_of(path, bytes)
     }
 
     /// Contents are compared, since Kubernetes updates a mounted file by swapping a link above it.
