@@ -82,7 +82,7 @@ struct Cut {
 
 impl<'a> Added<'a> {
     #[inline]
-    pub fn labels(self) -> impl Iterator<Item = Label<'a>> {
+    pub(crate) fn labels(self) -> impl Iterator<Item = Label<'a>> {
         (0..self.cuts.len()).map(move |index| self.label(index))
     }
 

@@ -89,12 +89,11 @@ fn label_name(input: &str) -> Parsed<'_, Cow<'_, str>> {
     alt((bare_name(is_word), quoted_name(false))).parse(input)
 }
 
-fn bare_name<'a>(
-    fits: impl Fn(char) -> bool + Copy,
-) -> impl Parser<&'a str, Output = Cow<'a, str>, Error = ()> {
+fn bare_name<'a>(fits: impl Fn(char) -> bool) -> impl Parser<&'a str, Output = Cow<'a, str>, Error = ()> {
     verify(ascii_while(fits), |name: &str| name.starts_with(|c: char| !c.is_ascii_digit())).map(Cow::Borrowed)
 }
 
+/// In place of nom's, which decodes each character.
 fn space0(input: &str) -> Parsed<'_, &str> {
     ascii_while(|c| matches!(c, ' ' | '\t'))(input)
 }

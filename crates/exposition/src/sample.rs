@@ -112,11 +112,6 @@ impl<'a> Sample<'a> {
         })
     }
 
-    /// The escaped value of the label `name`; empty where there is none.
-    pub fn get(&self, name: &str) -> &'a str {
-        self.place_of(name).map_or("", |place| self.label_value(place))
-    }
-
     /// The line up to where a further label would go: `name{a="b"`, or `name` alone.
     #[inline]
     pub fn head(&self) -> &'a str {
