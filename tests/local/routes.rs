@@ -27,6 +27,18 @@ fn a_series_keeps_what_it_had_and_gains_its_owners() {
 }
 
 #[test]
+fn each_exporters_utilisation_ratio_is_read_in_its_own_unit() {
+    let card =
+        |uuid, value| Exporter::serving(format!("DCGM_FI_DEV_GPU_UTIL_RATIO{{UUID=\"{uuid}\"}} {value}\n"));
+    let (ratio, percent) = (card("GPU-a", "0.87"), card("GPU-b", "87"));
+    let proxy = serve(config(vec![ratio.url(), percent.url()]).set("upstreams.app.kind", "dcgm"));
+    let scrape = proxy.scrape();
+    for uuid in ["GPU-a", "GPU-b"] {
+        assert_eq!(scrape.one("labelgraft_gpu_busy", &[("UUID", uuid)]).value, 0.87, "{uuid}");
+    }
+}
+
+#[test]
 fn one_upstream_gives_the_same_bytes_on_both_routes_and_after_a_restart() {
     let exporter = Exporter::serving(SERIES);
     let config = config(exporter.url()).set("allow.everywhere", "*");

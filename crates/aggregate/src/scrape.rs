@@ -166,9 +166,10 @@ impl<'s> Scrape<'s> {
         [upstream_cards, served_cards]: [&mut HashSet<Text>; 2],
         out: &mut Held,
     ) -> (Vec<Card>, Vec<Suspect>) {
-        let (Some(ledger), Some(readings)) = (&recipe.ledger, work.readings.take()) else {
+        let (Some(ledger), Some(mut readings)) = (&recipe.ledger, work.readings.take()) else {
             return Default::default();
         };
+        readings.scale_ratios();
         let (mut cards, suspects) =
             ledger.settle(&readings, self.snapshot, &mut work.joiner, &mut work.tally);
         let mut book = |entry: Entry<'_>, is_input: bool, is_served: bool| {

@@ -86,8 +86,8 @@ fn undivided<'a>(
     holders: Vec<(&'a Holder, f64)>,
 ) -> Holding<'a> {
     let size = holders.iter().map(|(_, held)| held).sum::<f64>().max(size).max(1.0);
-    let field =
-        [&card.whole.utilisation, &card.whole.engine].into_iter().find(|field| field.value().is_some());
+    let fields = [&card.whole.utilisation, &card.whole.utilisation_ratio, &card.whole.engine];
+    let field = fields.into_iter().find(|field| field.value().is_some());
     let part = Part { size, activity: field.and_then(Activity::value), by_pod: field, holders };
     Holding { sharing, size, parts: vec![part] }
 }

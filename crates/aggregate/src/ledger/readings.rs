@@ -58,6 +58,8 @@ pub(super) struct Device {
     /// By namespace, pod and container.
     pub holds: BTreeMap<[Text; 3], Hold>,
     pub utilisation: Activity,
+    /// As the exporter wrote it, until [`Readings::scale_ratios`] has found its unit.
+    pub utilisation_ratio: Activity,
     pub engine: Activity,
 }
 
@@ -89,12 +91,18 @@ impl Activity {
         self.total.and(*self.by_pod.get(&[holder.namespace.clone(), holder.pod.clone()])?)
     }
 
-    fn record(&mut self, subject: &Subject<'_>, value: f64) {
+    fn divide_by(&mut self, full: f64) {
+        for slot in self.total.iter_mut().chain(self.by_pod.values_mut()) {
+            *slot = slot.map(|value| value / full).filter(|&value| value <= 1.0);
+        }
+    }
+
+    fn record(&mut self, subject: &Subject<'_>, value: f64, max: f64) {
         let slot = match subject.pod {
             "" => self.total.get_or_insert(None),
             pod => self.by_pod.entry([subject.namespace.into(), pod.into()]).or_default(),
         };
-        *slot = slot.or((0.0..=1.0).contains(&value).then_some(value));
+        *slot = slot.or((0.0..=max).contains(&value).then_some(value));
     }
 }
 
@@ -114,6 +122,7 @@ impl Device {
 #[derive(Clone, Copy)]
 enum Field {
     Utilisation,
+    UtilisationRatio,
     Engine,
     Power,
 }
@@ -122,7 +131,7 @@ impl Field {
     fn of(metric: &str) -> Option<Self> {
         const NAMES: [(&str, Field); 8] = [
             ("DCGM_FI_DEV_GPU_UTIL", Field::Utilisation),
-            ("DCGM_FI_DEV_GPU_UTIL_RATIO", Field::Utilisation),
+            ("DCGM_FI_DEV_GPU_UTIL_RATIO", Field::UtilisationRatio),
             ("dcgm_gpu_utilization", Field::Utilisation),
             ("DCGM_FI_PROF_GR_ENGINE_ACTIVE", Field::Engine),
             ("DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", Field::Engine),
@@ -185,13 +194,24 @@ impl Readings {
         }
 
         match self.field {
-            Some(Field::Utilisation) => device.utilisation.record(subject, sample.value() / 100.0),
-            Some(Field::Engine) => device.engine.record(subject, sample.value()),
+            Some(Field::Utilisation) => device.utilisation.record(subject, sample.value() / 100.0, 1.0),
+            Some(Field::UtilisationRatio) => device.utilisation_ratio.record(subject, sample.value(), 100.0),
+            Some(Field::Engine) => device.engine.record(subject, sample.value(), 1.0),
             Some(Field::Power) => {
                 card.power =
                     card.power.or(Some(sample.value()).filter(|watts| (0.0..MAX_WATTS).contains(watts)));
             }
             None => {}
+        }
+    }
+
+    /// `GPU_UTIL_RATIO` runs from 0 to 1, but exporters 4.8.3 and 4.8.4 give a percentage under that name.
+    /// A pod's own value is a sum over processes, so only a card's value tells which it is.
+    pub(crate) fn scale_ratios(&mut self) {
+        let mut values = self.cards.values().filter_map(|card| card.whole.utilisation_ratio.value());
+        let full = if values.any(|value| value > 1.0) { 100.0 } else { 1.0 };
+        for card in self.cards.values_mut() {
+            card.whole.utilisation_ratio.divide_by(full);
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::sandbox::{Run, config, enrich};
 
 const UTIL: &str = "DCGM_FI_DEV_GPU_UTIL";
+const RATIO: &str = "DCGM_FI_DEV_GPU_UTIL_RATIO";
 const ENGINE: &str = "DCGM_FI_PROF_GR_ENGINE_ACTIVE";
 const POWER: &str = "DCGM_FI_DEV_POWER_USAGE";
 
@@ -66,7 +67,10 @@ fn old_and_new_names_count_and_sentinels_do_not() {
     for [activity, power] in [
         [format!("dcgm_gpu_utilization{old} 25\n"), format!("dcgm_power_usage{old} 90\n")],
         [line("dcgm_fi_dev_gpu_util", "pod=a", 25), line("dcgm_fi_dev_power_usage", "pod=a", 90)],
-        [line("DCGM_FI_DEV_GPU_UTIL_RATIO", "pod=a", 25), line("DCGM_FI_DEV_BOARD_POWER_WATTS", "pod=a", 90)],
+        [
+            line("DCGM_FI_DEV_GPU_UTIL_RATIO", "pod=a", 0.25),
+            line("DCGM_FI_DEV_BOARD_POWER_WATTS", "pod=a", 90),
+        ],
         [
             line(UTIL, "pod=a", 101) + &line("DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", "pod=a", 0.25),
             line(POWER, "pod=a", 90),
@@ -76,6 +80,26 @@ fn old_and_new_names_count_and_sentinels_do_not() {
     }
     let sentinels = [line(UTIL, "pod=a", 4294967295u32), line(POWER, "pod=a", 140737488355328u64)];
     assert_rows("", &node(""), &sentinels, &["none a/c 1 - -"]);
+}
+
+#[test]
+fn the_utilisation_ratio_is_a_percentage_only_where_a_card_passes_1() {
+    let cards = |first: f64, second: f64| [line(RATIO, "pod=a", first), line(RATIO, "UUID=GPU-1", second)];
+    assert_rows("", &node(""), &cards(0.87, 1.0), &["none a/c 1 0.87 -", "none / 1 1 -"]);
+    assert_rows("", &node(""), &cards(87.0, 1.0), &["none a/c 1 0.87 -", "none / 1 0.01 -"]);
+    assert_rows("", &node(""), &cards(1.0, 87.0), &["none a/c 1 0.01 -", "none / 1 0.87 -"]);
+}
+
+#[test]
+fn a_sentinel_a_pods_own_value_or_another_field_does_not_make_the_ratio_a_percentage() {
+    for sentinel in [4294967295.0, 42949672.95] {
+        let cards = [line(RATIO, "pod=a", 0.87), line(RATIO, "UUID=GPU-1", sentinel)];
+        assert_rows("", &node(""), &cards, &["none a/c 1 0.87 -", "none / 1 - -"]);
+    }
+    let over_the_maximum = [line(RATIO, "", 0.87), line(RATIO, "pod=a", 1.3)];
+    assert_rows("", &node(""), &over_the_maximum, &["none a/c 1 0.87 -"]);
+    let both_names = [line(RATIO, "pod=a", 0.87), line(UTIL, "UUID=GPU-1", 40)];
+    assert_rows("", &node(""), &both_names, &["none a/c 1 0.87 -", "none / 1 0.4 -"]);
 }
 
 fn instance(id: u8, profile: &str, holder: &str, engine: f64) -> String {
