@@ -36,10 +36,11 @@ impl Claim<'_> {
     pub(crate) fn grow_to(&mut self, bytes: usize) -> Result<(), Error> {
         let more = bytes.saturating_sub(self.bytes);
         self.bytes += more;
-        match self.budget.used.fetch_add(more, Relaxed) + more > self.budget.limit {
-            true => Err(Error::MergeBytes(self.budget.limit)),
-            false => Ok(()),
+        let used = self.budget.used.fetch_add(more, Relaxed) + more;
+        if used > self.budget.limit {
+            return Err(Error::MergeBytes(self.budget.limit));
         }
+        Ok(())
     }
 }
 

@@ -2,18 +2,34 @@
 
 use labelgraft_exposition::BodyError;
 
+/// A failure of the pipeline.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
+    /// The body cannot be read as metrics.
     #[error(transparent)]
     Body(#[from] BodyError),
+    /// The ledger's memory for one target is used up.
     #[error("the body names too many GPUs and pods for the ledger")]
     LedgerTooLarge,
+    /// The passes together keep more than this many bytes.
     #[error("the scrape would hold more than limits.merge_bytes ({0} bytes)")]
     MergeBytes(usize),
+    /// A rollup has too many groups.
     #[error("rollup {rollup} has more groups than limits.rollup_groups ({limit})")]
-    RollupGroups { rollup: String, limit: usize },
+    RollupGroups {
+        /// The rollup's name.
+        rollup: String,
+        /// The limit.
+        limit: usize,
+    },
+    /// A part of a rolled-up histogram would take the name of another family.
     #[error("rollup {rollup} would write {name}, which the scrape has already; give it another name")]
-    RollupName { rollup: String, name: String },
+    RollupName {
+        /// The rollup's name.
+        rollup: String,
+        /// The name that is taken.
+        name: String,
+    },
 }
 
 impl Error {

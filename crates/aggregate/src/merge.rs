@@ -1,4 +1,4 @@
-//! Holds series by family, and makes one exposition of several targets' families.
+//! Makes one exposition of several targets' families.
 
 use foldhash::HashSet;
 use foldhash::fast::RandomState;
@@ -6,79 +6,14 @@ use indexmap::IndexMap;
 use labelgraft_exposition::{MetricType, write_help, write_type};
 
 use crate::Tally;
-use crate::budget::BYTES_PER_IDENTITY;
+use crate::families::{Families, Lines};
 use crate::tally::Loss;
-
-const FAMILY_OVERHEAD: usize = 384;
-
-/// The families of one target, under the names that they are served by.
-#[derive(Default)]
-pub(crate) struct Held {
-    families: IndexMap<String, HeldFamily, RandomState>,
-    pub bytes: usize,
-}
-
-#[derive(Default)]
-struct HeldFamily {
-    help: Option<String>,
-    metric_type: Option<MetricType>,
-    lines: Lines,
-}
-
-#[derive(Default)]
-struct Lines {
-    text: Vec<u8>,
-    /// One for each line.
-    identities: Vec<u64>,
-}
-
-impl Held {
-    /// The index of a family, which is made if it is new.
-    pub(crate) fn family(&mut self, name: String) -> usize {
-        let entry = self.families.entry(name);
-        let (index, bytes) = (entry.index(), FAMILY_OVERHEAD + 3 * entry.key().len());
-        entry.or_insert_with(|| {
-            self.bytes += bytes;
-            HeldFamily::default()
-        });
-        index
-    }
-
-    /// The index of a family that the proxy computes.
-    pub(crate) fn gauge(&mut self, name: &str, help: &str) -> usize {
-        self.families.get_index_of(name).unwrap_or_else(|| {
-            let family = self.family(name.to_owned());
-            self.set_help(family, help);
-            self.set_type(family, MetricType::Gauge);
-            family
-        })
-    }
-
-    pub(crate) fn set_help(&mut self, family: usize, help: &str) {
-        self.bytes += help.len();
-        self.families[family].help = Some(help.to_owned());
-    }
-
-    pub(crate) fn set_type(&mut self, family: usize, metric_type: MetricType) {
-        self.families[family].metric_type = Some(metric_type);
-    }
-
-    /// Adds the one line that `write` appends.
-    #[inline]
-    pub(crate) fn push(&mut self, family: usize, identity: u64, write: impl FnOnce(&mut Vec<u8>)) {
-        let lines = &mut self.families[family].lines;
-        let before = lines.text.len();
-        write(&mut lines.text);
-        lines.identities.push(identity);
-        self.bytes += lines.text.len() - before + size_of::<u64>() + BYTES_PER_IDENTITY;
-    }
-}
 
 #[derive(Default)]
 struct MergedFamily {
     help: Option<String>,
     metric_type: Option<MetricType>,
-    /// Each with the index of its upstream's tally.
+    /// The lines of each target, with the index of its upstream.
     parts: Vec<(usize, Lines)>,
 }
 
@@ -87,8 +22,8 @@ struct MergedFamily {
 pub(crate) struct Merge(IndexMap<String, MergedFamily, RandomState>);
 
 impl Merge {
-    pub(crate) fn add(&mut self, held: Held, upstream: usize, tally: &mut Tally) {
-        for (name, family) in held.families {
+    pub(crate) fn add(&mut self, families: Families, upstream: usize, tally: &mut Tally) {
+        for (name, family) in families.into_named() {
             if self.conflicts(&name, family.metric_type) {
                 tally.lose(Loss::TypeConflict, family.lines.identities.len() as u64);
                 continue;
@@ -129,21 +64,28 @@ impl Merge {
             pieces.push(header);
             let series = family.parts.iter().map(|(_, lines)| lines.identities.len()).sum();
             let mut seen = HashSet::with_capacity_and_hasher(series, RandomState::default());
-            for (upstream, Lines { mut text, identities }) in family.parts {
+            for (upstream, lines) in family.parts {
                 let is_new: Vec<bool> =
-                    identities.into_iter().map(|identity| seen.insert(identity)).collect();
+                    lines.identities.iter().map(|&identity| seen.insert(identity)).collect();
                 let repeats = is_new.iter().filter(|is_new| !**is_new).count();
-                if repeats > 0 {
+                if repeats == 0 {
+                    pieces.push(lines.text);
+                } else {
                     duplicates(upstream, repeats as u64);
-                    let lines = text.split_inclusive(|&byte| byte == b'\n').zip(is_new);
-                    text = lines
-                        .filter_map(|(line, is_new)| is_new.then_some(line))
-                        .collect::<Vec<_>>()
-                        .concat();
+                    pieces.push(new_lines(&lines.text, &is_new));
                 }
-                pieces.push(text);
             }
         }
         pieces
     }
+}
+
+fn new_lines(text: &[u8], is_new: &[bool]) -> Vec<u8> {
+    let mut kept = Vec::new();
+    for (line, &is_new) in text.split_inclusive(|&byte| byte == b'\n').zip(is_new) {
+        if is_new {
+            kept.extend_from_slice(line);
+        }
+    }
+    kept
 }

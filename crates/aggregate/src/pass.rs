@@ -2,47 +2,52 @@
 //! and the ledger.
 
 use foldhash::HashSet;
-use labelgraft_enrich::{Added, Joiner, Kind, Series, Splicer};
+use labelgraft_enrich::{Added, Joiner, Series, Splicer};
 use labelgraft_exposition::{
     BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
 };
+use labelgraft_ledger::Observations;
 
 use crate::budget::{BYTES_PER_IDENTITY, Claim};
-use crate::ledger::{self, Readings};
-use crate::merge::Held;
+use crate::ended::SettledLedger;
+use crate::families::Families;
 use crate::rollup::Inputs;
 use crate::tally::Loss;
-use crate::{Error, Mode, Recipe, Rollup, Scrape, Tally};
+use crate::{Ended, Error, Mode, Recipe, Rollup, Scrape, Tally};
 
+/// The reading of one target's body. [`Scrape::open`] starts it.
 pub struct Pass<'s> {
     /// `None` once the body has ended.
     parser: Option<Parser>,
     claim: Claim<'s>,
-    pub(crate) has_samples: bool,
-    pub(crate) work: Work<'s>,
+    has_samples: bool,
+    stages: Stages<'s>,
 }
 
-pub(crate) struct Work<'s> {
+/// All that comes after the parser.
+struct Stages<'s> {
     scrape: &'s Scrape<'s>,
     recipe: &'s Recipe,
-    pub joiner: Joiner<'s>,
+    joiner: Joiner<'s>,
     splicer: Splicer<'s>,
     /// Rollups and the ledger take series with all their labels, whatever is served.
-    pub whole_splicer: Splicer<'s>,
+    whole_splicer: Splicer<'s>,
     route: Route,
-    pub output: Output,
-    pub rollups: Vec<(&'s Rollup, Inputs)>,
-    /// The served families whose names a rollup of a histogram could need.
-    pub lookalikes: HashSet<String>,
-    pub readings: Option<Readings>,
-    pub tally: Tally,
+    output: Output,
+    rollups: Vec<(&'s Rollup, Inputs)>,
+    lookalikes: HashSet<String>,
+    /// `None` without a ledger.
+    observations: Option<Observations>,
+    tally: Tally,
     bad_lines: Vec<BadLine>,
 }
 
-pub(crate) enum Output {
-    /// With the identities seen so far, where dropping labels can make series identical.
+enum Output {
+    /// Series leave as they come. Where dropping labels can make two of them identical, this has the
+    /// identities seen so far.
     Stream(Option<HashSet<u64>>),
-    Held(Held),
+    /// Series are kept until the merge.
+    Kept(Families),
 }
 
 /// Where the samples of the current shape go.
@@ -58,7 +63,7 @@ enum Serving {
     #[default]
     NotKept,
     NameTaken,
-    /// With the family's index, where it is held.
+    /// With the family's index, where series are kept for the merge.
     Served(usize),
 }
 
@@ -70,8 +75,8 @@ impl<'s> Pass<'s> {
         format: Format,
     ) -> Self {
         let Recipe { policy, join, drop_labels, .. } = recipe;
-        let rollups = recipe.rollups.iter().filter(|_| scrape.has_rollups);
-        let work = Work {
+        let rollups = if scrape.has_rollups { &recipe.rollups[..] } else { &[] };
+        let stages = Stages {
             scrape,
             recipe,
             joiner: Joiner::new(scrape.snapshot, policy, join, node),
@@ -80,58 +85,93 @@ impl<'s> Pass<'s> {
             route: Route::default(),
             output: match scrape.mode {
                 Mode::Stream => Output::Stream((!drop_labels.is_empty()).then(HashSet::default)),
-                Mode::Merge => Output::Held(Held::default()),
+                Mode::Merge => Output::Kept(Families::default()),
             },
-            rollups: rollups.map(|rollup| (rollup, Inputs::default())).collect(),
+            rollups: rollups.iter().map(|rollup| (rollup, Inputs::default())).collect(),
             lookalikes: HashSet::default(),
-            readings: recipe.ledger.as_ref().map(|_| Readings::default()),
+            observations: recipe.ledger.is_some().then(Observations::default),
             tally: Tally::default(),
             bad_lines: Vec::new(),
         };
         let parser = Some(Parser::new(format, scrape.limits.line_bytes));
-        Self { parser, claim: scrape.budget.claim(), has_samples: false, work }
+        Self { parser, claim: scrape.budget.claim(), has_samples: false, stages }
     }
 
     /// Takes the next bytes of the body. In [`Mode::Stream`] the finished lines are appended to `out`.
     /// Limits are checked once a call, so `chunk` should be tens of kilobytes at most.
     pub fn feed(&mut self, chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
-        self.work.bad_lines.clear();
+        self.stages.bad_lines.clear();
         if let Some(parser) = &mut self.parser {
-            parser.feed(chunk, &mut |event| self.work.take(event, out))?;
+            parser.feed(chunk, &mut |event| self.stages.take(event, out))?;
         }
         self.check_limits()
     }
 
-    /// Takes the end of the body.
-    pub fn end(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
-        self.work.bad_lines.clear();
+    /// Takes the end of the body, and gives what is left for [`Scrape::complete`].
+    pub fn close(mut self, out: &mut Vec<u8>) -> Result<Ended<'s>, Error> {
+        self.read_end(out)?;
+        Ok(self.into_ended())
+    }
+
+    pub(crate) fn read_end(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
+        self.stages.bad_lines.clear();
         if let Some(parser) = self.parser.take() {
-            self.has_samples = parser.finish(&mut |event| self.work.take(event, out))?;
+            self.has_samples = parser.finish(&mut |event| self.stages.take(event, out))?;
         }
         self.check_limits()
     }
 
-    /// The lines that the last call of [`feed`](Self::feed) or [`end`](Self::end) could not read.
+    pub(crate) fn into_ended(self) -> Ended<'s> {
+        let Stages { scrape, recipe, mut joiner, mut tally, observations, .. } = self.stages;
+        let statement = recipe
+            .ledger
+            .as_ref()
+            .zip(observations)
+            .map(|(ledger, observations)| ledger.settle(observations, scrape.snapshot, &mut joiner));
+        if let Some(statement) = &statement {
+            tally.ledger_ignored.extend(statement.ignored());
+        }
+        tally.limited = joiner.limited();
+        let splicer = self.stages.whole_splicer;
+        Ended {
+            recipe,
+            has_samples: self.has_samples,
+            families: match self.stages.output {
+                Output::Stream(_) => Families::default(),
+                Output::Kept(families) => families,
+            },
+            rollups: self.stages.rollups,
+            lookalikes: self.stages.lookalikes,
+            ledger: statement.map(|statement| SettledLedger { statement, joiner, splicer }),
+            tally,
+            bad_lines: self.stages.bad_lines,
+            _claim: self.claim,
+        }
+    }
+
+    /// The lines that the last call of [`feed`](Self::feed) could not read.
     pub fn bad_lines(&self) -> &[BadLine] {
-        &self.work.bad_lines
+        &self.stages.bad_lines
     }
 
     fn check_limits(&mut self) -> Result<(), Error> {
-        let work = &self.work;
-        work.readings.as_ref().map_or(Ok(()), Readings::check)?;
-        let mut bytes = match &work.output {
+        let stages = &self.stages;
+        if stages.observations.as_ref().is_some_and(Observations::is_too_large) {
+            return Err(Error::LedgerTooLarge);
+        }
+        let mut bytes = match &stages.output {
             Output::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
-            Output::Held(held) => held.bytes,
+            Output::Kept(families) => families.bytes,
         };
-        for (rollup, inputs) in &work.rollups {
-            rollup.check(inputs, work.scrape.limits.rollup_groups)?;
+        for (rollup, inputs) in &stages.rollups {
+            rollup.check(inputs, stages.scrape.limits.rollup_groups)?;
             bytes += inputs.bytes;
         }
         self.claim.grow_to(bytes)
     }
 }
 
-impl Work<'_> {
+impl Stages<'_> {
     #[inline]
     fn take(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
         match event {
@@ -148,7 +188,7 @@ impl Work<'_> {
         let Serving::Served(index) = self.serving(family) else { return };
         match &mut self.output {
             Output::Stream(_) => write_help(out, &self.recipe.prefix, &family.name, text),
-            Output::Held(held) => held.set_help(index, text),
+            Output::Kept(families) => families.set_help(index, text),
         }
     }
 
@@ -157,7 +197,7 @@ impl Work<'_> {
         let Serving::Served(index) = self.serving(family) else { return };
         match &mut self.output {
             Output::Stream(_) => write_type(out, &self.recipe.prefix, &family.name, metric_type),
-            Output::Held(held) => held.set_type(index, metric_type),
+            Output::Kept(families) => families.set_type(index, metric_type),
         }
     }
 
@@ -174,14 +214,14 @@ impl Work<'_> {
             self.route = self.route(family, sample.name());
         }
         let Route { serving, enrich, ref rollups } = self.route;
-        if serving == Serving::NotKept && rollups.is_empty() && self.readings.is_none() {
+        if serving == Serving::NotKept && rollups.is_empty() && self.observations.is_none() {
             return Next::SkipName;
         }
 
-        // dcgm's labels are held against the proxy's even in a family that is not enriched.
+        // Labels that a tenant could have set are checked even in a family that is not enriched.
         let is_counted = enrich || !rollups.is_empty();
         let mut added = Added::default();
-        if is_counted || self.recipe.join.kind == Kind::Dcgm || self.readings.is_some() {
+        if is_counted || self.recipe.join.kind.copies_pod_labels() || self.observations.is_some() {
             self.joiner.join_next(sample);
             let joined = self.joiner.current();
             added = joined.added();
@@ -190,12 +230,12 @@ impl Work<'_> {
                 let series = self.whole_splicer.splice(sample, added, true);
                 for &index in rollups {
                     let (rollup, inputs) = &mut self.rollups[index];
-                    rollup.observe(&series, joined, family.bound_label(), inputs);
+                    rollup.observe(&series, sample.value(), joined, family.bound_label(), inputs);
                 }
             }
         }
-        if let Some(readings) = &mut self.readings {
-            readings.observe(sample, &self.joiner.subject(sample));
+        if let Some(observations) = &mut self.observations {
+            observations.observe(sample, &self.joiner.subject(sample));
         }
 
         match serving {
@@ -206,7 +246,7 @@ impl Work<'_> {
                 match self.output.write(family, index, &series, &self.recipe.prefix, out) {
                     Ok(()) => {
                         self.tally.series += 1;
-                        self.scrape.inspect.inspect(|inspect| inspect(&series));
+                        self.scrape.inspect(&series);
                     }
                     Err(loss) => self.tally.lose(loss, 1),
                 }
@@ -217,13 +257,14 @@ impl Work<'_> {
 
     fn route(&mut self, family: &Family, sample_name: &str) -> Route {
         let serving = self.serving(family);
-        let is_shadowed = self.readings.is_some() && ledger::FAMILIES.contains(&&*family.name);
+        let is_shadowed =
+            self.observations.is_some() && labelgraft_ledger::families().any(|name| *name == *family.name);
         let is_input =
             |rollup: &Rollup| !is_shadowed && (rollup.of == *family.name || rollup.of == sample_name);
         Route {
             serving,
             enrich: matches!(serving, Serving::Served(_)) && self.recipe.enrich.matches(&family.name),
-            rollups: (0..self.rollups.len()).filter(|&index| is_input(self.rollups[index].0)).collect(),
+            rollups: (0..self.rollups.len()).filter(|&index| is_input(&self.recipe.rollups[index])).collect(),
         }
     }
 
@@ -238,7 +279,7 @@ impl Work<'_> {
         self.lookalikes.extend(self.scrape.lookalike(prefix, family));
         match &mut self.output {
             Output::Stream(_) => Serving::Served(0),
-            Output::Held(held) => Serving::Served(held.family(format!("{prefix}{}", family.name))),
+            Output::Kept(families) => Serving::Served(families.family(format!("{prefix}{}", family.name))),
         }
     }
 }
@@ -260,9 +301,9 @@ impl Output {
                 }
                 series.write(out, prefix);
             }
-            Self::Held(held) => {
+            Self::Kept(families) => {
                 let suffix = &series.sample.name()[family.name.len()..];
-                held.push(index, series.identity(suffix), |text| series.write(text, prefix));
+                families.push(index, series.identity(suffix), |text| series.write(text, prefix));
             }
         }
         Ok(())

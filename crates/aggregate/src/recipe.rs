@@ -1,22 +1,31 @@
 //! What is to be done with an upstream's series.
 
 use labelgraft_enrich::{Join, Kind, Patterns, Policy, Reads};
+use labelgraft_ledger::Ledger;
 
-use crate::ledger::{self, Ledger};
 use crate::scrape::UP;
 use crate::{Filter, Rollup};
 
+/// All that is done with one upstream's series.
 #[derive(Clone, Debug)]
 pub struct Recipe {
     /// The upstream's name.
     pub name: String,
+    /// The labels that name a series' objects.
     pub join: Join,
+    /// The labels that the objects give.
     pub policy: Policy,
+    /// What is put before the name of each of the exporter's families.
     pub prefix: String,
+    /// The families that are served.
     pub keep: Patterns,
+    /// The families that get labels.
     pub enrich: Patterns,
+    /// The labels that are taken off the served series.
     pub drop_labels: Vec<String>,
+    /// The families that are computed from others.
     pub rollups: Vec<Rollup>,
+    /// The settings of the GPU ledger, if there is to be one.
     pub ledger: Option<Ledger>,
 }
 
@@ -38,9 +47,10 @@ impl Recipe {
 
     /// Whether the proxy may compute a family of this name without being told to.
     pub fn is_built_in_family(name: &str) -> bool {
-        name == UP || ledger::FAMILIES.contains(&name)
+        name == UP || labelgraft_ledger::families().any(|family| family == name)
     }
 
+    /// Adds all that the recipe reads of the cluster.
     pub fn add_reads(&self, reads: &mut Reads) {
         reads.add_policy(&self.policy);
         for filter in self.rollups.iter().flat_map(|rollup| &rollup.filters) {
@@ -54,10 +64,14 @@ impl Recipe {
     }
 }
 
+/// The bounds on the memory of one scrape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
+    /// The longest line that is read.
     pub line_bytes: usize,
+    /// The most that all passes together may keep.
     pub merge_bytes: usize,
+    /// The most groups that one rollup may have.
     pub rollup_groups: usize,
 }
 

@@ -8,33 +8,46 @@ use labelgraft_exposition::{Label, format_value, unescape};
 
 use crate::Error;
 use crate::budget::BYTES_PER_IDENTITY;
-use crate::merge::Held;
+use crate::families::Families;
 
+/// A family that is computed from the series of another, in groups.
 #[derive(Clone, Debug)]
 pub struct Rollup {
+    /// The name that it is served under.
     pub name: String,
     /// The exporter's name for a family, or for one part of a histogram or summary.
     pub of: String,
+    /// A series counts only if it passes all of these.
     pub filters: Vec<Filter>,
+    /// The labels that make a group.
     pub by: Vec<String>,
+    /// What is made of a group's values.
     pub op: Op,
 }
 
+/// A condition that a series must meet to count in a rollup.
 #[derive(Clone, Debug)]
 pub enum Filter {
+    /// The value of this label, added or not, matches.
     Label(String, Patterns),
+    /// A condition holds of the series' objects.
     Source(Condition),
 }
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
 )]
+/// What a rollup makes of a group's values. A `NaN` is passed over.
 #[strum(serialize_all = "lowercase")]
 pub enum Op {
+    /// Their sum.
     #[default]
     Sum,
+    /// Their number.
     Count,
+    /// The least.
     Min,
+    /// The greatest.
     Max,
 }
 
@@ -45,7 +58,9 @@ pub(crate) struct Inputs {
     /// What follows the rollup's name in each group's line: `{team="a"}`, or `_sum{team="a"}`.
     groups: IndexSet<Box<[u8]>, RandomState>,
     series: Vec<Input>,
+    /// Room in which the key of a group is put together.
     key: Vec<u8>,
+    /// About how much memory all this takes.
     pub bytes: usize,
 }
 
@@ -56,11 +71,14 @@ struct Input {
 }
 
 impl Rollup {
+    /// Takes one series of the rollup's family.
+    ///
     /// `bound` is the family's `le` or `quantile`. Such a family is rolled up part by part, since a sum
     /// over buckets, counts and sums together would mean nothing.
     pub(crate) fn observe(
         &self,
         series: &Series<'_>,
+        value: f64,
         joined: Joined<'_>,
         bound: Option<&str>,
         inputs: &mut Inputs,
@@ -80,16 +98,19 @@ impl Rollup {
             bound.filter(|&bound| !series.get(bound).is_empty() && !self.by.iter().any(|by| by == bound));
         let mut separator = b'{';
         for name in self.by.iter().map(String::as_str).chain(bound) {
-            key.push(std::mem::replace(&mut separator, b','));
+            key.push(separator);
+            separator = b',';
             Label { name, value: series.get(name) }.write(key);
         }
-        key.extend((separator == b',').then_some(b'}'));
+        if separator == b',' {
+            key.push(b'}');
+        }
 
         let group = inputs.groups.get_index_of(&key[..]).unwrap_or_else(|| {
             inputs.bytes += key.len() + 64;
             inputs.groups.insert_full(key[..].into()).0
         });
-        inputs.series.push(Input { identity: series.identity(name), group, value: series.sample.value() });
+        inputs.series.push(Input { identity: series.identity(name), group, value });
         inputs.bytes += size_of::<Input>() + BYTES_PER_IDENTITY;
     }
 
@@ -98,10 +119,10 @@ impl Rollup {
     }
 
     fn check_groups(&self, groups: usize, limit: usize) -> Result<(), Error> {
-        match groups > limit {
-            true => Err(Error::RollupGroups { rollup: self.name.clone(), limit }),
-            false => Ok(()),
+        if groups > limit {
+            return Err(Error::RollupGroups { rollup: self.name.clone(), limit });
         }
+        Ok(())
     }
 
     /// Adds the rollup's series to `out`, in order of their labels. The parts of a histogram add a
@@ -111,16 +132,16 @@ impl Rollup {
         targets: impl Iterator<Item = &'a Inputs> + Clone,
         limit: usize,
         taken: &HashSet<String>,
-        out: &mut Held,
+        out: &mut Families,
     ) -> Result<(), Error> {
         let series = targets.clone().map(|inputs| inputs.series.len()).sum();
         let mut seen = HashSet::with_capacity_and_hasher(series, RandomState::default());
         let mut groups = IndexMap::<&[u8], Accumulator, RandomState>::default();
         for inputs in targets {
-            for input in
-                inputs.series.iter().filter(|input| seen.insert(input.identity) && !input.value.is_nan())
-            {
-                groups.entry(&inputs.groups[input.group]).or_default().add(self.op, input.value);
+            for input in &inputs.series {
+                if seen.insert(input.identity) && !input.value.is_nan() {
+                    groups.entry(&inputs.groups[input.group]).or_default().add(self.op, input.value);
+                }
             }
             self.check_groups(groups.len(), limit)?;
         }

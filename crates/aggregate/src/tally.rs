@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use labelgraft_enrich::{Limited, Outcome};
 use labelgraft_exposition::{BadLine, Fault};
+use labelgraft_ledger::Ignored;
 use strum::{EnumCount, VariantArray};
-
-use crate::ledger::Ignored;
 
 /// Why a well-formed sample was dropped.
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr, strum::VariantArray)]
@@ -18,19 +17,24 @@ pub(crate) enum Loss {
     NameTaken,
 }
 
+/// The count of what became of one or more bodies' lines.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     /// The exporter's series that are served.
     pub series: u64,
     /// Dropped lines, by one of [`Tally::drop_reasons`].
     pub dropped: BTreeMap<&'static str, u64>,
+    /// The first line that could not be read.
     pub first_bad_line: Option<BadLine>,
+    /// What the limits on added labels have cost.
     pub limited: Limited,
+    /// What the ledger did not believe, by reason.
     pub ledger_ignored: BTreeMap<Ignored, u64>,
     pub(crate) joins: [u64; Outcome::COUNT],
 }
 
 impl Tally {
+    /// Every reason for which a line can be dropped.
     pub fn drop_reasons() -> impl Iterator<Item = &'static str> {
         Fault::VARIANTS.iter().map(Into::into).chain(Loss::VARIANTS.iter().map(Into::into))
     }
@@ -52,10 +56,7 @@ impl Tally {
         }
     }
 
-    pub(crate) fn ignore(&mut self, reason: Ignored) {
-        *self.ledger_ignored.entry(reason).or_default() += 1;
-    }
-
+    /// Adds another tally's counts to these.
     pub fn add(&mut self, other: &Self) {
         self.series += other.series;
         for (&reason, &lines) in &other.dropped {

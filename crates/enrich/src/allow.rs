@@ -10,11 +10,17 @@ use crate::{Entries, Objects, Patterns};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum List {
+    /// The pod's labels.
     PodLabels,
+    /// The pod's annotations.
     PodAnnotations,
+    /// The node's labels.
     NodeLabels,
+    /// The node's annotations.
     NodeAnnotations,
+    /// The namespace's labels.
     NamespaceLabels,
+    /// The namespace's annotations.
     NamespaceAnnotations,
 }
 
@@ -83,6 +89,7 @@ impl Allow {
     /// An annotation that no wildcard allows: it holds a copy of the whole object, secrets included.
     pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
+    /// Adds patterns to one of the lists.
     pub fn add(&mut self, list: List, entries: impl IntoIterator<Item = impl AsRef<str>>) {
         let Allowed { patterns, named } = &mut self.0[list as usize];
         patterns.extend(entries);
@@ -99,6 +106,7 @@ impl Allow {
         }
     }
 
+    /// Whether `key` is copied from this map.
     pub fn allows(&self, list: List, key: &str) -> bool {
         let patterns = &self.0[list as usize].patterns;
         let is_listed = if key == Self::LAST_APPLIED { patterns.names(key) } else { patterns.includes(key) };

@@ -2,27 +2,35 @@
 
 use labelgraft_exposition::{Places, Sample};
 
-use crate::{Join, Kind, Namespace, Node, Pod, Snapshot};
+use crate::{Join, Namespace, Node, Pod, Snapshot};
 
 /// What a series says of its objects, as escaped label values. What it does not say is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Subject<'a> {
+    /// The namespace's name.
     pub namespace: &'a str,
+    /// The pod's name.
     pub pod: &'a str,
+    /// The pod's UID.
     pub uid: &'a str,
+    /// The node's name.
     pub node: &'a str,
-    /// dcgm-exporter's host name, which is sometimes its node's name.
+    /// The exporter's host name, which is sometimes the name of its node.
     pub host: &'a str,
 }
 
 /// The objects that a series was joined to.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Objects<'a> {
+    /// The pod, where the series names one that is in the cache.
     pub pod: Option<&'a Pod>,
+    /// The node, where it is in the cache.
     pub node: Option<&'a Node>,
+    /// The namespace, where it is in the cache.
     pub namespace: Option<&'a Namespace>,
-    /// Known even where the object is not in the cache.
+    /// The node's name, which may be known even where the node is not in the cache.
     pub node_name: &'a str,
+    /// The namespace's name, which may be known even where the namespace is not in the cache.
     pub namespace_name: &'a str,
 }
 
@@ -30,9 +38,11 @@ pub struct Objects<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray, strum::EnumCount)]
 #[strum(serialize_all = "snake_case")]
 pub enum Outcome {
+    /// The pod was found.
     Joined,
     /// The series names no pod, like that of a free GPU or a node.
     NoPod,
+    /// The cache has no pod of that name or UID.
     PodNotFound,
     /// The name and the UID do not belong to the same pod.
     UidMismatch,
@@ -69,7 +79,6 @@ pub(crate) struct SubjectReader {
     uid: Places,
     node: Places,
     host: Places,
-    /// kube-state-metrics has `uid` on services too.
     uid_needs_pod: bool,
     /// How many of a sample's first labels it takes to have all of these.
     pub extent: usize,
@@ -77,14 +86,13 @@ pub(crate) struct SubjectReader {
 
 impl SubjectReader {
     pub(crate) fn new(join: &Join, sample: Sample<'_>) -> Self {
-        let hosts: &[&str] = if join.kind == Kind::Dcgm { &["Hostname", "hostname"] } else { &[] };
+        let exporter = join.kind.exporter();
         let [namespace, pod, uid, node] =
             [&join.namespace, &join.pod, &join.uid, &join.node].map(|names| Places::find(sample, names));
-        let host = Places::find(sample, hosts);
+        let host = Places::find(sample, exporter.host_labels);
         let extent =
             [&namespace, &pod, &uid, &node, &host].map(Places::extent).into_iter().fold(0, usize::max);
-        let uid_needs_pod = join.kind == Kind::KubeStateMetrics;
-        Self { namespace, pod, uid, node, host, uid_needs_pod, extent }
+        Self { namespace, pod, uid, node, host, uid_needs_pod: exporter.uid_needs_pod, extent }
     }
 
     #[inline(always)]

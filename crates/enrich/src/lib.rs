@@ -6,12 +6,12 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use labelgraft_enrich::{Allow, Join, Joiner, Kind, List, Pod, Policy, Snapshot, Splicer, Standing};
+//! use labelgraft_enrich::{Allow, Join, Joiner, Kind, List, Liveness, Pod, Policy, Snapshot, Splicer};
 //! use labelgraft_exposition::{Label, SampleBuf};
 //!
 //! let mut pod = Pod { namespace: "ml".into(), name: "train-0".into(), ..Pod::default() };
 //! pod.metadata.labels = [("team", "vision")].into_iter().collect();
-//! let snapshot = Snapshot::new([(Arc::new(pod), Standing::Live(0))], [], []);
+//! let snapshot = Snapshot::new([(Arc::new(pod), Liveness::Live(0))], [], []);
 //!
 //! let mut allow = Allow::default();
 //! allow.add(List::PodLabels, ["team"]);
@@ -28,15 +28,18 @@
 //! assert_eq!(out, b"steps{namespace=\"ml\",pod=\"train-0\",pod_label_team=\"vision\"} 7\n");
 //! ```
 
+mod added;
 mod allow;
-mod gpu;
+mod gpu_use;
 mod join;
+mod joiner;
 mod kind;
 mod memo;
 mod pattern;
 mod policy;
 mod reads;
 mod records;
+mod released;
 mod rule;
 mod series;
 mod snapshot;
@@ -44,18 +47,24 @@ mod source;
 mod splice;
 mod workload;
 
+pub use added::Added;
 pub use allow::{Allow, List};
-pub use gpu::{Container, GpuLimit, GpuUse, Scheduler};
+pub use gpu_use::{Container, GpuLimit, GpuUse};
 pub use join::{Objects, Outcome, Subject};
+pub use joiner::{Joiner, Limited};
 pub use kind::{Join, Kind};
-pub use memo::{Added, Joined, Joiner, Limited};
+pub use memo::Joined;
 pub use pattern::Patterns;
 pub use policy::{Graft, Origin, Policy};
 pub use reads::Reads;
 pub use records::{Entries, Metadata, Namespace, Node, Pod, Text};
 pub use rule::{Condition, Miss, Rule, RuleNameError, Step, Value};
 pub use series::Series;
-pub use snapshot::{Snapshot, Standing};
+pub use snapshot::{Liveness, Snapshot};
 pub use source::{Field, Source};
 pub use splice::Splicer;
 pub use workload::{Owner, Workload};
+
+// Names of version 0.1.
+#[doc(hidden)]
+pub use {released::Scheduler, snapshot::Liveness as Standing};

@@ -1,13 +1,13 @@
-//! Joins each subject once per scrape, and keeps its labels as text that is ready to be copied.
+//! The joins that one scrape has made so far, by their subject.
 
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use labelgraft_exposition::{Label, Sample, escape_into, unescape};
+use labelgraft_exposition::escape_into;
 
-use crate::join::SubjectReader;
-use crate::{Join, Namespace, Node, Objects, Outcome, Pod, Policy, Snapshot, Subject};
+use crate::added::Cut;
+use crate::{Added, Graft, Namespace, Node, Objects, Outcome, Pod, Subject};
 
 /// The memo is emptied when it outgrows the cluster by this measure, as it does under a body of
 /// made-up names. That costs time only: the snapshot gives the same answers again.
@@ -18,209 +18,7 @@ const MAX_BYTES: usize = 1 << 30;
 /// A body with this many subjects is taken to name every object of the cluster.
 const CLUSTER_WIDE: usize = 1024;
 
-/// Joins the series of one target, in one scrape.
-pub struct Joiner<'s> {
-    snapshot: &'s Snapshot,
-    policy: &'s Policy,
-    join: &'s Join,
-    exporter_node: Option<&'s str>,
-    reader: SubjectReader,
-    memo: Memo<'s>,
-    limited: Limited,
-}
-
-/// How often a limit cost an object a part of a value, or a whole label.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Limited {
-    pub values_cut: u64,
-    pub labels_left_out: u64,
-}
-
-/// The result of a join.
-#[derive(Clone, Copy)]
-pub struct Joined<'a> {
-    entry: &'a Entry<'a>,
-    memo: &'a Memo<'a>,
-}
-
-impl<'a> Joined<'a> {
-    #[inline]
-    pub fn outcome(self) -> Outcome {
-        self.entry.outcome
-    }
-
-    #[inline]
-    pub fn added(self) -> Added<'a> {
-        let (first, end) = self.entry.cuts;
-        Added {
-            text: self.entry.part(&self.memo.text, LABELS),
-            cuts: &self.memo.cuts[first as usize..end as usize],
-        }
-    }
-
-    pub fn objects(self) -> Objects<'a> {
-        let Entry { pod, node, namespace, .. } = *self.entry;
-        let [node_name, namespace_name] =
-            [NODE_NAME, NAMESPACE_NAME].map(|part| self.entry.part(&self.memo.text, part));
-        Objects { pod, node, namespace, node_name, namespace_name }
-    }
-}
-
-/// The labels that a series' objects give, as `,a="b",c="d"`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Added<'a> {
-    pub(crate) text: &'a str,
-    cuts: &'a [Cut],
-}
-
-/// Where a label's name ends, and where the whole label does.
-#[derive(Clone, Copy, Debug)]
-struct Cut {
-    name_end: u32,
-    end: u32,
-}
-
-impl<'a> Added<'a> {
-    #[inline]
-    pub(crate) fn labels(self) -> impl Iterator<Item = Label<'a>> {
-        (0..self.cuts.len()).map(move |index| self.label(index))
-    }
-
-    /// The label `name`, with its index.
-    #[inline]
-    pub(crate) fn find(self, name: &str) -> Option<(usize, Label<'a>)> {
-        let mut start = 0;
-        let index = self.cuts.iter().position(|cut| {
-            let own = std::mem::replace(&mut start, cut.end as usize) + 1..cut.name_end as usize;
-            own.len() == name.len() && self.text.as_bytes()[own] == *name.as_bytes()
-        })?;
-        Some((index, self.label(index)))
-    }
-
-    #[inline(always)]
-    fn label(self, index: usize) -> Label<'a> {
-        let (range, name_end) = (self.range(index), self.cuts[index].name_end as usize);
-        Label { name: &self.text[range.start + 1..name_end], value: &self.text[name_end + 2..range.end - 1] }
-    }
-
-    /// Where the label at `index` stands in the text, with its comma.
-    #[inline]
-    pub(crate) fn range(self, index: usize) -> std::ops::Range<usize> {
-        index.checked_sub(1).map_or(0, |before| self.cuts[before].end as usize)..self.cuts[index].end as usize
-    }
-}
-
-impl<'s> Joiner<'s> {
-    /// `exporter_node` counts only for a kind of exporter that runs on each node.
-    pub fn new(
-        snapshot: &'s Snapshot,
-        policy: &'s Policy,
-        join: &'s Join,
-        exporter_node: Option<&'s str>,
-    ) -> Self {
-        let exporter_node = exporter_node.filter(|_| join.kind.runs_on_each_node());
-        let (reader, memo, limited) = Default::default();
-        Self { snapshot, policy, join, exporter_node, reader, memo, limited }
-    }
-
-    /// Joins the next sample of the body. Of a run of samples of one shape, all or none must be shown.
-    #[inline]
-    pub fn join_next(&mut self, sample: Sample<'_>) -> Joined<'_> {
-        if !sample.repeats_labels(self.reader.extent) {
-            if !sample.repeats_shape() {
-                self.reader = SubjectReader::new(self.join, sample);
-            }
-            self.seek(&self.subject(sample));
-        }
-        self.current()
-    }
-
-    /// What the sample that was joined last says of its objects.
-    #[inline]
-    pub fn subject<'a>(&self, sample: Sample<'a>) -> Subject<'a> {
-        self.reader.read(sample)
-    }
-
-    /// Joins something that is not part of the body, once that has ended.
-    pub fn join(&mut self, subject: &Subject<'_>) -> Joined<'_> {
-        self.seek(subject);
-        self.current()
-    }
-
-    /// The result of the last join, which there must have been.
-    #[inline]
-    pub fn current(&self) -> Joined<'_> {
-        Joined { entry: &self.memo.entries[self.memo.last], memo: &self.memo }
-    }
-
-    pub fn limited(&self) -> Limited {
-        self.limited
-    }
-
-    #[inline]
-    fn seek(&mut self, subject: &Subject<'_>) {
-        // Few of a pod's series name its node. They can share the entry of the others.
-        let without_node = Subject { node: "", ..*subject };
-        self.memo.last = self.memo.find(&without_node).unwrap_or_else(|| self.insert(&without_node));
-        if !subject.node.is_empty() && self.current().entry.part(&self.memo.text, NODE_NAME) != subject.node {
-            self.memo.last = self.memo.find(subject).unwrap_or_else(|| self.insert(subject));
-        }
-    }
-
-    fn insert(&mut self, subject: &Subject<'_>) -> usize {
-        let snapshot = self.snapshot;
-        let limit = (snapshot.len() * BYTES_PER_OBJECT).clamp(MIN_BYTES, MAX_BYTES);
-        if self.memo.bytes() > limit {
-            self.memo = Memo::default();
-        } else if self.memo.entries.len() == CLUSTER_WIDE {
-            // An eighth is spare, for objects with longer texts than the first ones.
-            let times = (snapshot.len() * 9 / 8).div_ceil(CLUSTER_WIDE);
-            self.memo.reserve(times.min(limit / self.memo.bytes()));
-        }
-        let exporter_node =
-            self.exporter_node.or_else(|| snapshot.node(&unescape(subject.host)).map(|node| &*node.name));
-        let found = subject.find_pod(snapshot, exporter_node);
-        let pod = found.ok();
-        let node_name = match subject.node {
-            "" => exporter_node.or(pod.map(|pod| &*pod.node)).unwrap_or("").into(),
-            named => unescape(named),
-        };
-        let namespace_name =
-            pod.map_or_else(|| unescape(subject.namespace), |pod| pod.namespace.as_str().into());
-        let (node, namespace) = (snapshot.node(&node_name), snapshot.namespace(&namespace_name));
-        let objects =
-            Objects { pod, node, namespace, node_name: &node_name, namespace_name: &namespace_name };
-
-        let Memo { text, cuts, .. } = &mut self.memo;
-        let mut bounds = [text.len() as u32; PARTS + 1];
-        for (part, end) in
-            parts(subject).into_iter().chain([&*node_name, &namespace_name]).zip(&mut bounds[1..])
-        {
-            text.push_str(part);
-            *end = text.len() as u32;
-        }
-        let (start, first_cut) = (text.len(), cuts.len() as u32);
-        for graft in self.policy.grafts(&objects) {
-            if graft.is_surplus {
-                self.limited.labels_left_out += 1;
-                continue;
-            }
-            self.limited.values_cut += u64::from(graft.cut_from.is_some());
-            text.push(',');
-            text.push_str(&graft.name);
-            let name_end = (text.len() - start) as u32;
-            text.push_str("=\"");
-            escape_into(text, graft.value);
-            text.push('"');
-            cuts.push(Cut { name_end, end: (text.len() - start) as u32 });
-        }
-        bounds[PARTS] = text.len() as u32;
-        let (outcome, cuts) = (found.err().unwrap_or(Outcome::Joined), (first_cut, cuts.len() as u32));
-        self.memo.push(subject, Entry { bounds, cuts, pod, node, namespace, outcome })
-    }
-}
-
-/// An entry's text is its subject's five parts, and then these.
+/// The numbers of an entry's parts of text. The five parts of its subject come first.
 const NODE_NAME: usize = 5;
 const NAMESPACE_NAME: usize = 6;
 const LABELS: usize = 7;
@@ -231,68 +29,177 @@ fn parts<'a>(subject: &Subject<'a>) -> [&'a str; 5] {
     [subject.pod, subject.uid, subject.namespace, subject.node, subject.host]
 }
 
+/// The result of a join.
+#[derive(Clone, Copy)]
+pub struct Joined<'a> {
+    entry: &'a Entry<'a>,
+    memo: &'a Memo<'a>,
+}
+
+impl<'a> Joined<'a> {
+    /// How the search for the pod ended.
+    #[inline]
+    pub fn outcome(self) -> Outcome {
+        self.entry.found.outcome
+    }
+
+    /// The labels that the objects give.
+    #[inline]
+    pub fn added(self) -> Added<'a> {
+        let cuts = self.entry.first_cut as usize..self.entry.end_cut as usize;
+        Added { text: self.part(LABELS), cuts: &self.memo.cuts[cuts] }
+    }
+
+    /// The objects that were found.
+    pub fn objects(self) -> Objects<'a> {
+        self.entry.found.objects(self.node_name(), self.part(NAMESPACE_NAME))
+    }
+
+    #[inline]
+    pub(crate) fn node_name(self) -> &'a str {
+        self.part(NODE_NAME)
+    }
+
+    #[inline]
+    fn part(self, part: usize) -> &'a str {
+        let bounds = &self.entry.bounds;
+        &self.memo.text[bounds[part] as usize..bounds[part + 1] as usize]
+    }
+}
+
+/// What the snapshot has for a subject.
+#[derive(Clone, Copy)]
+pub(crate) struct Found<'s> {
+    pub pod: Option<&'s Pod>,
+    pub node: Option<&'s Node>,
+    pub namespace: Option<&'s Namespace>,
+    pub outcome: Outcome,
+}
+
+impl<'a> Found<'a> {
+    pub(crate) fn objects(self, node_name: &'a str, namespace_name: &'a str) -> Objects<'a> {
+        Objects { pod: self.pod, node: self.node, namespace: self.namespace, node_name, namespace_name }
+    }
+}
+
 struct Entry<'s> {
     /// Where each part starts in [`Memo::text`], and where the last one ends.
     bounds: [u32; PARTS + 1],
-    cuts: (u32, u32),
-    pod: Option<&'s Pod>,
-    node: Option<&'s Node>,
-    namespace: Option<&'s Namespace>,
-    outcome: Outcome,
+    /// Its labels are those from `first_cut` up to `end_cut` in [`Memo::cuts`].
+    first_cut: u32,
+    end_cut: u32,
+    found: Found<'s>,
 }
 
 impl Entry<'_> {
     #[inline]
-    fn part<'t>(&self, text: &'t str, part: usize) -> &'t str {
-        &text[self.bounds[part] as usize..self.bounds[part + 1] as usize]
-    }
-
-    #[inline]
     fn is_for(&self, text: &str, subject: &Subject<'_>) -> bool {
         parts(subject).into_iter().zip(self.bounds.windows(2)).all(|(part, bounds)| {
-            let held = &text.as_bytes()[bounds[0] as usize..bounds[1] as usize];
-            held.len() == part.len() && (part.is_empty() || held == part.as_bytes())
+            let own = &text.as_bytes()[bounds[0] as usize..bounds[1] as usize];
+            own.len() == part.len() && (part.is_empty() || own == part.as_bytes())
         })
     }
 }
 
-/// All entries share one text, so that a subject and its labels are neighbours in memory.
+/// Each subject's objects and rendered labels. All entries share one text, so that a subject and its
+/// labels are neighbours in memory.
 #[derive(Default)]
-struct Memo<'s> {
+pub(crate) struct Memo<'s> {
     text: String,
     cuts: Vec<Cut>,
     entries: Vec<Entry<'s>>,
-    /// Each entry's index, and its subject's hash.
-    table: HashTable<(u32, u32)>,
+    table: HashTable<Slot>,
     hasher: RandomState,
-    last: usize,
+    /// The index of the entry that was found or inserted last.
+    current: usize,
+}
+
+/// An entry's index, and the hash of its subject.
+struct Slot {
+    index: u32,
+    hash: u32,
 }
 
 impl<'s> Memo<'s> {
+    /// The entry that was found or inserted last, which there must have been.
+    #[inline]
+    pub(crate) fn current(&self) -> Joined<'_> {
+        Joined { entry: &self.entries[self.current], memo: self }
+    }
+
+    /// Makes the subject's entry the current one, and tells whether it has one.
+    #[inline]
+    pub(crate) fn select(&mut self, subject: &Subject<'_>) -> bool {
+        let Some(index) = self.find(subject) else { return false };
+        self.current = index;
+        true
+    }
+
     #[inline]
     fn find(&self, subject: &Subject<'_>) -> Option<usize> {
         let is_for =
             |index: usize| self.entries.get(index).is_some_and(|entry| entry.is_for(&self.text, subject));
         // Families list their objects in one order, so the subject is mostly the one that came next before.
-        [self.last + 1, self.last].into_iter().find(|&index| is_for(index)).or_else(|| {
+        [self.current + 1, self.current].into_iter().find(|&index| is_for(index)).or_else(|| {
             let hash = self.hasher.hash_one(subject) as u32;
-            let found = self.table.find(widen(hash), |&(index, held)| held == hash && is_for(index as usize));
-            found.map(|&(index, _)| index as usize)
+            let slot =
+                self.table.find(widen(hash), |slot| slot.hash == hash && is_for(slot.index as usize))?;
+            Some(slot.index as usize)
         })
     }
 
-    fn push(&mut self, subject: &Subject<'_>, entry: Entry<'s>) -> usize {
-        let hash = self.hasher.hash_one(subject) as u32;
-        self.table.insert_unique(widen(hash), (self.entries.len() as u32, hash), |&(_, hash)| widen(hash));
-        self.entries.push(entry);
-        self.entries.len() - 1
+    /// Prepares for one more entry, in a cluster of this many objects.
+    pub(crate) fn make_room(&mut self, objects: usize) {
+        let limit = (objects * BYTES_PER_OBJECT).clamp(MIN_BYTES, MAX_BYTES);
+        if self.bytes() > limit {
+            *self = Self::default();
+        } else if self.entries.len() == CLUSTER_WIDE {
+            // Growing by steps would leave as much behind in holes. An eighth is spare, for objects with
+            // longer texts than the first ones.
+            let times = (objects * 9 / 8).div_ceil(CLUSTER_WIDE).min(limit / self.bytes());
+            self.text.reserve(self.text.len() * times);
+            self.cuts.reserve(self.cuts.len() * times);
+            self.entries.reserve(self.entries.len() * times);
+        }
     }
 
-    /// Makes room for `times` as much again. Growing by steps would leave as much behind in holes.
-    fn reserve(&mut self, times: usize) {
-        self.text.reserve(self.text.len() * times);
-        self.cuts.reserve(self.cuts.len() * times);
-        self.entries.reserve(self.entries.len() * times);
+    /// Adds an entry, which becomes the current one.
+    pub(crate) fn insert(
+        &mut self,
+        subject: &Subject<'_>,
+        found: Found<'s>,
+        objects: &Objects<'_>,
+        labels: &[Graft<'_>],
+    ) {
+        let mut bounds = [self.text.len() as u32; PARTS + 1];
+        let names = parts(subject).into_iter().chain([objects.node_name, objects.namespace_name]);
+        for (part, end) in names.zip(&mut bounds[1..]) {
+            self.text.push_str(part);
+            *end = self.text.len() as u32;
+        }
+        let first_cut = self.cuts.len() as u32;
+        self.render(labels);
+        bounds[PARTS] = self.text.len() as u32;
+
+        self.current = self.entries.len();
+        self.entries.push(Entry { bounds, first_cut, end_cut: self.cuts.len() as u32, found });
+        let hash = self.hasher.hash_one(subject) as u32;
+        let slot = Slot { index: self.current as u32, hash };
+        self.table.insert_unique(widen(hash), slot, |slot| widen(slot.hash));
+    }
+
+    fn render(&mut self, labels: &[Graft<'_>]) {
+        let text = &mut self.text;
+        let start = text.len();
+        for label in labels.iter().filter(|label| !label.is_surplus) {
+            text.push(',');
+            text.push_str(&label.name);
+            let name_end = (text.len() - start) as u32;
+            text.push_str("=\"");
+            escape_into(text, label.value);
+            text.push('"');
+            self.cuts.push(Cut { name_end, end: (text.len() - start) as u32 });
+        }
     }
 
     fn bytes(&self) -> usize {

@@ -1,4 +1,4 @@
-//! Lists of wildcard patterns: `*` is any run of characters, and a leading `!` excludes.
+//! Lists of wildcard patterns.
 
 use std::fmt;
 
@@ -16,17 +16,21 @@ impl Pattern {
 
     fn matches(&self, text: &str) -> bool {
         let Some((first, last)) = self.stars else { return *self.text == *text };
-        let inside =
-            text.strip_prefix(&self.text[..first]).and_then(|rest| rest.strip_suffix(&self.text[last + 1..]));
         // The empty text stands for a missing value, which even `*` does not match.
-        !text.is_empty()
-            && inside.is_some_and(|inside| {
-                let mut pieces = self.text[first..last].split('*').filter(|piece| !piece.is_empty());
-                pieces.try_fold(inside, |rest, piece| Some(rest.split_once(piece)?.1)).is_some()
-            })
+        if text.is_empty() {
+            return false;
+        }
+        let Some(rest) = text.strip_prefix(&self.text[..first]) else { return false };
+        let Some(mut rest) = rest.strip_suffix(&self.text[last + 1..]) else { return false };
+        for piece in self.text[first..last].split('*').filter(|piece| !piece.is_empty()) {
+            let Some((_, after)) = rest.split_once(piece) else { return false };
+            rest = after;
+        }
+        true
     }
 }
 
+/// A list of wildcard patterns, in which `*` is any run of characters and a leading `!` excludes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Patterns {
     included: Vec<Pattern>,
@@ -34,6 +38,7 @@ pub struct Patterns {
 }
 
 impl Patterns {
+    /// The list that matches every text but the empty one.
     pub fn everything() -> Self {
         Self::from_iter(["*"])
     }
@@ -66,7 +71,7 @@ impl Patterns {
         self.included.iter().map(|pattern| &*pattern.text)
     }
 
-    /// True only where this allowlist lets through all that `other` does.
+    /// Whether this allowlist is sure to let through all that `other` does.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         other.included.iter().all(|pattern| self.included.contains(pattern))
             && self.excluded.iter().all(|pattern| other.excluded.contains(pattern))

@@ -7,12 +7,16 @@ use strum::VariantArray;
 
 use crate::{Allow, List, Objects, Rule, Step};
 
+/// The labels that objects give to their series: the allowlists and the rules, within two limits.
 #[derive(Clone, Debug)]
 pub struct Policy {
+    /// The keys that are copied.
     pub allow: Allow,
-    /// In order of their names.
+    /// The rules, in order of their names.
     pub rules: Vec<Rule>,
+    /// The length at which a value is cut.
     pub max_value_bytes: usize,
+    /// The most labels that one series is given. Rules go before copied keys.
     pub max_labels: usize,
 }
 
@@ -25,28 +29,36 @@ impl Default for Policy {
 /// A label that objects give, before it meets a series.
 #[derive(Clone, Debug)]
 pub struct Graft<'a> {
+    /// The label's name.
     pub name: Cow<'a, str>,
+    /// The label's value, which is not escaped and never empty.
     pub value: &'a str,
+    /// The key or rule that gave it.
     pub origin: Origin<'a>,
     /// The value's length before `max_value_bytes` cut it, where it did.
     pub cut_from: Option<usize>,
-    /// It is past `max_labels`, and no series gets it.
+    /// Whether it is past `max_labels`, so that no series gets it.
     pub is_surplus: bool,
 }
 
+/// Where a [`Graft`] comes from.
 #[derive(Clone, Copy, Debug)]
 pub enum Origin<'a> {
-    /// An allowed key. `clashed` where another key of the object has the name that this one would get.
+    /// A key that an allowlist lets through.
     Key {
+        /// The map that has the key.
         list: List,
+        /// The key as the object has it.
         key: &'a str,
+        /// Whether another key of the object has the name that this one would get.
         clashed: bool,
     },
+    /// The first step of a rule that gave a value.
     Rule(&'a Step),
 }
 
 impl Policy {
-    /// The allowed keys by name, then the rules by name.
+    /// The labels that these objects give: the allowed keys by name, then the rules by name.
     pub fn grafts<'a>(&'a self, objects: &Objects<'a>) -> Vec<Graft<'a>> {
         let mut grafts = Vec::with_capacity(16);
         for &list in List::VARIANTS {
@@ -59,7 +71,7 @@ impl Policy {
         }
         sort_and_tell_apart(&mut grafts);
 
-        let keys = grafts.len();
+        let key_count = grafts.len();
         for rule in &self.rules {
             if let Some((step, value)) =
                 rule.steps.iter().find_map(|step| Some((step, step.evaluate(objects).ok()?)))
@@ -68,7 +80,7 @@ impl Policy {
             }
         }
 
-        let (keys, rules) = grafts.split_at_mut(keys);
+        let (keys, rules) = grafts.split_at_mut(key_count);
         for graft in rules.iter_mut().chain(keys).skip(self.max_labels) {
             graft.is_surplus = true;
         }
@@ -82,7 +94,7 @@ impl Policy {
     }
 
     /// Whether the proxy may add a label of this name.
-    pub(crate) fn claims(&self, name: &str) -> bool {
+    pub(crate) fn may_add(&self, name: &str) -> bool {
         self.rules.iter().any(|rule| rule.name == name) || List::owning(name).is_some()
     }
 }

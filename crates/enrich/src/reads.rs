@@ -1,4 +1,4 @@
-//! All that a config reads of the cluster, so that the cache can leave out the rest.
+//! What a config reads of the cluster.
 
 use std::collections::BTreeSet;
 
@@ -6,16 +6,19 @@ use strum::VariantArray;
 
 use crate::{Allow, List, Policy, Source, Step, Text};
 
+/// All that a config reads of the cluster, so that the cache can leave out the rest.
 #[derive(Clone, Debug, Default)]
 pub struct Reads {
     allows: Vec<Allow>,
     keys: [BTreeSet<Text>; 6],
     node_selector: BTreeSet<Text>,
+    claims: bool,
     /// Whether [`Pod::gpu_use`](crate::Pod::gpu_use) is read.
     pub gpu_use: bool,
 }
 
 impl Reads {
+    /// Adds what a policy's allowlists and rules read.
     pub fn add_policy(&mut self, policy: &Policy) {
         self.add_allow(&policy.allow);
         for source in policy.rules.iter().flat_map(|rule| &rule.steps).flat_map(Step::sources) {
@@ -23,24 +26,43 @@ impl Reads {
         }
     }
 
+    /// Adds the keys that these allowlists let through.
     pub fn add_allow(&mut self, allow: &Allow) {
         if !self.allows.contains(allow) {
             self.allows.push(allow.clone());
         }
     }
 
+    /// Adds what one source reads.
     pub fn add_source(&mut self, source: &Source) {
         match source {
-            Source::Key(list, key) => self.keys[*list as usize].insert(key.clone()),
-            Source::NodeSelector(key) => self.node_selector.insert(key.clone()),
-            Source::Field(_) => return,
-        };
+            Source::Key(list, key) => {
+                self.keys[*list as usize].insert(key.clone());
+            }
+            Source::NodeSelector(key) => {
+                self.node_selector.insert(key.clone());
+            }
+            // Every record has its fields.
+            Source::Field(_) => {}
+        }
     }
 
+    /// Adds the ResourceClaims and ResourceSlices of dynamic resource allocation (DRA).
+    pub fn add_claims(&mut self) {
+        self.claims = true;
+    }
+
+    /// Whether ResourceClaims and ResourceSlices are read.
+    pub fn claims(&self) -> bool {
+        self.claims
+    }
+
+    /// Whether this key of this map is read.
     pub fn key(&self, list: List, key: &str) -> bool {
         self.keys[list as usize].contains(key) || self.allows.iter().any(|allow| allow.allows(list, key))
     }
 
+    /// The keys that are read of a pod's node selector.
     pub fn node_selector_keys(&self) -> impl Iterator<Item = &str> {
         self.node_selector.iter().map(Text::as_str)
     }
@@ -53,17 +75,18 @@ impl Reads {
         })
     }
 
-    /// True only where a cache that was filled for `self` has all that `other` reads.
+    /// Whether a cache that was filled for `self` is sure to have all that `other` reads.
     pub fn covers(&self, other: &Self) -> bool {
         let covers_list = |&list: &List| {
             let mut wanted = other.allows.iter().filter_map(|allow| allow.patterns(list));
-            let held = || self.allows.iter().filter_map(|allow| allow.patterns(list));
+            let kept = || self.allows.iter().filter_map(|allow| allow.patterns(list));
             other.keys[list as usize].iter().all(|key| self.key(list, key))
-                && wanted.all(|wanted| held().any(|held| held.covers(wanted)))
+                && wanted.all(|wanted| kept().any(|kept| kept.covers(wanted)))
         };
         List::VARIANTS.iter().all(covers_list)
             && self.node_selector.is_superset(&other.node_selector)
             && (self.gpu_use || !other.gpu_use)
+            && (self.claims || !other.claims)
     }
 }
 

@@ -10,10 +10,12 @@ pub type Text = compact_str::CompactString;
 pub struct Entries(Box<[(Text, Text)]>);
 
 impl Entries {
+    /// The value of `key`.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.iter().find(|&(candidate, _)| candidate == key).map(|(_, value)| value)
     }
 
+    /// Each key with its value, in order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
@@ -32,43 +34,63 @@ impl<K: Into<Text>, V: Into<Text>> FromIterator<(K, V)> for Entries {
 /// The labels and annotations that the config reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata {
+    /// The labels that are read.
     pub labels: Entries,
+    /// The annotations that are read.
     pub annotations: Entries,
 }
 
+/// What is kept of a pod.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pod {
+    /// The namespace that it is in.
     pub namespace: Text,
+    /// Its name, which a later pod may have again.
     pub name: Text,
+    /// Its UID.
     pub uid: Text,
     /// The node that the pod is bound to.
     pub node: Text,
+    /// Its labels and annotations.
     pub metadata: Metadata,
     /// The node selector, and each key for which the required node affinity allows one value only.
     pub node_selector: Entries,
+    /// Its `status.podIP`.
     pub ip: Text,
+    /// Its phase, such as `Running`.
     pub phase: Text,
+    /// Whether its `Ready` condition is true.
     pub is_ready: bool,
-    /// Its deletion has been asked for, and the object is still there.
+    /// Whether its deletion has been asked for while the object is still there.
     pub is_terminating: bool,
+    /// The name of its priority class.
     pub priority_class: Text,
+    /// The name of its scheduler.
     pub scheduler: Text,
+    /// The name of its service account.
     pub service_account: Text,
+    /// The workload that it belongs to.
     pub workload: Workload,
-    /// Only on pods that the GPU ledger has to look at.
+    /// What the GPU ledger needs of it. Most pods have nothing.
     pub gpu_use: Option<Box<GpuUse>>,
 }
 
+/// What is kept of a node.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Node {
+    /// Its name.
     pub name: Text,
     /// Its first `InternalIP`.
     pub ip: Text,
+    /// Its labels and annotations.
     pub metadata: Metadata,
 }
 
+/// What is kept of a namespace.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Namespace {
+    /// Its name.
     pub name: Text,
+    /// Its labels and annotations.
     pub metadata: Metadata,
 }

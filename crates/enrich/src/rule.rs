@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::{Field, List, Objects, Patterns, Source};
 
-/// Prometheus, the join or the ledger gives these a meaning.
+/// The label names to which Prometheus, the join or the ledger gives a meaning.
 const RESERVED: [&str; 12] = [
     "job",
     "instance",
@@ -23,27 +23,39 @@ const RESERVED: [&str; 12] = [
     "access",
 ];
 
+/// A label, and the steps that are tried for its value.
 #[derive(Clone, Debug)]
 pub struct Rule {
+    /// The label's name.
     pub name: String,
+    /// The steps in order. The first that gives a value wins.
     pub steps: Vec<Step>,
 }
 
+/// Why a rule cannot have a name.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RuleNameError {
+    /// Prometheus would not take it as a label name.
     #[error("a label's name has only letters, digits and `_`, and does not start with a digit")]
     Invalid,
+    /// It has another meaning already.
     #[error("this name is reserved; so are `__*` and {}", RESERVED.join(", "))]
     Reserved,
+    /// It starts with this prefix, as the labels of an allowlist do.
     #[error("names that start with `{0}` belong to the allowlists")]
     AllowlistPrefix(&'static str),
 }
 
 impl Rule {
+    /// Checks that a rule may have this name.
     pub fn check_name(name: &str) -> Result<(), RuleNameError> {
+        if !is_label_name(name) {
+            return Err(RuleNameError::Invalid);
+        }
+        if name.starts_with("__") || RESERVED.contains(&name) {
+            return Err(RuleNameError::Reserved);
+        }
         match List::owning(name) {
-            _ if !is_label_name(name) => Err(RuleNameError::Invalid),
-            _ if name.starts_with("__") || RESERVED.contains(&name) => Err(RuleNameError::Reserved),
             Some(list) => Err(RuleNameError::AllowlistPrefix(list.label_prefix())),
             None => Ok(()),
         }
@@ -61,27 +73,37 @@ impl Rule {
     }
 }
 
+/// One way for a rule to get its value.
 #[derive(Clone, Debug)]
 pub struct Step {
+    /// The text that the step starts from.
     pub value: Value,
-    /// Searched in the value; the result is its first group, or the whole match.
+    /// An expression that is searched in the text. The result is its first group, or the whole match.
     pub regex: Option<Regex>,
+    /// The conditions that must all hold.
     pub when: Vec<Condition>,
 }
 
+/// The text that a [`Step`] starts from.
 #[derive(Clone, Debug)]
 pub enum Value {
+    /// What a source reads of the series' objects.
     From(Source),
+    /// A fixed text.
     Literal(String),
 }
 
+/// A source, and the patterns that its value must match.
 #[derive(Clone, Debug)]
 pub struct Condition {
+    /// The source that is read.
     pub source: Source,
+    /// The patterns. A missing value is matched as the empty text.
     pub patterns: Patterns,
 }
 
 impl Condition {
+    /// Whether the condition is true of these objects.
     pub fn holds(&self, objects: &Objects<'_>) -> bool {
         self.patterns.matches(self.source.read(objects).unwrap_or(""))
     }
@@ -90,9 +112,13 @@ impl Condition {
 /// Why a step gave nothing.
 #[derive(Clone, Copy, Debug)]
 pub enum Miss<'a> {
+    /// This condition does not hold.
     ConditionFalse(&'a Condition),
+    /// The object that the source reads is not in the cache.
     ObjectNotCached,
+    /// The object has no such key, or its value is empty.
     Absent,
+    /// The regular expression found nothing.
     NoMatch,
 }
 
@@ -106,15 +132,13 @@ impl Step {
             Value::From(source) => source.read(objects).ok_or(Miss::ObjectNotCached)?,
             Value::Literal(text) => text,
         };
-        match &self.regex {
-            _ if value.is_empty() => Err(Miss::Absent),
-            None => Ok(value),
-            Some(regex) => (regex.captures(value))
-                .and_then(|groups| groups.get(usize::from(groups.len() > 1)))
-                .map(|group| group.as_str())
-                .filter(|group| !group.is_empty())
-                .ok_or(Miss::NoMatch),
+        if value.is_empty() {
+            return Err(Miss::Absent);
         }
+        let Some(regex) = &self.regex else { return Ok(value) };
+        let groups = regex.captures(value).ok_or(Miss::NoMatch)?;
+        let result = if groups.len() > 1 { groups.get(1) } else { groups.get(0) };
+        result.map(|group| group.as_str()).filter(|text| !text.is_empty()).ok_or(Miss::NoMatch)
     }
 
     pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {

@@ -1,4 +1,4 @@
-//! A sample with its added labels: a view over both, which is never turned into a map.
+//! A sample with its added labels, and how it is written.
 
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
@@ -11,20 +11,23 @@ use crate::Added;
 
 /// What becomes of one of the exporter's labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
-    Kept,
-    Removed,
-    Exported,
+pub(crate) enum Action {
+    Keep,
+    Remove,
+    /// It is served under its entry in [`Edits::new_names`].
+    Rename,
 }
 
+/// How a series differs from its sample with the added labels put after it.
 #[derive(Debug, Default)]
 pub(crate) struct Edits {
-    /// One for each of the exporter's labels.
-    pub fates: Vec<Fate>,
-    /// Whether any fate is not [`Fate::Kept`].
+    /// The action for each of the exporter's labels, in their order.
+    pub actions: Vec<Action>,
+    /// Whether any action is not [`Action::Keep`].
     pub rewrites: bool,
-    pub exported_names: HashMap<usize, String>,
-    /// The standard labels that a dcgm series lacks, each with the place of any older label to copy.
+    /// The name that a label gets if it is renamed, by its place.
+    pub new_names: HashMap<usize, String>,
+    /// The owner labels that the sample lacks, each with the place of any older label to copy.
     pub filled: Vec<(&'static str, Option<usize>)>,
     /// The added labels that yield to the exporter's, in order.
     pub hidden: Vec<usize>,
@@ -32,14 +35,16 @@ pub(crate) struct Edits {
 
 impl Edits {
     #[inline]
-    pub(crate) fn set(&mut self, place: usize, fate: Fate) {
-        self.fates[place] = fate;
-        self.rewrites |= fate != Fate::Kept;
+    pub(crate) fn set(&mut self, place: usize, action: Action) {
+        self.actions[place] = action;
+        self.rewrites |= action != Action::Keep;
     }
 }
 
+/// A sample with its added labels. It is a view over both, and is never turned into a map.
 #[derive(Clone, Copy, Debug)]
 pub struct Series<'a> {
+    /// The sample as the exporter gave it.
     pub sample: Sample<'a>,
     pub(crate) added: Added<'a>,
     pub(crate) edits: &'a Edits,
@@ -65,10 +70,10 @@ impl<'a> Series<'a> {
 
     fn own_labels(&self) -> impl Iterator<Item = Label<'a>> + use<'a> {
         let edits = self.edits;
-        self.sample.labels().enumerate().filter_map(|(place, label)| match edits.fates[place] {
-            Fate::Kept => Some(label),
-            Fate::Removed => None,
-            Fate::Exported => Some(Label { name: &edits.exported_names[&place], ..label }),
+        self.sample.labels().enumerate().filter_map(|(place, label)| match edits.actions[place] {
+            Action::Keep => Some(label),
+            Action::Remove => None,
+            Action::Rename => Some(Label { name: &edits.new_names[&place], ..label }),
         })
     }
 
@@ -89,9 +94,10 @@ impl<'a> Series<'a> {
     pub fn identity(&self, name: &str) -> u64 {
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         let hasher = &*HASHER;
-        (self.labels().filter(|label| !label.value.is_empty())).fold(hasher.hash_one(name), |sum, label| {
-            sum.wrapping_add(hasher.hash_one((label.name, label.value)))
-        })
+        self.labels()
+            .filter(|label| !label.value.is_empty())
+            .map(|label| hasher.hash_one((label.name, label.value)))
+            .fold(hasher.hash_one(name), u64::wrapping_add)
     }
 
     /// Appends the line, with `prefix` before the metric's name.

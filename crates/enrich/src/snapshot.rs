@@ -1,7 +1,8 @@
-//! The cluster at one moment. A scrape reads a single snapshot from start to end, so all of an
-//! object's series get the same labels however the cluster changes meanwhile.
+//! The cluster at one moment.
 
+use std::any::Any;
 use std::hash::BuildHasher;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,73 +11,89 @@ use hashbrown::HashTable;
 
 use crate::{Namespace, Node, Pod, Text};
 
-/// Whether a pod exists, and its place in the order of events. Of pods with one name, the greatest joins.
+/// Whether an object exists, with its place in the order of events. Of several pods with one name, the
+/// one with the greatest `Liveness` joins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Liveness {
+    /// It is gone, and is kept because an exporter may still name it. A later deletion has a higher number.
     Deleted(u64),
+    /// It exists. An object that was first seen later has a higher number.
     Live(u64),
 }
 
+/// The cluster at one moment, with an index for each kind of object.
+///
+/// A scrape reads a single snapshot from start to end, so all of an object's series get the same labels
+/// however the cluster changes meanwhile.
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    pods: Vec<(Arc<Pod>, Standing)>,
-    hasher: RandomState,
-    by_uid: HashTable<Arc<Pod>>,
-    /// One name may be here several times.
-    by_name: HashTable<u32>,
-    gpu_users_by_node: HashMap<Text, Vec<Arc<Pod>>>,
+    pods: PodIndex,
     nodes: HashMap<Text, Arc<Node>>,
     namespaces: HashMap<Text, Arc<Namespace>>,
+    /// The indexes of kinds that the join does not read, one of each type. [`Snapshot::set_index`] admits
+    /// only types that are safe to unwind past.
+    other_indexes: AssertUnwindSafe<Vec<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Snapshot {
+    /// A snapshot of these objects.
     pub fn new(
-        pods: impl IntoIterator<Item = (Arc<Pod>, Standing)>,
+        pods: impl IntoIterator<Item = (Arc<Pod>, Liveness)>,
         nodes: impl IntoIterator<Item = Arc<Node>>,
         namespaces: impl IntoIterator<Item = Arc<Namespace>>,
     ) -> Self {
-        let pods: Vec<_> = pods.into_iter().collect();
-        let hasher = RandomState::default();
-        let uid_hash = |pod: &Arc<Pod>| hasher.hash_one(pod.uid.as_str());
-        let name_hash = |&index: &u32| {
-            let pod = &pods[index as usize].0;
-            hasher.hash_one((pod.namespace.as_str(), pod.name.as_str()))
-        };
-        let (mut by_uid, mut by_name) =
-            (HashTable::with_capacity(pods.len()), HashTable::with_capacity(pods.len()));
-        let mut gpu_users_by_node = HashMap::<_, Vec<_>>::default();
-        for (index, (pod, standing)) in (0..).zip(&pods) {
-            if !pod.uid.is_empty() {
-                by_uid.insert_unique(uid_hash(pod), Arc::clone(pod), uid_hash);
-            }
-            by_name.insert_unique(name_hash(&index), index, name_hash);
-            if pod.gpu_use.is_some() && may_run(pod, *standing) {
-                gpu_users_by_node.entry(pod.node.clone()).or_default().push(Arc::clone(pod));
-            }
-        }
-        for users in gpu_users_by_node.values_mut() {
-            users.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
-        }
-        let nodes = nodes.into_iter().map(|node| (node.name.clone(), node)).collect();
-        let namespaces =
+        let mut snapshot = Self::default();
+        snapshot.set_pods(pods);
+        snapshot.set_nodes(nodes);
+        snapshot.set_namespaces(namespaces);
+        snapshot
+    }
+
+    /// Replaces the pods.
+    pub fn set_pods(&mut self, pods: impl IntoIterator<Item = (Arc<Pod>, Liveness)>) {
+        self.pods = PodIndex::new(pods.into_iter().collect());
+    }
+
+    /// Replaces the nodes.
+    pub fn set_nodes(&mut self, nodes: impl IntoIterator<Item = Arc<Node>>) {
+        self.nodes = nodes.into_iter().map(|node| (node.name.clone(), node)).collect();
+    }
+
+    /// Replaces the namespaces.
+    pub fn set_namespaces(&mut self, namespaces: impl IntoIterator<Item = Arc<Namespace>>) {
+        self.namespaces =
             namespaces.into_iter().map(|namespace| (namespace.name.clone(), namespace)).collect();
-        Self { pods, hasher, by_uid, by_name, gpu_users_by_node, nodes, namespaces }
+    }
+
+    /// Adds the index of another kind of object, in place of any earlier one of its type.
+    pub fn set_index<T: Any + Send + Sync + RefUnwindSafe>(&mut self, index: T) {
+        self.other_indexes.retain(|earlier| !earlier.is::<T>());
+        self.other_indexes.push(Box::new(index));
+    }
+
+    /// The index of this type. `None` means that its kind was not read, not that the cluster has no such object.
+    pub fn index<T: Any>(&self) -> Option<&T> {
+        self.other_indexes.iter().find_map(|index| index.downcast_ref())
     }
 
     pub(crate) fn pod_by_uid(&self, uid: &str) -> Option<&Pod> {
-        self.by_uid.find(self.hasher.hash_one(uid), |pod| pod.uid == uid).map(|pod| &**pod)
+        let pods = &self.pods;
+        pods.by_uid.find(pods.hasher.hash_one(uid), |pod| pod.uid == uid).map(|pod| &**pod)
     }
 
     /// The live pod of this name, else the last deleted one, among those bound to `node` if that is given.
     pub(crate) fn pod_by_name(&self, namespace: &str, name: &str, node: Option<&str>) -> Option<&Pod> {
-        (self.by_name.iter_hash(self.hasher.hash_one((namespace, name))))
-            .map(|&index| &self.pods[index as usize])
+        let pods = &self.pods;
+        pods.by_name
+            .iter_hash(pods.hasher.hash_one((namespace, name)))
+            .map(|&index| &pods.all[index as usize])
             .filter(|(pod, _)| pod.name == name && pod.namespace == namespace)
             .filter(|(pod, _)| node.is_none_or(|node| pod.node == node))
-            .max_by_key(|(_, standing)| standing)
+            .max_by_key(|(_, liveness)| liveness)
             .map(|(pod, _)| &**pod)
     }
 
+    /// The node of this name.
     pub fn node(&self, name: &str) -> Option<&Node> {
         self.nodes.get(name).map(|node| &**node)
     }
@@ -87,23 +104,64 @@ impl Snapshot {
 
     /// The pods in phase `Running` whose deletion no one has asked for, in no order.
     pub fn running_pods(&self) -> impl Iterator<Item = &Pod> {
-        let running = |(pod, standing): &&(Arc<Pod>, _)| {
-            pod.phase == "Running" && !pod.is_terminating && may_run(pod, *standing)
-        };
-        self.pods.iter().filter(running).map(|(pod, _)| &**pod)
+        self.pods
+            .all
+            .iter()
+            .filter(|(pod, liveness)| {
+                pod.phase == "Running" && !pod.is_terminating && may_run(pod, *liveness)
+            })
+            .map(|(pod, _)| &**pod)
     }
 
     /// The live, unfinished pods on `node` that have a [`Pod::gpu_use`], by namespace and name.
     pub fn gpu_users(&self, node: &str) -> &[Arc<Pod>] {
-        self.gpu_users_by_node.get(node).map_or(&[], Vec::as_slice)
+        self.pods.gpu_users_by_node.get(node).map_or(&[], Vec::as_slice)
     }
 
+    /// The number of objects that a series can be joined to.
     pub(crate) fn len(&self) -> usize {
-        self.pods.len() + self.nodes.len() + self.namespaces.len()
+        self.pods.all.len() + self.nodes.len() + self.namespaces.len()
+    }
+}
+
+#[derive(Debug, Default)]
+struct PodIndex {
+    all: Vec<(Arc<Pod>, Liveness)>,
+    hasher: RandomState,
+    by_uid: HashTable<Arc<Pod>>,
+    /// Places in `all`, hashed by namespace and name. One name may be here several times.
+    by_name: HashTable<u32>,
+    gpu_users_by_node: HashMap<Text, Vec<Arc<Pod>>>,
+}
+
+impl PodIndex {
+    fn new(all: Vec<(Arc<Pod>, Liveness)>) -> Self {
+        let hasher = RandomState::default();
+        let uid_hash = |pod: &Arc<Pod>| hasher.hash_one(pod.uid.as_str());
+        let name_hash = |&index: &u32| {
+            let (pod, _) = &all[index as usize];
+            hasher.hash_one((pod.namespace.as_str(), pod.name.as_str()))
+        };
+        let mut by_uid = HashTable::with_capacity(all.len());
+        let mut by_name = HashTable::with_capacity(all.len());
+        let mut gpu_users_by_node = HashMap::<_, Vec<_>>::default();
+        for (index, (pod, liveness)) in (0..).zip(&all) {
+            if !pod.uid.is_empty() {
+                by_uid.insert_unique(uid_hash(pod), Arc::clone(pod), uid_hash);
+            }
+            by_name.insert_unique(name_hash(&index), index, name_hash);
+            if pod.gpu_use.is_some() && may_run(pod, *liveness) {
+                gpu_users_by_node.entry(pod.node.clone()).or_default().push(Arc::clone(pod));
+            }
+        }
+        for users in gpu_users_by_node.values_mut() {
+            users.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
+        }
+        Self { all, hasher, by_uid, by_name, gpu_users_by_node }
     }
 }
 
 /// Whether any of the pod's containers may be running. Init containers run while it is `Pending`.
-fn may_run(pod: &Pod, standing: Standing) -> bool {
-    matches!(standing, Standing::Live(_)) && !matches!(&*pod.phase, "Succeeded" | "Failed")
+fn may_run(pod: &Pod, liveness: Liveness) -> bool {
+    matches!(liveness, Liveness::Live(_)) && !matches!(&*pod.phase, "Succeeded" | "Failed")
 }

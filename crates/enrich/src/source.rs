@@ -8,61 +8,90 @@ use crate::{List, Objects, Text};
 
 const NODE_SELECTOR: &str = "pod.node_selector.";
 
+/// A place in a series' objects that a rule or a condition reads. It displays as in a config.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     /// A label or an annotation.
     Key(List, Text),
+    /// A key of the pod's node selector.
     NodeSelector(Text),
+    /// A field that takes no key.
     Field(Field),
 }
 
+/// A field of a series' objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
 pub enum Field {
+    /// The pod's name.
     #[strum(serialize = "pod.name")]
     PodName,
+    /// The pod's UID.
     #[strum(serialize = "pod.uid")]
     PodUid,
+    /// The pod's address.
     #[strum(serialize = "pod.ip")]
     PodIp,
+    /// The pod's phase.
     #[strum(serialize = "pod.phase")]
     PodPhase,
+    /// The pod's readiness, as `true` or `false`.
     #[strum(serialize = "pod.ready")]
     PodReady,
+    /// The pod's priority class.
     #[strum(serialize = "pod.priority_class")]
     PodPriorityClass,
+    /// The pod's scheduler.
     #[strum(serialize = "pod.scheduler")]
     PodScheduler,
+    /// The pod's service account.
     #[strum(serialize = "pod.service_account")]
     PodServiceAccount,
+    /// The node's name.
     #[strum(serialize = "node.name")]
     NodeName,
+    /// The node's internal address.
     #[strum(serialize = "node.ip")]
     NodeIp,
+    /// The namespace's name.
     #[strum(serialize = "namespace.name")]
     NamespaceName,
+    /// The name of the pod's workload.
     #[strum(serialize = "workload.name")]
     WorkloadName,
+    /// The kind of the pod's workload.
     #[strum(serialize = "workload.kind")]
     WorkloadKind,
+    /// The queue of the pod's workload.
     #[strum(serialize = "workload.queue")]
     WorkloadQueue,
+    /// The pod's role in its workload.
     #[strum(serialize = "workload.role")]
     WorkloadRole,
+    /// The pod's gang.
     #[strum(serialize = "workload.pod_group")]
     WorkloadPodGroup,
 }
 
 impl Source {
+    /// Reads a source as a config writes it, such as `pod.labels.team`.
     pub fn parse(text: &str) -> Option<Self> {
         let key = |prefix| text.strip_prefix(prefix).filter(|key: &&str| !key.is_empty()).map(Text::from);
-        (List::VARIANTS.iter().find_map(|&list| Some(Self::Key(list, key(list.source_prefix())?))))
-            .or_else(|| key(NODE_SELECTOR).map(Self::NodeSelector))
-            .or_else(|| text.parse().ok().map(Self::Field))
+        for &list in List::VARIANTS {
+            if let Some(key) = key(list.source_prefix()) {
+                return Some(Self::Key(list, key));
+            }
+        }
+        match key(NODE_SELECTOR) {
+            Some(key) => Some(Self::NodeSelector(key)),
+            None => text.parse().ok().map(Self::Field),
+        }
     }
 
     /// Every source, with `key` in those that take one.
     pub fn all(key: &str) -> impl Iterator<Item = Self> {
-        (List::VARIANTS.iter().map(move |&list| Self::Key(list, key.into())))
+        List::VARIANTS
+            .iter()
+            .map(move |&list| Self::Key(list, key.into()))
             .chain([Self::NodeSelector(key.into())])
             .chain(Field::VARIANTS.iter().copied().map(Self::Field))
     }

@@ -3,122 +3,151 @@
 use foldhash::HashSet;
 use labelgraft_exposition::{Places, Sample};
 
-use crate::series::{Edits, Fate};
-use crate::{Added, Join, Kind, Policy, Series};
+use crate::series::{Action, Edits};
+use crate::{Added, Join, Policy, Series};
 
-/// Splices the samples of one target. What depends on label names alone is worked out once for a run
-/// of samples of one shape, whose first must be shown to it.
+/// Puts the added labels onto the samples of one target.
+///
+/// What depends on label names alone is worked out once for a run of samples of one shape, so the first
+/// sample of each run must be shown to it.
 pub struct Splicer<'s> {
     policy: &'s Policy,
     join: &'s Join,
     drop_labels: &'s [String],
     /// The places of the exporter's labels whose names the proxy may add.
     contested: Vec<usize>,
-    /// dcgm only: the labels that an enriched series always has.
-    standard: Vec<Standard>,
+    /// The labels that an enriched series of this exporter always has.
+    owner_labels: Vec<OwnerLabel>,
     drops_any: bool,
     edits: Edits,
 }
 
-struct Standard {
+/// `namespace`, `pod` or `container`, and where a sample of the current shape has its value.
+struct OwnerLabel {
     name: &'static str,
+    /// The place of the sample's own label of this name.
     own: Option<usize>,
     older_names: Places,
 }
 
 impl<'s> Splicer<'s> {
+    /// A splicer that also removes the exporter's labels named in `drop_labels`.
     pub fn new(policy: &'s Policy, join: &'s Join, drop_labels: &'s [String]) -> Self {
-        let (contested, standard, drops_any, edits) = Default::default();
-        Self { policy, join, drop_labels, contested, standard, drops_any, edits }
+        Self {
+            policy,
+            join,
+            drop_labels,
+            contested: Vec::new(),
+            owner_labels: Vec::new(),
+            drops_any: false,
+            edits: Edits::default(),
+        }
     }
 
-    /// Without `enrich`, `added` only serves to tell whether a label of dcgm-exporter's may keep its name.
+    /// The sample with its added labels. Without `enrich` nothing is added, and `added` only serves to
+    /// tell whether a label of the exporter's may keep its name.
     #[inline]
     pub fn splice<'a>(&'a mut self, sample: Sample<'a>, added: Added<'a>, enrich: bool) -> Series<'a> {
         if !sample.repeats_shape() {
             self.plan(sample);
         }
-        if !self.contested.is_empty() || !self.standard.is_empty() {
-            self.edit(sample, added, enrich);
+        if !self.contested.is_empty() || !self.owner_labels.is_empty() {
+            self.edits.rewrites = self.drops_any;
+            self.settle_clashes(sample, added, enrich);
+            self.edits.filled.clear();
+            if enrich {
+                self.fill_owner_labels(sample);
+            }
         }
         Series { sample, added: if enrich { added } else { Added::default() }, edits: &self.edits }
     }
 
-    /// Works out the edits that depend on values.
-    fn edit(&mut self, sample: Sample<'_>, added: Added<'_>, enrich: bool) {
+    /// Decides between each contested label of the exporter's and the added one of that name.
+    fn settle_clashes(&mut self, sample: Sample<'_>, added: Added<'_>, enrich: bool) {
         let edits = &mut self.edits;
         edits.hidden.clear();
-        edits.rewrites = self.drops_any;
         for &place in &self.contested {
             let own = sample.label(place);
             let rival = added.find(own.name);
-            let fate = match rival {
-                Some(_) if own.value.is_empty() && enrich => Fate::Removed,
-                _ if own.value.is_empty() => Fate::Kept,
-                // dcgm-exporter can copy in a pod's labels under any name, so a tenant could pose as another team.
-                _ if self.join.kind == Kind::Dcgm && rival.is_none_or(|(_, label)| label != own) => {
-                    Fate::Exported
+            let action = if own.value.is_empty() {
+                if enrich && rival.is_some() { Action::Remove } else { Action::Keep }
+            } else if self.join.kind.copies_pod_labels() && rival.is_none_or(|(_, label)| label != own) {
+                Action::Rename
+            } else {
+                if enrich && let Some((index, _)) = rival {
+                    edits.hidden.push(index);
                 }
-                _ => {
-                    edits.hidden.extend(rival.filter(|_| enrich).map(|(index, _)| index));
-                    Fate::Kept
-                }
+                Action::Keep
             };
-            edits.set(place, fate);
+            edits.set(place, action);
         }
         edits.hidden.sort_unstable();
+    }
 
-        edits.filled.clear();
-        for standard in self.standard.iter().filter(|_| enrich) {
-            let from = standard.older_names.first_with_value(sample).map(|(place, _)| place);
-            let is_filled =
-                standard.own.is_none_or(|own| sample.label_value(own).is_empty() && from.is_some());
-            if let Some(own) = standard.own {
-                edits.set(own, if is_filled { Fate::Removed } else { Fate::Kept });
+    /// Adds each owner label that the sample lacks, or that is empty while an older name has a value.
+    fn fill_owner_labels(&mut self, sample: Sample<'_>) {
+        for label in &self.owner_labels {
+            let from = label.older_names.first_with_value(sample).map(|(place, _)| place);
+            let is_filled = label.own.is_none_or(|own| sample.label_value(own).is_empty() && from.is_some());
+            if let Some(own) = label.own {
+                self.edits.set(own, if is_filled { Action::Remove } else { Action::Keep });
             }
-            edits.filled.extend(is_filled.then_some((standard.name, from)));
+            if is_filled {
+                self.edits.filled.push((label.name, from));
+            }
         }
     }
 
+    /// Works out what holds for every sample of this one's shape.
     fn plan(&mut self, sample: Sample<'_>) {
-        let is_dropped = |name: &str| self.drop_labels.iter().any(|dropped| dropped == name);
-        self.edits.fates.clear();
+        self.edits.actions.clear();
         self.contested.clear();
         for (place, label) in sample.labels().enumerate() {
-            let fate = if is_dropped(label.name) { Fate::Removed } else { Fate::Kept };
-            self.edits.fates.push(fate);
-            if fate == Fate::Kept && self.policy.claims(label.name) {
+            let action = if self.drops(label.name) { Action::Remove } else { Action::Keep };
+            self.edits.actions.push(action);
+            if action == Action::Keep && self.policy.may_add(label.name) {
                 self.contested.push(place);
             }
         }
-        self.drops_any = self.edits.fates.contains(&Fate::Removed);
+        self.drops_any = self.edits.actions.contains(&Action::Remove);
         self.edits.rewrites = self.drops_any;
         self.edits.hidden.clear();
-        if self.join.kind != Kind::Dcgm {
-            return;
+
+        if let Some(container_labels) = self.join.kind.exporter().fills_owner_labels {
+            let labels = [
+                self.owner_label(sample, "namespace", &self.join.namespace),
+                self.owner_label(sample, "pod", &self.join.pod),
+                self.owner_label(sample, "container", container_labels),
+            ];
+            self.owner_labels.clear();
+            self.owner_labels.extend(labels);
         }
+        self.edits.new_names.clear();
+        if self.join.kind.copies_pod_labels() && !self.contested.is_empty() {
+            self.choose_new_names(sample);
+        }
+    }
 
-        let standard = |name, older_names| match is_dropped(name) {
-            true => Standard { name, own: None, older_names: Places::default() },
-            false => Standard { name, own: sample.place_of(name), older_names },
-        };
-        self.standard.clear();
-        self.standard.extend([
-            standard("namespace", Places::find(sample, &self.join.namespace)),
-            standard("pod", Places::find(sample, &self.join.pod)),
-            standard("container", Places::find(sample, &["container_name"])),
-        ]);
+    fn drops(&self, name: &str) -> bool {
+        self.drop_labels.iter().any(|dropped| dropped == name)
+    }
 
-        self.edits.exported_names.clear();
-        if !self.contested.is_empty() {
-            let mut taken: HashSet<String> = sample.labels().map(|label| label.name.to_owned()).collect();
-            for &place in &self.contested {
-                let mut name = format!("exported_{}", sample.label(place).name);
-                while self.policy.claims(&name) || !taken.insert(name.clone()) {
-                    name.insert_str(0, "exported_");
-                }
-                self.edits.exported_names.insert(place, name);
+    fn owner_label(&self, sample: Sample<'_>, name: &'static str, older: &[impl AsRef<str>]) -> OwnerLabel {
+        if self.drops(name) {
+            return OwnerLabel { name, own: None, older_names: Places::default() };
+        }
+        OwnerLabel { name, own: sample.place_of(name), older_names: Places::find(sample, older) }
+    }
+
+    /// Finds each contested label a free name that starts with `exported_`, as Prometheus would.
+    fn choose_new_names(&mut self, sample: Sample<'_>) {
+        let mut taken: HashSet<String> = sample.labels().map(|label| label.name.to_owned()).collect();
+        for &place in &self.contested {
+            let mut name = format!("exported_{}", sample.label(place).name);
+            while self.policy.may_add(&name) || !taken.insert(name.clone()) {
+                name.insert_str(0, "exported_");
             }
+            self.edits.new_names.insert(place, name);
         }
     }
 }

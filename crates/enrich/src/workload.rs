@@ -3,20 +3,29 @@
 
 use crate::{Metadata, Text};
 
+/// The job or service that a pod belongs to. A pod with no controller is its own workload.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Workload {
+    /// Its kind, such as `Deployment` or `PyTorchJob`.
     pub kind: Text,
+    /// Its name.
     pub name: Text,
+    /// The pod's role in it, such as `worker`.
     pub role: Text,
+    /// Its queue under Volcano, Kueue or KAI.
     pub queue: Text,
+    /// The gang with which the pod is scheduled.
     pub pod_group: Text,
 }
 
 /// The owner reference that is a pod's controller.
 #[derive(Clone, Copy, Debug)]
 pub struct Owner<'a> {
+    /// The owner's API group and version.
     pub api_version: &'a str,
+    /// The owner's kind.
     pub kind: &'a str,
+    /// The owner's name.
     pub name: &'a str,
 }
 
@@ -27,7 +36,7 @@ impl Owner<'_> {
 }
 
 impl Workload {
-    /// `metadata` is all of the pod's, and `created` is in seconds since 1970.
+    /// Works out a pod's workload. `metadata` is all of the pod's, and `created` is in seconds since 1970.
     pub fn of(pod_name: &str, metadata: &Metadata, owner: Option<Owner<'_>>, created: Option<i64>) -> Self {
         let label = |key| metadata.labels.get(key).filter(|value| !value.is_empty());
         let annotation = |key| metadata.annotations.get(key).filter(|value| !value.is_empty());
@@ -77,7 +86,10 @@ impl Workload {
 /// A CronJob names its Jobs for their scheduled minute. A date such as `-20261225` is not mistaken for
 /// one, since as minutes it is years from the pod's creation.
 fn cron_job(owner: Owner<'_>, created: i64) -> Option<&str> {
-    let (name, minute) = owner.name.rsplit_once('-').filter(|_| owner.is_job_of("batch"))?;
+    if !owner.is_job_of("batch") {
+        return None;
+    }
+    let (name, minute) = owner.name.rsplit_once('-')?;
     let scheduled = i64::from(minute.parse::<u32>().ok()?) * 60;
     (scheduled..=scheduled + 24 * 60 * 60).contains(&created).then_some(name)
 }

@@ -2,23 +2,23 @@
 
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+
 const FIRST: Duration = Duration::from_millis(500);
 const LONGEST: Duration = Duration::from_secs(30);
 
-/// Doubles with each failure. The jitter keeps thousands of nodes from coming back at once.
-pub(crate) struct Backoff {
-    ceiling: Duration,
-}
+/// Waits that double with each failure. The jitter keeps thousands of nodes from coming back at once.
+pub(crate) struct Backoff(ExponentialBackoff);
 
 impl Backoff {
     pub(crate) fn new() -> Self {
-        Self { ceiling: FIRST }
+        // The jitter adds up to as much again.
+        let waits = ExponentialBuilder::new().with_min_delay(FIRST / 2).with_max_delay(LONGEST / 2);
+        Self(waits.with_jitter().without_max_times().build())
     }
 
     pub(crate) fn next(&mut self) -> Duration {
-        let wait = self.ceiling.mul_f64(0.5 + fastrand::f64() / 2.0);
-        self.ceiling = LONGEST.min(self.ceiling * 2);
-        wait
+        self.0.next().unwrap_or(LONGEST)
     }
 }
 

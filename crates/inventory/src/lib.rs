@@ -1,7 +1,8 @@
-//! Keeps slim records of a cluster's pods, nodes and namespaces, and hands out snapshots of them.
+//! Keeps slim records of a cluster's objects, and hands out snapshots of them.
 //!
 //! An [`Inventory`] is filled by watches on an API server ([`Inventory::watch`]) or from the output of
-//! `kubectl get` ([`Inventory::fixed`]). Taking a snapshot never calls the API server.
+//! `kubectl get` ([`Inventory::fixed`]). Taking a snapshot never calls the API server. A [`Scope`] says
+//! which kinds are read, and what is kept of each object.
 //!
 //! ```
 //! use labelgraft_inventory::{Inventory, Manifests, Scope};
@@ -15,15 +16,26 @@
 
 mod api;
 mod backoff;
-mod gpu;
+mod by_name;
+mod cache;
 mod inventory;
+mod kind;
+mod kinds;
 mod manifests;
-mod object;
-mod project;
+mod one_pod;
+mod released;
+mod scope;
+mod status;
 mod store;
 mod watch;
+mod wire;
 
 pub use api::{Api, ApiError, ConnectError};
-pub use inventory::{Inventory, NotSynced, Resource, ResourceStatus, Scope};
+pub use inventory::Inventory;
 pub use manifests::{ManifestError, Manifests};
-pub use watch::WatchStatus;
+pub use scope::Scope;
+pub use status::{KindStatus, NotSynced, WatchStatus};
+
+// Names of version 0.1.
+#[doc(hidden)]
+pub use released::{Resource, ResourceStatus};

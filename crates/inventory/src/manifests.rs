@@ -1,96 +1,166 @@
 //! Objects as `kubectl get -o yaml` or `-o json` prints them: lists, single objects, or several documents.
 
+use std::any::Any;
+use std::panic::AssertUnwindSafe;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::object::Object;
+use crate::kind::Kind;
+use crate::kinds::KINDS;
+use crate::wire::{Object, Scalar};
 
+/// Why a text cannot be read as objects. Objects are counted from 1, within that text.
 #[derive(Debug, thiserror::Error)]
 pub enum ManifestError {
+    /// The parser's message.
     #[error("it is neither YAML nor JSON: {0}")]
     Syntax(String),
+    /// The number of an object that has no kind.
     #[error("object {0} has no `kind`; give the output of `kubectl get -o yaml` or `-o json`")]
     NoKind(usize),
+    /// The number and kind of an object that has no name.
     #[error("object {0}, a {1}, has no metadata.name")]
     NoName(usize, String),
+    /// The number and kind of an object, and the path of a value in it that has the wrong type.
     #[error("object {0}, a {1}, has a value of the wrong type at {2}")]
     WrongType(usize, String, String),
 }
 
+/// Why one object cannot be decoded.
+pub(crate) enum Undecodable {
+    NoName,
+    /// With the path of the value.
+    WrongType(String),
+}
+
+/// Decoded objects of the kinds that an [`Inventory`](crate::Inventory) can keep.
 #[derive(Default)]
 pub struct Manifests {
-    pub(crate) pods: Vec<Object>,
-    pub(crate) nodes: Vec<Object>,
-    pub(crate) namespaces: Vec<Object>,
-    /// The objects that have been read of the current text, for error messages.
-    count: usize,
+    /// A `Vec<Object<K>>` for each kind `K`. They are plain data, and so safe to unwind past.
+    lists: AssertUnwindSafe<Vec<Box<dyn Any + Send + Sync>>>,
+}
+
+/// How far the reading of one text has come.
+#[derive(Default)]
+struct Progress {
+    seen: usize,
+    added: usize,
+}
+
+/// What kind a document is of, and the items of one that is a list.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Outline<'a> {
+    api_version: Scalar,
+    kind: Option<String>,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct TypeName<'a> {
+    api_version: &'a str,
+    kind: &'a str,
 }
 
 impl Manifests {
-    /// Adds the pods, nodes and namespaces in `text`, and tells how many there were. Other kinds are passed over.
+    /// Adds the objects in `text`, and tells how many there were. Kinds that no inventory keeps are passed over.
     pub fn add(&mut self, text: &str) -> Result<usize, ManifestError> {
-        let before = self.len();
-        self.count = 0;
+        let mut progress = Progress::default();
         let json: Result<Vec<&RawValue>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
-        match json {
-            Ok(documents) => {
-                documents.into_iter().try_for_each(|document| self.add_document(document, ""))?;
+        if let Ok(documents) = json {
+            for document in documents {
+                self.add_document(document, TypeName::default(), &mut progress)?;
             }
-            Err(_) => serde_yaml::Deserializer::from_str(text).try_for_each(|document| {
-                let syntax = |error: &dyn std::error::Error| ManifestError::Syntax(error.to_string());
-                let value = serde_json::Value::deserialize(document).map_err(|error| syntax(&error))?;
-                self.add_document(
-                    &serde_json::value::to_raw_value(&value).map_err(|error| syntax(&error))?,
-                    "",
-                )
-            })?,
+        } else {
+            for document in serde_yaml::Deserializer::from_str(text) {
+                self.add_document(&to_json(document)?, TypeName::default(), &mut progress)?;
+            }
         }
-        Ok(self.len() - before)
-    }
-
-    fn len(&self) -> usize {
-        self.pods.len() + self.nodes.len() + self.namespaces.len()
+        Ok(progress.added)
     }
 
     /// An object stays text until its kind is known, so a large list is never held as a tree.
-    /// The API server's own `PodList` gives its items no kind.
-    fn add_document(&mut self, document: &RawValue, implied_kind: &str) -> Result<(), ManifestError> {
-        #[derive(Default, Deserialize)]
-        struct Outline<'a> {
-            kind: Option<String>,
-            #[serde(borrow)]
-            items: Option<Vec<&'a RawValue>>,
-        }
+    /// The API server's own `PodList` gives its items no kind, and that is then `implied`.
+    fn add_document(
+        &mut self,
+        document: &RawValue,
+        implied: TypeName<'_>,
+        progress: &mut Progress,
+    ) -> Result<(), ManifestError> {
         let json = document.get();
-        let Outline { kind, items } = match json {
+        let outline = match json {
             "null" => return Ok(()),
-            _ if json.starts_with('[') => Outline { kind: None, items: serde_json::from_str(json).ok() },
+            _ if json.starts_with('[') => {
+                Outline { items: serde_json::from_str(json).ok(), ..Outline::default() }
+            }
             _ => serde_json::from_str(json).unwrap_or_default(),
         };
-        let kind = kind.unwrap_or_else(|| implied_kind.to_owned());
-        if let Some(items) = items {
-            return items
-                .into_iter()
-                .try_for_each(|item| self.add_document(item, kind.trim_end_matches("List")));
-        }
-
-        self.count += 1;
-        let objects = match kind.as_str() {
-            "Pod" => &mut self.pods,
-            "Node" => &mut self.nodes,
-            "Namespace" => &mut self.namespaces,
-            "" => return Err(ManifestError::NoKind(self.count)),
-            _ => return Ok(()),
+        let name = match &outline.kind {
+            Some(kind) => TypeName { api_version: &outline.api_version, kind },
+            None => implied,
         };
-        match serde_path_to_error::deserialize::<_, Object>(&mut serde_json::Deserializer::from_str(json)) {
-            Ok(object) if object.metadata.name.is_empty() => {
-                return Err(ManifestError::NoName(self.count, kind));
-            }
-            Ok(object) => objects.push(object),
-            Err(error) => return Err(ManifestError::WrongType(self.count, kind, error.path().to_string())),
+        let Some(items) = outline.items else { return self.add_object(json, name, progress) };
+        let implied = TypeName { kind: name.kind.trim_end_matches("List"), ..name };
+        items.into_iter().try_for_each(|item| self.add_document(item, implied, progress))
+    }
+
+    fn add_object(
+        &mut self,
+        json: &str,
+        name: TypeName<'_>,
+        progress: &mut Progress,
+    ) -> Result<(), ManifestError> {
+        progress.seen += 1;
+        if name.kind.is_empty() {
+            return Err(ManifestError::NoKind(progress.seen));
         }
+        let Some(kind) = KINDS.iter().find(|kind| kind.resource.describes(name.api_version, name.kind))
+        else {
+            return Ok(());
+        };
+        let error = match (kind.decode)(self, json) {
+            Ok(()) => {
+                progress.added += 1;
+                return Ok(());
+            }
+            Err(Undecodable::NoName) => ManifestError::NoName(progress.seen, name.kind.to_owned()),
+            Err(Undecodable::WrongType(path)) => {
+                ManifestError::WrongType(progress.seen, name.kind.to_owned(), path)
+            }
+        };
+        if kind.resource.is_required {
+            return Err(error);
+        }
+        tracing::warn!("{error}; it is passed over");
         Ok(())
     }
+
+    pub(crate) fn decode<K: Kind>(&mut self, json: &str) -> Result<(), Undecodable> {
+        let object: Object<K> =
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+                .map_err(|error| Undecodable::WrongType(error.path().to_string()))?;
+        if object.metadata.name.is_empty() {
+            return Err(Undecodable::NoName);
+        }
+        self.objects().push(object);
+        Ok(())
+    }
+
+    /// The objects of one kind.
+    pub(crate) fn objects<K: Kind>(&mut self) -> &mut Vec<Object<K>> {
+        if !self.lists.iter().any(|list| list.is::<Vec<Object<K>>>()) {
+            self.lists.push(Box::new(Vec::<Object<K>>::new()));
+        }
+        self.lists.iter_mut().find_map(|list| list.downcast_mut()).expect("the list was just made")
+    }
+}
+
+fn to_json(document: serde_yaml::Deserializer<'_>) -> Result<Box<RawValue>, ManifestError> {
+    let value =
+        serde_json::Value::deserialize(document).map_err(|error| ManifestError::Syntax(error.to_string()))?;
+    serde_json::value::to_raw_value(&value).map_err(|error| ManifestError::Syntax(error.to_string()))
 }
 
 #[cfg(test)]
@@ -112,6 +182,22 @@ mod tests {
         );
         assert_eq!(add(r#"{"kind": "PodList", "items": [{"metadata": {"name": "p"}}]}"#), Ok(1));
         assert_eq!(add("kind: List\nitems: []"), Ok(0));
+    }
+
+    #[test]
+    fn a_kind_is_told_by_its_api_group_too() {
+        assert_eq!(add("{apiVersion: longhorn.io/v1beta2, kind: Node, metadata: {name: n}}"), Ok(0));
+        assert_eq!(
+            add("{apiVersion: longhorn.io/v1beta2, kind: NodeList, items: [{metadata: {name: n}}]}"),
+            Ok(0)
+        );
+        assert_eq!(add("{apiVersion: v1, kind: NodeList, items: [{metadata: {name: n}}]}"), Ok(1));
+        assert_eq!(add("{apiVersion: resource.k8s.io/v1, kind: ResourceSlice, metadata: {name: s}}"), Ok(1));
+    }
+
+    #[test]
+    fn a_bad_object_of_an_optional_kind_does_not_cost_the_file() {
+        assert_eq!(add("kind: ResourceClaim\n---\n{kind: Pod, metadata: {name: p}}"), Ok(1));
     }
 
     #[test]

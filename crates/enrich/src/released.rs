@@ -1,11 +1,14 @@
-//! What a pod's object says of GPUs that dcgm-exporter cannot attribute.
+//! Items that callers of version 0.1 use, and that labelgraft itself does not.
 
-use crate::Text;
+use crate::GpuLimit;
 
-/// A scheduler that hands out parts of a card under device ids that dcgm-exporter never matches.
+/// A slot of the arrays in [`GpuUse`](crate::GpuUse). The ledger has its own table of these schedulers,
+/// which this crate cannot reach; a test there holds the two together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Scheduler {
+    /// Volcano vGPU.
     Volcano,
+    /// HAMi.
     Hami,
 }
 
@@ -33,33 +36,7 @@ impl Scheduler {
             Self::Hami => ["nvidia.com/gpu", "nvidia.com/gpumem", "nvidia.com/gpucores"],
         };
         let [devices, memory, cores] = names.map(|name| resource(name).filter(|&amount| amount > 0));
-        let is_limited = devices.or(memory).or(cores.filter(|_| self == Self::Hami)).is_some();
+        let is_limited = devices.is_some() || memory.is_some() || (self == Self::Hami && cores.is_some());
         is_limited.then(|| GpuLimit { devices: devices.unwrap_or(1), core_percent: cores })
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GpuLimit {
-    pub devices: u64,
-    pub core_percent: Option<u64>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct GpuUse {
-    /// The allocation annotation of each [`Scheduler`], by its number. The pod's owner can write these.
-    pub allocations: [Text; 2],
-    /// Init containers first, and ephemeral ones last.
-    pub containers: Vec<Container>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Container {
-    pub name: Text,
-    pub is_running: bool,
-    /// Its limit under each [`Scheduler`], by its number.
-    pub limits: [Option<GpuLimit>; 2],
-    /// It is privileged, and not part of a DaemonSet.
-    pub is_privileged: bool,
-    /// Where it sets `NVIDIA_VISIBLE_DEVICES` by hand and asks for no GPU: the UUIDs named there.
-    pub visible_devices: Option<Vec<Text>>,
 }

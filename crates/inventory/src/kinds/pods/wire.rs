@@ -1,48 +1,12 @@
-//! The few fields that are decoded of a pod, node or namespace. Every one may be missing or null, and
-//! all the others are skipped without being allocated.
+//! The fields that are decoded of a pod.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use labelgraft_enrich::Text;
+use labelgraft_ledger::ContainerSpec;
 use serde::{Deserialize, Deserializer, de};
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Object {
-    #[serde(deserialize_with = "or_default")]
-    pub metadata: Meta,
-    #[serde(deserialize_with = "or_default")]
-    pub spec: Spec,
-    #[serde(deserialize_with = "or_default")]
-    pub status: Status,
-}
-
-pub(crate) type Map = Option<BTreeMap<Text, Scalar>>;
-pub(crate) type Many<T> = Option<Vec<T>>;
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Meta {
-    pub name: Scalar,
-    pub namespace: Scalar,
-    pub uid: Scalar,
-    pub resource_version: Scalar,
-    pub creation_timestamp: Scalar,
-    pub deletion_timestamp: Scalar,
-    pub labels: Map,
-    pub annotations: Map,
-    pub owner_references: Many<OwnerReference>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct OwnerReference {
-    pub api_version: Scalar,
-    pub kind: Scalar,
-    pub name: Scalar,
-    pub controller: Option<bool>,
-}
+use crate::wire::{Many, Map, Scalar, or_default};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -56,6 +20,7 @@ pub(crate) struct Spec {
     pub init_containers: Many<Container>,
     pub containers: Many<Container>,
     pub ephemeral_containers: Many<Container>,
+    pub resource_claims: Many<ClaimName>,
 }
 
 #[derive(Deserialize)]
@@ -120,7 +85,10 @@ pub(crate) struct Status {
     pub init_container_statuses: Many<ContainerStatus>,
     pub container_statuses: Many<ContainerStatus>,
     pub ephemeral_container_statuses: Many<ContainerStatus>,
-    pub addresses: Many<Address>,
+    /// The claims that were made from templates.
+    pub resource_claim_statuses: Many<ClaimName>,
+    /// The claim that was made for plain resource limits.
+    pub extended_resource_claim_status: Option<ClaimName>,
 }
 
 #[derive(Default, Deserialize)]
@@ -143,16 +111,9 @@ pub(crate) struct ContainerState {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Address {
-    pub r#type: Scalar,
-    pub address: Scalar,
-}
-
-fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ClaimName {
+    pub resource_claim_name: Scalar,
 }
 
 /// Of a container's environment, where secrets are, this one variable outlives the decoding.
@@ -166,55 +127,6 @@ fn visible_devices<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<
     let variables: Vec<Variable> = or_default(deserializer)?;
     Ok(variables
         .into_iter()
-        .rfind(|variable| variable.name.0 == "NVIDIA_VISIBLE_DEVICES")
+        .rfind(|variable| variable.name.0 == ContainerSpec::VISIBLE_DEVICES)
         .map(|last| last.value.0))
-}
-
-/// A text, with null as the empty one. A file written by hand may leave `1` or `true` unquoted, but not
-/// `1.10`, whose last digit is lost by then.
-#[derive(Default)]
-pub(crate) struct Scalar(pub Text);
-
-impl std::ops::Deref for Scalar {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl<'de> Deserialize<'de> for Scalar {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ScalarVisitor).map(Self)
-    }
-}
-
-struct ScalarVisitor;
-
-impl de::Visitor<'_> for ScalarVisitor {
-    type Value = Text;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a text")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Text, E> {
-        Ok(text.into())
-    }
-
-    fn visit_unit<E>(self) -> Result<Text, E> {
-        Ok(Text::default())
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Text, E> {
-        Ok(value.to_string().into())
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Text, E> {
-        Ok(value.to_string().into())
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Text, E> {
-        Ok(value.to_string().into())
-    }
 }

@@ -1,0 +1,167 @@
+//! The end of a scrape, stage by stage.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+use labelgraft_enrich::Text;
+use labelgraft_exposition::{Label, SampleBuf, escape};
+use labelgraft_ledger::Entry;
+
+use crate::ended::SettledLedger;
+use crate::families::Families;
+use crate::merge::Merge;
+use crate::scrape::UP;
+use crate::tally::Loss;
+use crate::{Answer, Ended, Error, Fetched, Mode, Recipe, Scrape, Summary};
+
+/// The targets of one upstream, and the series that the proxy computes from them.
+struct Upstream<'a> {
+    recipe: &'a Recipe,
+    targets: Vec<Fetched<'a>>,
+    computed: Families,
+    summary: Summary,
+}
+
+pub(crate) fn finish<'a>(scrape: &Scrape<'a>, targets: Vec<Fetched<'a>>) -> Result<Answer, Error> {
+    let mut upstreams = group_by_upstream(scrape, targets);
+    write_up_metric(scrape, &mut upstreams);
+    book_ledgers(scrape, &mut upstreams);
+    compute_rollups(scrape, &mut upstreams)?;
+    let pieces = merge(&mut upstreams);
+    Ok(Answer { pieces, summaries: upstreams.into_iter().map(summarise).collect() })
+}
+
+fn group_by_upstream<'a>(scrape: &Scrape<'a>, mut targets: Vec<Fetched<'a>>) -> Vec<Upstream<'a>> {
+    let upstream = |&recipe: &&'a Recipe| Upstream {
+        recipe,
+        targets: targets.extract_if(.., |target| target.recipe.name == recipe.name).collect(),
+        computed: Families::default(),
+        summary: Summary::default(),
+    };
+    scrape.recipes.iter().map(upstream).collect()
+}
+
+/// A lone target needs no such series: if it fails, so does the scrape.
+fn write_up_metric(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
+    if scrape.mode == Mode::Stream {
+        return;
+    }
+    for Upstream { recipe, targets, computed, .. } in upstreams {
+        let upstream = escape(&recipe.name);
+        for target in targets {
+            let name = escape(target.name);
+            let labels =
+                [Label { name: "upstream", value: &upstream }, Label { name: "target", value: &name }];
+            let sample = SampleBuf::new(UP, labels, if target.ended.is_some() { "1" } else { "0" });
+            let identity = FixedState::default().hash_one((&upstream, &name));
+            let family = computed.gauge(UP, "Whether the target's series are in this scrape.");
+            computed.push(family, identity, |text| {
+                text.extend(sample.as_sample().as_str().as_bytes());
+                text.push(b'\n');
+            });
+        }
+    }
+}
+
+/// Serves each target's ledger, and shows it to the rollups.
+///
+/// Where two exporters overlap, a card is booked from the first alone. Its rows may differ between them,
+/// so they would not pass for duplicates, and its shares would sum to 2.
+fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
+    let mut cards_of_scrape = HashSet::<Text>::default();
+    for Upstream { targets, computed, summary, .. } in upstreams {
+        let mut cards_of_upstream = HashSet::<Text>::default();
+        for ended in targets.iter_mut().filter_map(|target| target.ended.as_mut()) {
+            let Some(SettledLedger { mut statement, mut joiner, mut splicer }) = ended.ledger.take() else {
+                continue;
+            };
+            let mut book = |entry: Entry<'_>, is_first: IsFirst| {
+                let joined = joiner.join(entry.subject());
+                let sample = entry.to_sample();
+                let series = splicer.splice(sample.as_sample(), joined.added(), true);
+                for (rollup, inputs) in &mut ended.rollups {
+                    if is_first.in_upstream && rollup.of == entry.family() {
+                        rollup.observe(&series, entry.value(), joined, None, inputs);
+                    }
+                }
+                if is_first.in_scrape {
+                    scrape.inspect(&series);
+                    let family = computed.gauge(entry.family(), entry.help());
+                    computed.push(family, series.identity(""), |text| series.write(text, ""));
+                } else {
+                    ended.tally.lose(Loss::Duplicate, 1);
+                }
+            };
+            statement.retain_cards(|card| {
+                let is_first = IsFirst {
+                    in_upstream: cards_of_upstream.insert(card.uuid.clone()),
+                    in_scrape: cards_of_scrape.insert(card.uuid.clone()),
+                };
+                card.entries().for_each(|entry| book(entry, is_first));
+                is_first.in_upstream
+            });
+            for suspect in statement.suspects() {
+                book(suspect.entry(), IsFirst { in_upstream: true, in_scrape: true });
+            }
+            ended.tally.limited = joiner.limited();
+            summary.statements.push(statement);
+        }
+    }
+}
+
+/// Whether no earlier target has spoken of the same card.
+#[derive(Clone, Copy)]
+struct IsFirst {
+    in_upstream: bool,
+    in_scrape: bool,
+}
+
+fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) -> Result<(), Error> {
+    if !scrape.has_rollups {
+        return Ok(());
+    }
+    let mut taken_names: HashSet<String> =
+        scrape.computed_names.iter().map(|&name| name.to_owned()).collect();
+    for ended in upstreams.iter().flat_map(|upstream| answered(&upstream.targets)) {
+        taken_names.extend(ended.lookalikes.iter().cloned());
+    }
+    for Upstream { recipe, targets, computed, .. } in upstreams {
+        // A sum over some of the shards would look like a true one.
+        let all_targets_answered =
+            answered(targets).filter(|ended| ended.has_samples).count() == targets.len();
+        if !all_targets_answered {
+            continue;
+        }
+        for (place, rollup) in recipe.rollups.iter().enumerate() {
+            let inputs = answered(targets).map(|ended| &ended.rollups[place]).map(|(_, inputs)| inputs);
+            rollup.compute(inputs, scrape.limits.rollup_groups, &taken_names, computed)?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes one exposition: the exporters' families in the order of their targets, then the computed ones.
+fn merge(upstreams: &mut [Upstream<'_>]) -> Vec<Vec<u8>> {
+    let mut merge = Merge::default();
+    for (index, upstream) in upstreams.iter_mut().enumerate() {
+        for ended in upstream.targets.iter_mut().filter_map(|target| target.ended.as_mut()) {
+            merge.add(std::mem::take(&mut ended.families), index, &mut upstream.summary.tally);
+        }
+    }
+    for (index, upstream) in upstreams.iter_mut().enumerate() {
+        merge.add(std::mem::take(&mut upstream.computed), index, &mut upstream.summary.tally);
+    }
+    merge.into_pieces(|index, lines| upstreams[index].summary.tally.lose(Loss::Duplicate, lines))
+}
+
+fn summarise(Upstream { targets, mut summary, .. }: Upstream<'_>) -> Summary {
+    for ended in answered(&targets) {
+        summary.tally.add(&ended.tally);
+    }
+    summary
+}
+
+fn answered<'a, 's>(targets: &'a [Fetched<'s>]) -> impl Iterator<Item = &'a Ended<'s>> + Clone {
+    targets.iter().filter_map(|target| target.ended.as_ref())
+}

@@ -1,0 +1,131 @@
+//! Joins each subject once in a scrape.
+
+use labelgraft_exposition::{Sample, unescape};
+
+use crate::join::SubjectReader;
+use crate::memo::{Found, Memo};
+use crate::{Join, Joined, Outcome, Policy, Snapshot, Subject};
+
+/// Finds the objects of one target's series, in one scrape, and renders their labels once for each subject.
+pub struct Joiner<'s> {
+    snapshot: &'s Snapshot,
+    policy: &'s Policy,
+    join: &'s Join,
+    exporter_node: Option<&'s str>,
+    reader: SubjectReader,
+    memo: Memo<'s>,
+    limited: Limited,
+}
+
+/// How often a limit cost an object a part of a value, or a whole label.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limited {
+    /// The values that were cut at [`Policy::max_value_bytes`].
+    pub values_cut: u64,
+    /// The labels that were past [`Policy::max_labels`].
+    pub labels_left_out: u64,
+}
+
+impl<'s> Joiner<'s> {
+    /// A joiner for one target. `exporter_node` counts only for a kind of exporter that runs on each node.
+    pub fn new(
+        snapshot: &'s Snapshot,
+        policy: &'s Policy,
+        join: &'s Join,
+        exporter_node: Option<&'s str>,
+    ) -> Self {
+        Self {
+            snapshot,
+            policy,
+            join,
+            exporter_node: if join.kind.runs_on_each_node() { exporter_node } else { None },
+            reader: SubjectReader::default(),
+            memo: Memo::default(),
+            limited: Limited::default(),
+        }
+    }
+
+    /// Joins the next sample of the body. Of a run of samples of one shape, all or none must be shown.
+    #[inline]
+    pub fn join_next(&mut self, sample: Sample<'_>) -> Joined<'_> {
+        if !sample.repeats_labels(self.reader.extent) {
+            if !sample.repeats_shape() {
+                self.reader = SubjectReader::new(self.join, sample);
+            }
+            self.seek(&self.subject(sample));
+        }
+        self.current()
+    }
+
+    /// What the sample that was joined last says of its objects.
+    #[inline]
+    pub fn subject<'a>(&self, sample: Sample<'a>) -> Subject<'a> {
+        self.reader.read(sample)
+    }
+
+    /// Joins something that is not part of the body, once that has ended.
+    pub fn join(&mut self, subject: &Subject<'_>) -> Joined<'_> {
+        self.seek(subject);
+        self.current()
+    }
+
+    /// The result of the last join, which there must have been.
+    #[inline]
+    pub fn current(&self) -> Joined<'_> {
+        self.memo.current()
+    }
+
+    /// What the policy's limits have cost so far.
+    pub fn limited(&self) -> Limited {
+        self.limited
+    }
+
+    /// Makes the subject's entry in the memo the current one.
+    #[inline]
+    fn seek(&mut self, subject: &Subject<'_>) {
+        // Few of a pod's series name its node. They can share the entry of the others.
+        let without_node = Subject { node: "", ..*subject };
+        if !self.memo.select(&without_node) {
+            self.look_up(&without_node);
+        }
+        let names_another_node = !subject.node.is_empty() && self.current().node_name() != subject.node;
+        if names_another_node && !self.memo.select(subject) {
+            self.look_up(subject);
+        }
+    }
+
+    /// Finds a subject's objects in the snapshot, and adds them to the memo with their labels.
+    fn look_up(&mut self, subject: &Subject<'_>) {
+        let snapshot = self.snapshot;
+        let exporter_node =
+            self.exporter_node.or_else(|| snapshot.node(&unescape(subject.host)).map(|node| &*node.name));
+        let search = subject.find_pod(snapshot, exporter_node);
+        let pod = search.ok();
+        let node_name = match subject.node {
+            "" => exporter_node.or(pod.map(|pod| &*pod.node)).unwrap_or("").into(),
+            named => unescape(named),
+        };
+        let namespace_name = match pod {
+            Some(pod) => pod.namespace.as_str().into(),
+            None => unescape(subject.namespace),
+        };
+        let found = Found {
+            pod,
+            node: snapshot.node(&node_name),
+            namespace: snapshot.namespace(&namespace_name),
+            outcome: search.err().unwrap_or(Outcome::Joined),
+        };
+
+        let objects = found.objects(&node_name, &namespace_name);
+        let labels = self.policy.grafts(&objects);
+        for label in &labels {
+            if label.is_surplus {
+                self.limited.labels_left_out += 1;
+            } else if label.cut_from.is_some() {
+                self.limited.values_cut += 1;
+            }
+        }
+        self.memo.make_room(snapshot.len());
+        self.memo.insert(subject, found, &objects, &labels);
+    }
+}

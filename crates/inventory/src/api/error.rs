@@ -1,0 +1,85 @@
+//! Why the API server could not be asked, or did not answer well.
+
+use std::error::Error as _;
+
+/// A kubeconfig or service account that no client can be made from.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot set up a Kubernetes client: {0}")]
+pub struct ConnectError(pub(super) String);
+
+/// A request to the API server that failed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot {verb} {resource}: {cause}")]
+pub struct ApiError {
+    pub(super) verb: &'static str,
+    pub(super) resource: &'static str,
+    pub(crate) cause: Cause,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("RBAC forbids it ({0})")]
+    Forbidden(String),
+    /// The server cannot go on from the resource version that it was given.
+    #[error("{0}")]
+    Expired(String),
+    #[error("the API server answered {0}: {1}")]
+    Refused(u16, String),
+    #[error("the cluster does not serve them in the API group {0}")]
+    NotServed(&'static str),
+    #[error("{0}")]
+    Transport(String),
+    #[error("the API server went silent")]
+    Silent,
+    /// serde's own message may quote a value, and is left out.
+    #[error("the answer cannot be decoded, at byte {0}")]
+    Undecodable(usize),
+}
+
+impl Cause {
+    /// Whether a watch that ended so would only end so again.
+    pub(crate) fn needs_list(&self) -> bool {
+        // An upgrade of the cluster can take away the API version that was being watched.
+        matches!(self, Self::Expired(_) | Self::Undecodable(_) | Self::Refused(404, _))
+    }
+
+    pub(super) fn of_status(code: u16, message: String) -> Self {
+        match code {
+            403 => Self::Forbidden(message),
+            410 => Self::Expired(message),
+            // As after a restore of etcd from a backup.
+            504 if message.contains("Too large resource version") => Self::Expired(message),
+            _ => Self::Refused(code, message),
+        }
+    }
+}
+
+impl From<kube::Error> for Cause {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => Self::of_status(status.code, status.message),
+            other => {
+                let root = std::iter::successors(other.source(), |&error| error.source()).last();
+                Self::Transport(root.map_or_else(|| other.to_string(), ToString::to_string))
+            }
+        }
+    }
+}
+
+impl From<std::io::Error> for Cause {
+    fn from(error: std::io::Error) -> Self {
+        Self::Transport(format!("the connection broke: {error}"))
+    }
+}
+
+impl From<kube::core::request::Error> for Cause {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::Transport(error.to_string())
+    }
+}
+
+impl From<serde_json::Error> for Cause {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Undecodable(error.column())
+    }
+}

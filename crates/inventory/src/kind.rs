@@ -1,0 +1,88 @@
+//! What the inventory needs to know of a kind of object.
+
+use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
+use serde::de::DeserializeOwned;
+
+use crate::wire::Object;
+
+/// A kind of Kubernetes object: where it is served, what is decoded and kept of it, and how it is looked up.
+pub(crate) trait Kind: Sized + 'static {
+    const RESOURCE: ApiResource;
+    const ON_NODE: OnNode<Self>;
+
+    /// The fields of `spec` that are decoded.
+    type Spec: DeserializeOwned + Default + Send + Sync;
+    /// The fields of `status` that are decoded.
+    type Status: DeserializeOwned + Default + Send + Sync;
+    /// What is kept. It must be cheap to clone, since each snapshot has a clone.
+    type Record: Clone + PartialEq + Send + Sync;
+
+    /// Whether the config needs this kind at all.
+    fn is_read(reads: &Reads) -> bool;
+
+    /// Keeps of an object only what is read.
+    fn record(object: Object<Self>, reads: &Reads) -> Self::Record;
+
+    /// A record takes the place of an earlier one with the same key.
+    fn key(record: &Self::Record) -> Text;
+
+    /// Puts the index of all the records into a snapshot.
+    fn index(records: Vec<(Self::Record, Liveness)>, snapshot: &mut Snapshot);
+
+    /// The objects of another kind that a record names. That kind is [`OnNode::ByName`].
+    fn references(_record: &Self::Record, _to: &ApiResource) -> Vec<Reference> {
+        Vec::new()
+    }
+}
+
+/// Where the API server serves a kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct ApiResource {
+    /// The API group, which is empty for the core one.
+    pub group: &'static str,
+    /// The versions that the wire types can decode, best first.
+    pub versions: &'static [&'static str],
+    pub kind: &'static str,
+    /// The name in paths and in RBAC rules.
+    pub plural: &'static str,
+    /// Nothing is served until a required kind has been read. An optional one that cannot be read is
+    /// missing from snapshots, and is tried again.
+    pub is_required: bool,
+}
+
+impl ApiResource {
+    /// A required kind of the core group.
+    pub(crate) const fn core(kind: &'static str, plural: &'static str) -> Self {
+        Self { group: "", versions: &["v1"], kind, plural, is_required: true }
+    }
+
+    /// Whether an object of a file is of this kind. One that leaves out its `apiVersion` can be.
+    pub(crate) fn describes(&self, api_version: &str, kind: &str) -> bool {
+        let (group, _version) = api_version.split_once('/').unwrap_or_default();
+        kind == self.kind && (api_version.is_empty() || group == self.group)
+    }
+}
+
+/// Which objects of a kind a proxy on one node reads. A central proxy watches all of every kind.
+pub(crate) enum OnNode<K: Kind> {
+    /// It watches all of them.
+    All,
+    /// It watches those in which a field has the node's name.
+    Selected {
+        /// The field, as a field selector names it.
+        field: &'static str,
+        /// The same field of an object from a file.
+        value: fn(&Object<K>) -> &str,
+    },
+    /// It asks for each one that its other objects refer to, so its load follows its own pods.
+    ByName,
+}
+
+/// One object's mention of another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Reference {
+    pub namespace: Text,
+    pub name: Text,
+    /// The UID of the object that mentions it. A new pod may mean a new object under an old name.
+    pub from: Text,
+}

@@ -1,0 +1,72 @@
+//! ResourceClaims, which say which DRA devices the scheduler gave.
+
+use std::sync::Arc;
+
+use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
+use labelgraft_ledger::dra::{Claim, ClaimIndex, DeviceName};
+use serde::Deserialize;
+
+use crate::kind::{ApiResource, Kind, OnNode};
+use crate::wire::{Many, Object, Scalar, Unread};
+
+pub(crate) struct Claims;
+
+#[derive(Default, Deserialize)]
+pub(crate) struct Status {
+    allocation: Option<Allocation>,
+}
+
+#[derive(Deserialize)]
+struct Allocation {
+    devices: Option<Devices>,
+}
+
+#[derive(Deserialize)]
+struct Devices {
+    results: Many<AllocatedDevice>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AllocatedDevice {
+    driver: Scalar,
+    pool: Scalar,
+    device: Scalar,
+}
+
+impl Kind for Claims {
+    const RESOURCE: ApiResource = ApiResource {
+        group: "resource.k8s.io",
+        versions: &["v1", "v1beta2", "v1beta1"],
+        kind: "ResourceClaim",
+        plural: "resourceclaims",
+        is_required: false,
+    };
+    // No field selector finds the claims of one node.
+    const ON_NODE: OnNode<Self> = OnNode::ByName;
+
+    type Spec = Unread;
+    type Status = Status;
+    type Record = Arc<Claim>;
+
+    fn is_read(reads: &Reads) -> bool {
+        reads.claims()
+    }
+
+    fn record(Object { metadata, status, .. }: Object<Self>, _: &Reads) -> Arc<Claim> {
+        let results =
+            status.allocation.and_then(|allocation| allocation.devices?.results).unwrap_or_default();
+        let devices =
+            results.iter().map(|result| DeviceName::new(&result.driver, &result.pool, &result.device));
+        Arc::new(Claim::new(&metadata.namespace(), &metadata.name, devices))
+    }
+
+    fn key(claim: &Arc<Claim>) -> Text {
+        format!("{}/{}", claim.namespace(), claim.name()).into()
+    }
+
+    fn index(records: Vec<(Arc<Claim>, Liveness)>, snapshot: &mut Snapshot) {
+        let live = records.into_iter().filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)));
+        snapshot.set_index(ClaimIndex::new(live.map(|(claim, _)| claim)));
+    }
+}

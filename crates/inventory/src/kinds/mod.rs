@@ -1,0 +1,49 @@
+//! The kinds that the inventory can read, one to a module.
+
+mod claims;
+mod namespaces;
+mod nodes;
+mod pods;
+mod slices;
+
+use std::sync::Arc;
+
+use labelgraft_enrich::Reads;
+
+pub(crate) use self::namespaces::Namespaces;
+pub(crate) use self::nodes::Nodes;
+#[cfg(test)]
+pub(crate) use self::pods::PodRecord;
+pub(crate) use self::pods::Pods;
+use crate::cache::{AnyCache, Cache};
+use crate::kind::{ApiResource, Kind};
+use crate::manifests::{Manifests, Undecodable};
+
+/// Every kind, in the order in which the status page lists them.
+pub(crate) const KINDS: &[Row] = &[
+    Row::of::<Pods>(),
+    Row::of::<Nodes>(),
+    Row::of::<Namespaces>(),
+    Row::of::<slices::Slices>(),
+    Row::of::<claims::Claims>(),
+];
+
+/// A [`Kind`] as a value, so that all of them fit in one list.
+pub(crate) struct Row {
+    pub resource: ApiResource,
+    pub is_read: fn(&Reads) -> bool,
+    pub new_cache: fn() -> Arc<dyn AnyCache>,
+    /// Adds one object, given as JSON.
+    pub decode: fn(&mut Manifests, &str) -> Result<(), Undecodable>,
+}
+
+impl Row {
+    const fn of<K: Kind>() -> Self {
+        Self {
+            resource: K::RESOURCE,
+            is_read: K::is_read,
+            new_cache: || Arc::new(Cache::<K>::new()),
+            decode: Manifests::decode::<K>,
+        }
+    }
+}

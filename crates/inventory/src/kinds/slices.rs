@@ -1,0 +1,95 @@
+//! ResourceSlices, in which a DRA driver lists its devices.
+
+use std::sync::Arc;
+
+use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
+use labelgraft_ledger::dra::{Slice, SliceIndex};
+use serde::Deserialize;
+
+use crate::kind::{ApiResource, Kind, OnNode};
+use crate::wire::{Many, Object, Scalar, Unread, or_default};
+
+pub(crate) struct Slices;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Spec {
+    driver: Scalar,
+    node_name: Scalar,
+    #[serde(deserialize_with = "or_default")]
+    pool: Pool,
+    devices: Many<Device>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pool {
+    name: Scalar,
+    generation: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Device {
+    name: Scalar,
+    attributes: Option<Attributes>,
+    /// Where v1beta1 has the attributes.
+    basic: Option<Basic>,
+}
+
+#[derive(Deserialize)]
+struct Basic {
+    attributes: Option<Attributes>,
+}
+
+#[derive(Deserialize)]
+struct Attributes {
+    uuid: Option<Attribute>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Attribute {
+    string: Scalar,
+}
+
+impl Kind for Slices {
+    const RESOURCE: ApiResource = ApiResource {
+        group: "resource.k8s.io",
+        versions: &["v1", "v1beta2", "v1beta1"],
+        kind: "ResourceSlice",
+        plural: "resourceslices",
+        is_required: false,
+    };
+    const ON_NODE: OnNode<Self> =
+        OnNode::Selected { field: "spec.nodeName", value: |slice| &slice.spec.node_name };
+
+    type Spec = Spec;
+    type Status = Unread;
+    type Record = Arc<Slice>;
+
+    fn is_read(reads: &Reads) -> bool {
+        reads.claims()
+    }
+
+    fn record(Object { metadata, spec, .. }: Object<Self>, _: &Reads) -> Arc<Slice> {
+        let generation = spec.pool.generation.unwrap_or(0);
+        let mut slice = Slice::new(&metadata.name, &spec.driver, &spec.pool.name, generation);
+        for device in spec.devices.into_iter().flatten() {
+            let attributes = device.attributes.or(device.basic.and_then(|basic| basic.attributes));
+            if let Some(uuid) = attributes.and_then(|attributes| attributes.uuid) {
+                slice.add_device(&device.name, &uuid.string);
+            }
+        }
+        Arc::new(slice)
+    }
+
+    fn key(slice: &Arc<Slice>) -> Text {
+        slice.name().into()
+    }
+
+    fn index(records: Vec<(Arc<Slice>, Liveness)>, snapshot: &mut Snapshot) {
+        let live = records.into_iter().filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)));
+        snapshot.set_index(SliceIndex::new(live.map(|(slice, _)| slice)));
+    }
+}

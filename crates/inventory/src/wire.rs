@@ -1,0 +1,125 @@
+//! The parts of the JSON that all kinds share. Every field may be missing or null, and those that no wire
+//! type names are skipped without being allocated.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use labelgraft_enrich::{Entries, List, Metadata, Reads, Text};
+use serde::{Deserialize, Deserializer, de};
+
+use crate::kind::Kind;
+
+/// An object of one kind, as it is decoded.
+#[derive(Deserialize)]
+#[serde(bound = "")]
+pub(crate) struct Object<K: Kind> {
+    #[serde(default, deserialize_with = "or_default")]
+    pub metadata: Meta,
+    #[serde(default, deserialize_with = "or_default")]
+    pub spec: K::Spec,
+    #[serde(default, deserialize_with = "or_default")]
+    pub status: K::Status,
+}
+
+/// The `spec` or `status` of a kind that reads none of it.
+pub(crate) type Unread = de::IgnoredAny;
+pub(crate) type Map = Option<BTreeMap<Text, Scalar>>;
+pub(crate) type Many<T> = Option<Vec<T>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Meta {
+    pub name: Scalar,
+    pub namespace: Scalar,
+    pub uid: Scalar,
+    pub resource_version: Scalar,
+    pub creation_timestamp: Scalar,
+    pub deletion_timestamp: Scalar,
+    pub labels: Map,
+    pub annotations: Map,
+    pub owner_references: Many<OwnerReference>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct OwnerReference {
+    pub api_version: Scalar,
+    pub kind: Scalar,
+    pub name: Scalar,
+    pub controller: Option<bool>,
+}
+
+impl Meta {
+    /// Takes out all the labels and annotations.
+    pub(crate) fn take_metadata(&mut self) -> Metadata {
+        let entries = |map: Map| map.into_iter().flatten().map(|(key, value)| (key, value.0)).collect();
+        Metadata { labels: entries(self.labels.take()), annotations: entries(self.annotations.take()) }
+    }
+
+    /// The namespace of a namespaced object. A file may leave it out, as one that is given to kubectl may.
+    pub(crate) fn namespace(&self) -> Text {
+        if self.namespace.is_empty() { "default".into() } else { self.namespace.0.clone() }
+    }
+}
+
+/// The labels and annotations that are read, where `labels` and `annotations` are the lists of their kind.
+pub(crate) fn keep_read(all: &Metadata, reads: &Reads, labels: List, annotations: List) -> Metadata {
+    let read = |entries: &Entries, list| entries.iter().filter(|(key, _)| reads.key(list, key)).collect();
+    Metadata { labels: read(&all.labels, labels), annotations: read(&all.annotations, annotations) }
+}
+
+/// Decodes null as the default.
+pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+/// A text, with null as the empty one. A file written by hand may leave `1` or `true` unquoted, but not
+/// `1.10`, whose last digit is lost by then.
+#[derive(Default)]
+pub(crate) struct Scalar(pub Text);
+
+impl std::ops::Deref for Scalar {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ScalarVisitor).map(Self)
+    }
+}
+
+struct ScalarVisitor;
+
+impl de::Visitor<'_> for ScalarVisitor {
+    type Value = Text;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a text")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Text, E> {
+        Ok(text.into())
+    }
+
+    fn visit_unit<E>(self) -> Result<Text, E> {
+        Ok(Text::default())
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Text, E> {
+        Ok(value.to_string().into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Text, E> {
+        Ok(value.to_string().into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Text, E> {
+        Ok(value.to_string().into())
+    }
+}

@@ -1,0 +1,77 @@
+//! A settled card and its rows.
+
+use labelgraft_enrich::{Subject, Text};
+
+use crate::Holder;
+use crate::readings::CardReadings;
+
+/// One physical GPU. Texts that came from the exporter are escaped as label values.
+#[derive(Clone, Debug, Default)]
+pub struct Card {
+    /// Its UUID.
+    pub uuid: Text,
+    /// Its number on its node.
+    pub gpu: Text,
+    /// The name of its model.
+    pub model: Text,
+    /// The name of its node. It is empty where neither the exporter's node nor a holder's is known.
+    pub node: Text,
+    /// How it is shared.
+    pub sharing: Sharing,
+    /// A row for each holder, by name, and last one for any part that no one holds.
+    pub rows: Vec<Row>,
+    /// The node's name as the exporter's series give it, if they do.
+    node_label: Text,
+    /// The exporter's host name.
+    host: Text,
+}
+
+/// How a card is shared. As a `&'static str` it is the value of the label `sharing`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Sharing {
+    /// A scheduler hands out parts of its cores and memory.
+    Vgpu,
+    /// It is cut into MIG instances.
+    Mig,
+    /// Several containers take turns on it.
+    Replicas,
+    /// The node shares its cards, and the exporter names only one of the sharers.
+    Unknown,
+    /// It has one holder, or none.
+    #[default]
+    None,
+}
+
+/// One holder's part of a card. A figure whose input was not measured is `None`.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// The container, or `None` for the part that no one holds.
+    pub holder: Option<Holder>,
+    /// Its part of the card, from 0 to 1.
+    pub share: f64,
+    /// Its activity, in whole GPUs.
+    pub busy: Option<f64>,
+    /// Its part of the board's power.
+    pub watts: Option<f64>,
+}
+
+impl Card {
+    /// A card whose node and rows are not known yet.
+    pub(crate) fn new(uuid: &Text, readings: &CardReadings) -> Self {
+        Self {
+            uuid: uuid.clone(),
+            gpu: readings.gpu.clone(),
+            model: readings.model.clone(),
+            node_label: readings.node_label.clone(),
+            host: readings.host.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// What a row's labels are looked up by. Every row is on the card's node, once that is known.
+    pub(crate) fn subject<'a>(&'a self, holder: Option<&'a Holder>) -> Subject<'a> {
+        let node = if self.node_label.is_empty() { &self.node } else { &self.node_label };
+        Subject { node, host: &self.host, ..holder.map(Holder::subject).unwrap_or_default() }
+    }
+}

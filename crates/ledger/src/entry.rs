@@ -1,0 +1,108 @@
+//! The series that the ledger gives.
+
+use labelgraft_enrich::Subject;
+use labelgraft_exposition::{Label, SampleBuf, format_value};
+
+use crate::{Card, Holder, Row, Suspect};
+
+/// A gauge that has a series for each row of each card.
+struct Gauge {
+    name: &'static str,
+    help: &'static str,
+    value: fn(&Row) -> Option<f64>,
+}
+
+const GAUGES: &[Gauge] = &[
+    Gauge {
+        name: "labelgraft_gpu_share",
+        help: "The part of the GPU that is held. A GPU's series sum to 1.",
+        value: |row| Some(row.share),
+    },
+    Gauge {
+        name: "labelgraft_gpu_busy",
+        help: "Activity in whole GPUs. A GPU's series sum to its activity, from 0 to 1.",
+        value: |row| row.busy,
+    },
+    Gauge {
+        name: "labelgraft_gpu_power_watts",
+        help: "A part of the board's power. A GPU's series sum to all of it.",
+        value: |row| row.watts,
+    },
+];
+
+const ACCESS: &str = "labelgraft_gpu_access_info";
+const ACCESS_HELP: &str = "A container that can reach GPUs which it was not given.";
+
+/// The name of each family that the ledger can give. All are gauges.
+pub fn families() -> impl Iterator<Item = &'static str> {
+    GAUGES.iter().map(|gauge| gauge.name).chain([ACCESS])
+}
+
+/// A series of the ledger, before it gets the labels of its objects.
+#[derive(Debug)]
+pub struct Entry<'a> {
+    family: &'static str,
+    help: &'static str,
+    subject: Subject<'a>,
+    labels: Vec<Label<'a>>,
+    value: f64,
+}
+
+impl<'a> Entry<'a> {
+    /// The name of its family.
+    pub fn family(&self) -> &'static str {
+        self.family
+    }
+
+    /// The help text of its family.
+    pub fn help(&self) -> &'static str {
+        self.help
+    }
+
+    /// What its pod, node and namespace are looked up by.
+    pub fn subject(&self) -> &Subject<'a> {
+        &self.subject
+    }
+
+    /// Its value.
+    pub fn value(&self) -> f64 {
+        self.value
+    }
+
+    /// Its line of text.
+    pub fn to_sample(&self) -> SampleBuf {
+        SampleBuf::new(self.family, self.labels.iter().copied(), &format_value(self.value))
+    }
+}
+
+impl Card {
+    /// The series of all its rows. A figure that was not measured has none.
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.rows.iter().flat_map(|row| GAUGES.iter().filter_map(|gauge| self.entry(row, gauge)))
+    }
+
+    fn entry<'a>(&'a self, row: &'a Row, gauge: &Gauge) -> Option<Entry<'a>> {
+        let value = (gauge.value)(row)?;
+        let holder = row.holder.as_ref();
+        let own = [
+            Label { name: "UUID", value: &self.uuid },
+            Label { name: "gpu", value: &self.gpu },
+            Label { name: "modelName", value: &self.model },
+            Label { name: "sharing", value: self.sharing.into() },
+        ];
+        let labels = own.into_iter().chain(Holder::labels(holder)).collect();
+        Some(Entry { family: gauge.name, help: gauge.help, subject: self.subject(holder), labels, value })
+    }
+}
+
+impl Suspect {
+    /// The series that names it.
+    pub fn entry(&self) -> Entry<'_> {
+        let mut labels = Vec::from(Holder::labels(Some(&self.holder)));
+        labels.push(Label { name: "access", value: self.access });
+        if let Some(uuid) = &self.uuid {
+            labels.push(Label { name: "UUID", value: uuid });
+        }
+        Entry { family: ACCESS, help: ACCESS_HELP, subject: self.holder.subject(), labels, value: 1.0 }
+    }
+}

@@ -1,0 +1,80 @@
+//! Sorts the samples of one exporter's scrape by card, into readings and the names of holders.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use labelgraft_enrich::{Subject, Text};
+use labelgraft_exposition::{Places, Sample};
+
+use crate::dcgm::{DeviceLabels, Field, LABEL_NAMES};
+use crate::readings::{self, CardReadings};
+use crate::sources::exporter::NamedContainers;
+
+/// Room for about 8,000 cards with their holders. A node has 8 or 16.
+const MEMORY_LIMIT: usize = 16 << 20;
+/// What a card, a MIG instance, a holder or a replica is taken to cost, beside the text of its line.
+const MEMORY_PER_ITEM: usize = 1024;
+
+/// What one exporter's scrape has said of each card so far.
+#[derive(Default)]
+pub struct Observations {
+    cards: Cards,
+    memory: usize,
+    /// Where the labels are in samples of the current shape.
+    places: DeviceLabels<Places>,
+    /// What samples of the current shape measure.
+    field: Option<Field>,
+}
+
+/// The cards by UUID, in the exporter's order.
+pub(crate) type Cards = IndexMap<Text, ObservedCard, RandomState>;
+
+#[derive(Default)]
+pub(crate) struct ObservedCard {
+    pub readings: CardReadings,
+    pub named: NamedContainers,
+}
+
+impl Observations {
+    /// Takes the next sample of the body. Of a run of samples of one shape, all or none must be shown.
+    ///
+    /// Every family counts as evidence of who holds a card, since the user chooses which are exported.
+    pub fn observe(&mut self, sample: Sample<'_>, subject: &Subject<'_>) {
+        if !sample.repeats_shape() {
+            self.places = LABEL_NAMES.map(|names| Places::find(sample, names));
+            self.field = Field::of(sample.name());
+        }
+        let labels = self.places.map(|places| places.read(sample));
+        if labels.uuid.is_empty() {
+            return;
+        }
+
+        let mut new_items = 0;
+        let index = self.cards.get_index_of(labels.uuid).unwrap_or_else(|| {
+            new_items += 1;
+            self.cards.insert(labels.uuid.into(), ObservedCard::default());
+            self.cards.len() - 1
+        });
+        let card = &mut self.cards[index];
+        let items_before = card.items();
+        card.readings.record(&labels, subject, self.field.map(|field| (field, sample.value())));
+        card.named.record(&labels, subject);
+        new_items += card.items() - items_before;
+        self.memory += new_items * (MEMORY_PER_ITEM + sample.as_str().len());
+    }
+
+    /// Whether the body has named so many cards and pods that it must be given up.
+    pub fn is_too_large(&self) -> bool {
+        self.memory > MEMORY_LIMIT
+    }
+
+    pub(crate) fn into_cards(mut self) -> Cards {
+        readings::convert_to_ratios(self.cards.values_mut().map(|card| &mut card.readings));
+        self.cards
+    }
+}
+
+impl ObservedCard {
+    fn items(&self) -> usize {
+        self.readings.instances.len() + self.named.items()
+    }
+}
