@@ -6,11 +6,11 @@ use std::io::Write;
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use labelgraft_aggregate::ledger::Ledger;
-use labelgraft_aggregate::{Filter, Limits, Mode, Op, Recipe, Rollup, Scrape, Target};
+use labelgraft_aggregate::{Fetched, Filter, Limits, Mode, Op, Recipe, Rollup, Scrape};
 use labelgraft_enrich::{Joiner, Kind, List, Patterns, Rule, Snapshot};
 use labelgraft_exposition::{Event, Format, Next, Parser};
 use labelgraft_inventory::{Inventory, Manifests, Scope};
+use labelgraft_ledger::Ledger;
 use labelgraft_simulator::Fleet;
 
 const CHUNK: usize = 64 << 10;
@@ -26,7 +26,8 @@ fn recipe(kind: Kind) -> Recipe {
 }
 
 fn inventory(objects: &str) -> Inventory {
-    let (mut manifests, mut scope) = (Manifests::default(), Scope::default());
+    let mut manifests = Manifests::default();
+    let mut scope = Scope::default();
     manifests.add(objects).unwrap();
     recipe(Kind::Dcgm).add_reads(&mut scope.reads);
     Inventory::fixed(manifests, scope)
@@ -47,19 +48,16 @@ fn parse(body: &str, mut each: impl FnMut(labelgraft_exposition::Sample<'_>)) {
 /// The whole pipeline, with its output shown to `send` piece by piece.
 fn scrape(cluster: &Snapshot, recipe: &Recipe, mode: Mode, body: &str, mut send: impl FnMut(&[u8])) {
     let scrape = Scrape::new(cluster, [recipe], mode, Limits::default());
-    let (mut pass, mut out) = (scrape.open(recipe, None, Format::Text), Vec::new());
+    let mut pass = scrape.open(recipe, None, Format::Text);
+    let mut out = Vec::new();
     for chunk in body.as_bytes().chunks(CHUNK) {
         pass.feed(chunk, &mut out).unwrap();
         send(&out);
         out.clear();
     }
-    pass.end(&mut out).unwrap();
-    scrape
-        .finish(vec![Target { recipe, name: "", pass: Some(pass) }])
-        .unwrap()
-        .pieces
-        .iter()
-        .for_each(|piece| send(piece));
+    let ended = pass.close(&mut out).unwrap();
+    let answer = scrape.complete(vec![Fetched::answered("", ended)]).unwrap();
+    answer.into_pieces().iter().for_each(|piece| send(piece));
 }
 
 fn discard(piece: &[u8]) {
@@ -68,8 +66,8 @@ fn discard(piece: &[u8]) {
 
 fn stages(criterion: &mut Criterion) {
     let fleet = Fleet::new(50, 2000);
-    let (objects, body) =
-        (serde_json::Value::from_iter(fleet.objects()).to_string(), fleet.kube_state_metrics());
+    let objects = serde_json::Value::from_iter(fleet.objects()).to_string();
+    let body = fleet.kube_state_metrics();
     let cluster = &*inventory(&objects).snapshot().unwrap();
     let ksm = recipe(Kind::KubeStateMetrics);
 
@@ -106,7 +104,8 @@ fn stages(criterion: &mut Criterion) {
     });
     group.finish();
 
-    let (dcgm, gpus) = (recipe(Kind::Dcgm), fleet.nodes().find_map(|node| fleet.dcgm(node)).unwrap());
+    let dcgm = recipe(Kind::Dcgm);
+    let gpus = fleet.nodes().find_map(|node| fleet.dcgm(node)).unwrap();
     criterion
         .bench_function("dcgm/ledger", |b| b.iter(|| scrape(cluster, &dcgm, Mode::Stream, &gpus, discard)));
 

@@ -36,7 +36,8 @@ pub(crate) fn seconds(process: &Process) -> f64 {
 /// Scrapes `server` at least `scrapes` times after warming it up, and gives the mean.
 pub(crate) fn measure(server: &Process, scraper: &Scraper, scrapes: u32) -> Cost {
     let bytes_out = (0..WARM_UP).map(|_| scraper.scrape()).max().unwrap_or_default();
-    let (before, start) = (seconds(server), Instant::now());
+    let before = seconds(server);
+    let start = Instant::now();
     let mut done = 0;
     while done < scrapes || seconds(server) - before < LEAST_SECONDS {
         // gzip's output varies a little with how its input arrives.

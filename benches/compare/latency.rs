@@ -75,7 +75,8 @@ fn probe_under_load(proxy: &Proxy, encoding: Encoding) -> (Vec<Duration>, usize)
     thread::scope(|scope| {
         let thrice = || (0..3).map(|_| scraper.scrape()).sum::<u64>();
         let scrapers: Vec<_> = (0..SCRAPES_AT_ONCE).map(|_| scope.spawn(thrice)).collect();
-        let (mut probes, mut most_at_once) = (Vec::new(), 0);
+        let mut probes = Vec::new();
+        let mut most_at_once = 0;
         while scrapers.iter().any(|scraper| !scraper.is_finished()) {
             // A new connection each time, as the kubelet makes.
             probes.push(Scraper::new(proxy.url("/-/healthy"), Encoding::Plain).time());

@@ -11,8 +11,11 @@ use crate::scraper::{Encoding, Scraper};
 
 /// Gives `measure` an nginx that has been seen to pass the body on.
 pub(crate) fn run<T>(scenario: &Scenario, measure: impl FnOnce(&Process, &Scraper) -> T) -> T {
-    let (exporter, dir, port) = (scenario.exporter(1), Dir::new(), Port::reserve());
-    let (listen, upstream) = (port.address(), exporter.address());
+    let exporter = scenario.exporter(1);
+    let dir = Dir::new();
+    let port = Port::reserve();
+    let listen = port.address();
+    let upstream = exporter.address();
     // One process, so that its CPU time is all of nginx's; and large buffers with no temporary
     // file, since the defaults would charge it for small reads and for writing the body to disk.
     let config = format!(

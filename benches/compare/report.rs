@@ -29,7 +29,8 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn new(scenario: &Scenario) -> Self {
         let Size { nodes, pods } = scenario.size;
-        let (samples, bytes) = (scenario.samples().count(), megabytes(scenario.body.len() as u64));
+        let samples = scenario.samples().count();
+        let bytes = megabytes(scenario.body.len() as u64);
         let version = run(Command::new(&*binary::PATH).arg("--version")).success();
         let mut setting = vec![
             format!("Binary: {} ({})", version.trim(), binary::PATH.display()),

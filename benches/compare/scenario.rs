@@ -55,8 +55,10 @@ pub(crate) struct Scenario {
 impl Scenario {
     /// A cluster that the proxy reads from files.
     pub(crate) fn from_files(size: Size) -> Self {
-        let (fleet, dir) = (size.fleet(), Dir::new());
-        let (mut files, mut users) = (Vec::new(), HashMap::new());
+        let fleet = size.fleet();
+        let dir = Dir::new();
+        let mut files = Vec::new();
+        let mut users = HashMap::new();
         for batch in batches(&fleet) {
             users.extend(batch.iter().filter_map(user));
             files.push(dir.write(&format!("{}.json", files.len()), list(&batch)));
@@ -67,7 +69,8 @@ impl Scenario {
 
     /// A cluster that is created on `api`, and that the proxy watches there.
     pub(crate) fn on_api_server(size: Size, api: &ApiServer) -> Self {
-        let (mut fleet, mut users) = (size.fleet(), HashMap::new());
+        let mut fleet = size.fleet();
+        let mut users = HashMap::new();
         eprintln!("Creating them on the API server");
         for batch in batches(&fleet) {
             users.extend(batch.iter().filter_map(user));
@@ -144,7 +147,8 @@ impl Scenario {
         let (node, body) = first_dcgm(&self.fleet);
         let exporter = Exporter::serving(body.as_str());
         let proxy = binary::serve(&config::sidecar(&self.kubernetes, node, &exporter.url()));
-        let (sent, served) = (Metrics::parse(&body), proxy.scrape());
+        let sent = Metrics::parse(&body);
+        let served = proxy.scrape();
         let passed_on: Vec<_> =
             served.samples.iter().filter(|sample| sample.name.starts_with("DCGM_")).collect();
         assert_eq!(passed_on.len(), sent.samples.len(), "the proxy lost or added samples");
@@ -201,7 +205,8 @@ fn user(object: &Value) -> Option<(String, String)> {
 
 fn assigned_uids(api: &ApiServer) -> HashMap<String, String> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let (mut uids, mut token) = (HashMap::new(), String::new());
+    let mut uids = HashMap::new();
+    let mut token = String::new();
     loop {
         let page =
             api.request("GET", &format!("/api/v1/pods?limit=500&continue={token}"), &Value::Null).json();

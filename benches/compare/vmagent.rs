@@ -35,7 +35,8 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
         "scrape_timeout": interval,
         "static_configs": [{"targets": [exporter.address()], "labels": labels}],
     }]});
-    let (dir, port) = (Dir::new(), Port::reserve());
+    let dir = Dir::new();
+    let port = Port::reserve();
     dir.write("scrape.yaml", config.to_string());
     let mut vmagent = Process::spawn(
         program("vmagent")

@@ -83,9 +83,10 @@ impl Running {
     /// Starts the pod on `node`. The proxy acts with a token of the pod's service account.
     pub(crate) fn start(api: &ApiServer, objects: &Objects, node: &str) -> Self {
         let mut pod = objects.pod().expect("there is no workload");
-        let (volume, port) = (config_volume(&pod, objects), Port::reserve());
-        let (namespace, account) =
-            (text(&pod["metadata"]["namespace"]), text(&pod["spec"]["serviceAccountName"]));
+        let volume = config_volume(&pod, objects);
+        let port = Port::reserve();
+        let namespace = text(&pod["metadata"]["namespace"]);
+        let account = text(&pod["spec"]["serviceAccountName"]);
         wait_for_role(api, namespace, account);
 
         let mut command = command(&pod, node);

@@ -121,7 +121,8 @@ fn a_refused_connection_is_a_502() {
 
 #[test]
 fn any_status_but_200_is_a_502_and_redirects_are_not_followed() {
-    let (exporter, elsewhere) = (Exporter::serving(""), Exporter::serving(SERIES));
+    let exporter = Exporter::serving("");
+    let elsewhere = Exporter::serving(SERIES);
     let proxy = serve(config(exporter.url()));
     for status in [204, 206, 301, 307, 401, 404, 500, 503] {
         let location = elsewhere.url();
@@ -243,7 +244,9 @@ fn nonsense_in_the_deadline_header_is_ignored() {
 
 #[test]
 fn nothing_is_served_from_a_cache_that_has_never_synced() {
-    let (exporter, closed, dir) = (Exporter::serving(SERIES), Port::reserve(), Dir::new());
+    let exporter = Exporter::serving(SERIES);
+    let closed = Port::reserve();
+    let dir = Dir::new();
     let kubeconfig = json!({
         "current-context": "away",
         "contexts": [{"name": "away", "context": {"cluster": "away"}}],

@@ -96,7 +96,8 @@ fn a_scraper_that_never_reads_loses_its_turn_and_fills_no_buffer() {
 fn a_request_that_never_comes_or_never_ends_is_cut_off() {
     let exporter = Exporter::serving(SERIES);
     let proxy = serve(config(exporter.url()));
-    let (mut silent, mut dripping) = (connect(&proxy), connect(&proxy));
+    let mut silent = connect(&proxy);
+    let mut dripping = connect(&proxy);
     dripping.write_all(b"GET /metrics HTTP/1.1\r\nX-Slow: ").unwrap();
     eventually("the dripping client is cut off", || dripping.write_all(b"a").is_err());
     read_until_closed(&mut silent);
@@ -152,9 +153,11 @@ fn a_scrape_that_gets_no_turn_before_its_deadline_is_a_503_and_probes_still_answ
 
 #[test]
 fn two_hundred_scrapers_take_turns_and_all_get_the_right_answer() {
-    let (now, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
+    let now = AtomicUsize::new(0);
+    let most = Arc::new(AtomicUsize::new(0));
     let exporter = Exporter::scripted({
-        let (most, body) = (most.clone(), series_of(MIB / 16));
+        let most = most.clone();
+        let body = series_of(MIB / 16);
         move |connection| {
             most.fetch_max(now.fetch_add(1, SeqCst) + 1, SeqCst);
             thread::sleep(Duration::from_millis(20));
@@ -163,7 +166,8 @@ fn two_hundred_scrapers_take_turns_and_all_get_the_right_answer() {
         }
     });
     let proxy = serve(config(exporter.url()));
-    let (expected, before) = (proxy.scrape().text, proxy.process.peak_memory());
+    let expected = proxy.scrape().text;
+    let before = proxy.process.peak_memory();
     thread::scope(|scope| {
         for _ in 0..200 {
             scope.spawn(|| assert!(proxy.get("/metrics").text() == expected));

@@ -14,7 +14,8 @@ use crate::fixture::{SERIES, ask, config, connect, folder, serve};
 
 #[test]
 fn flags_alone_are_enough() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     let mut command = labelgraft();
     command
         .current_dir(dir.path())
@@ -28,8 +29,10 @@ fn flags_alone_are_enough() {
 
 #[test]
 fn flags_win_over_the_file_and_still_do_after_a_reload() {
-    let (from_file, from_flag) = (Exporter::serving(SERIES), Exporter::serving(SERIES));
-    let (dir, unused) = (folder(), Port::reserve());
+    let from_file = Exporter::serving(SERIES);
+    let from_flag = Exporter::serving(SERIES);
+    let dir = folder();
+    let unused = Port::reserve();
     let other = objects::pod("lab", "train", "gpu-2", &[("team", "robots"), ("tier", "spot")]);
     dir.write("other.json", objects::list(&[other]));
     let config = Config::new()
@@ -55,7 +58,8 @@ fn flags_win_over_the_file_and_still_do_after_a_reload() {
 
 #[test]
 fn json_logs_name_the_port_that_the_kernel_chose() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     let file = dir.write("config.yaml", config("${EXPORTER}").set("listen", "127.0.0.1:0").to_string());
     let process = Process::spawn(
         labelgraft()
@@ -93,7 +97,8 @@ fn bad_usage_and_bad_configs_exit_with_2() {
 
 #[test]
 fn failures_at_run_time_exit_with_1() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     dir.write("config.yaml", config(exporter.url()).to_string());
     let command = |name| {
         let mut command = labelgraft();

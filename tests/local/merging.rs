@@ -60,7 +60,8 @@ fn targets_are_fetched_at_the_same_time() {
 
 #[test]
 fn upstreams_go_in_config_order_each_with_its_own_settings() {
-    let (first, second) = (Exporter::serving(SERIES), Exporter::serving(SERIES));
+    let first = Exporter::serving(SERIES);
+    let second = Exporter::serving(SERIES);
     let config = config(first.url()).upstream("another", "generic", second.url());
     let scrape = serve(config.set("upstreams.another.allow.pod_labels", "tier")).scrape();
     let tiers: Vec<_> =
@@ -189,7 +190,8 @@ fn a_rollup_counts_overlapping_instances_once_and_skips_nan() {
 
 #[test]
 fn an_empty_shard_takes_its_own_upstreams_rollups_away_and_no_others() {
-    let (shards, other) = ([SERIES, ""].map(Exporter::serving), Exporter::serving("a 1\n"));
+    let shards = [SERIES, ""].map(Exporter::serving);
+    let other = Exporter::serving("a 1\n");
     let proxy = serve(
         config(urls(&shards))
             .set("upstreams.app.rollups.team_load", json!({"of": "load", "by": "team"}))

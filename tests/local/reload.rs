@@ -40,7 +40,8 @@ fn sighup_reloads_even_an_unchanged_file() {
 
 #[test]
 fn a_changed_file_brings_new_keys_and_routes() {
-    let (exporter, other) = (Exporter::serving(SERIES), Exporter::serving("a 1\n"));
+    let exporter = Exporter::serving(SERIES);
+    let other = Exporter::serving("a 1\n");
     let proxy = serve(config(exporter.url()).upstream("old", "generic", other.url()));
     proxy.scrape();
     let changed =
@@ -66,7 +67,8 @@ fn publish(dir: &Dir, version: &str, config: &Config) {
 
 #[test]
 fn a_configmaps_symlink_swap_is_followed_each_time() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     publish(&dir, "..1", &edition(&exporter, "1"));
     let file = dir.join("config.yaml");
     symlink("..data/config.yaml", &file).unwrap();
@@ -90,7 +92,8 @@ fn a_bad_file_keeps_the_old_config_and_says_so() {
         (next().set("kubernetes.objects", "absent.json").to_string(), "absent.json"),
         (String::new(), "upstreams"),
     ] {
-        let (failed, logged) = (reloads(&proxy, "failed"), proxy.process.logs().len());
+        let failed = reloads(&proxy, "failed");
+        let logged = proxy.process.logs().len();
         proxy.dir.write("config.yaml", text);
         eventually("the failure is counted", || reloads(&proxy, "failed") > failed && good() == 0.0);
         eventually("the cause is logged", || proxy.process.logs()[logged..].contains(cause));

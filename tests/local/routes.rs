@@ -30,7 +30,8 @@ fn a_series_keeps_what_it_had_and_gains_its_owners() {
 fn each_exporters_utilisation_ratio_is_read_in_its_own_unit() {
     let card =
         |uuid, value| Exporter::serving(format!("DCGM_FI_DEV_GPU_UTIL_RATIO{{UUID=\"{uuid}\"}} {value}\n"));
-    let (ratio, percent) = (card("GPU-a", "0.87"), card("GPU-b", "87"));
+    let ratio = card("GPU-a", "0.87");
+    let percent = card("GPU-b", "87");
     let proxy = serve(config(vec![ratio.url(), percent.url()]).set("upstreams.app.kind", "dcgm"));
     let scrape = proxy.scrape();
     for uuid in ["GPU-a", "GPU-b"] {
@@ -42,7 +43,8 @@ fn each_exporters_utilisation_ratio_is_read_in_its_own_unit() {
 fn one_upstream_gives_the_same_bytes_on_both_routes_and_after_a_restart() {
     let exporter = Exporter::serving(SERIES);
     let config = config(exporter.url()).set("allow.everywhere", "*");
-    let (first, second) = (serve(config.clone()), serve(config));
+    let first = serve(config.clone());
+    let second = serve(config);
     let expected = first.scrape().text;
     assert!(!expected.contains("labelgraft_upstream_up"));
     assert_eq!(first.get("/metrics/app").text(), expected);
@@ -51,7 +53,8 @@ fn one_upstream_gives_the_same_bytes_on_both_routes_and_after_a_restart() {
 
 #[test]
 fn each_upstream_has_a_route_that_asks_no_other() {
-    let (app, other) = (Exporter::serving(SERIES), Exporter::serving("other 2\n"));
+    let app = Exporter::serving(SERIES);
+    let other = Exporter::serving("other 2\n");
     let proxy = serve(config(app.url()).upstream("other", "generic", other.url()));
     assert_eq!(proxy.get("/metrics/other").metrics().one("other", &[]).value, 2.0);
     assert!(app.requests().is_empty());
@@ -81,7 +84,8 @@ fn other_paths_and_methods_are_refused_without_a_scrape() {
 
 #[test]
 fn nothing_in_a_request_chooses_a_host_or_a_path() {
-    let (exporter, bystander) = (Exporter::serving(SERIES), Exporter::serving(SERIES));
+    let exporter = Exporter::serving(SERIES);
+    let bystander = Exporter::serving(SERIES);
     let proxy = serve(config(exporter.url()));
     let other = bystander.url();
     for target in [
@@ -117,7 +121,8 @@ fn the_scrapers_headers_stay_with_the_proxy() {
 
 #[test]
 fn proxy_variables_do_not_divert_a_scrape() {
-    let (exporter, bystander) = (Exporter::serving(SERIES), Exporter::serving(""));
+    let exporter = Exporter::serving(SERIES);
+    let bystander = Exporter::serving("");
     let dir = folder();
     let file = dir.write("config.yaml", config(exporter.url()).to_string());
     let variables = ["http_proxy", "HTTP_PROXY", "ALL_PROXY"]
@@ -154,7 +159,8 @@ fn own_metrics_account_for_a_scrape() {
     let proxy = serve(config(exporter.url()));
     let served = proxy.get("/metrics/app").metrics().text.len();
 
-    let (route, upstream) = (("route", "/metrics/app"), ("upstream", "app"));
+    let route = ("route", "/metrics/app");
+    let upstream = ("upstream", "app");
     eventually_eq(1.0, || proxy.own("labelgraft_scrapes_total", &[route, ("result", "ok")]));
     eventually_eq(0.0, || proxy.own("labelgraft_scrapes_in_flight", &[]));
     let own = proxy.get("/-/metrics").metrics();

@@ -16,7 +16,9 @@ fn assert_discreet(place: &str, text: &str, encoded: &[String]) {
 
 #[test]
 fn a_running_proxy_shows_no_secret_even_in_its_most_detailed_log() {
-    let (exporter, closed, dir) = (Exporter::serving(""), Port::reserve(), folder());
+    let exporter = Exporter::serving("");
+    let closed = Port::reserve();
+    let dir = folder();
     let mut objects = cluster();
     objects[2]["metadata"]["annotations"] = json!({
         "example.com/unlisted": "hush-annotation",

@@ -13,7 +13,8 @@ fn authorization_sent(proxy: &Proxy, exporter: &Exporter) -> String {
 }
 
 fn with_token_file(token: &str) -> (Exporter, Proxy) {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     dir.write("token", token);
     let config = config(exporter.url()).set("upstreams.app.authorization.credentials_file", "token");
     (exporter, Proxy::serve_in(dir, config))
@@ -29,7 +30,8 @@ fn a_token_is_read_again_as_it_rotates() {
 
 #[test]
 fn a_password_is_read_again_as_it_rotates() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     dir.write("password", "first\r\n");
     let basic_auth = json!({"username": "user-01", "password_file": "password"});
     let proxy = Proxy::serve_in(dir, config(exporter.url()).set("upstreams.app.basic_auth", basic_auth));
@@ -40,7 +42,9 @@ fn a_password_is_read_again_as_it_rotates() {
 
 #[test]
 fn credentials_go_to_their_own_upstream_only() {
-    let (exporter, other, dir) = (Exporter::serving(SERIES), Exporter::serving("a 1\n"), folder());
+    let exporter = Exporter::serving(SERIES);
+    let other = Exporter::serving("a 1\n");
+    let dir = folder();
     dir.write("token", "first");
     let config = config(exporter.url()).set("upstreams.app.authorization.credentials_file", "token");
     let proxy = Proxy::serve_in(dir, config.upstream("other", "generic", other.url()));
@@ -49,7 +53,8 @@ fn credentials_go_to_their_own_upstream_only() {
 
 #[test]
 fn an_exporter_must_prove_its_name_to_a_trusted_authority() {
-    let (trusted, stranger) = (Authority::new("trusted"), Authority::new("stranger"));
+    let trusted = Authority::new("trusted");
+    let stranger = Authority::new("stranger");
     let exporter = Exporter::serving(SERIES);
     let scrape = |authority: &Authority, host, tls_config: Value| {
         exporter.use_tls(&authority.issue(host), None);
@@ -101,14 +106,16 @@ fn a_token_that_has_gone_shows_in_own_metrics_and_the_last_one_stays() {
 
 #[test]
 fn the_client_certificate_and_the_authority_rotate_without_a_restart() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     let enrol = |dir: &Dir, authority: &Authority| {
         let identity = authority.issue("proxy");
         dir.write("ca.crt", authority.certificate());
         dir.write("client.crt", identity.certificate);
         dir.write("client.key", identity.key);
     };
-    let (old, new) = (Authority::new("old"), Authority::new("new"));
+    let old = Authority::new("old");
+    let new = Authority::new("new");
     exporter.use_tls(&old.issue("127.0.0.1"), Some(&old));
     enrol(&dir, &old);
     let tls_config = json!({"ca_file": "ca.crt", "cert_file": "client.crt", "key_file": "client.key"});

@@ -29,8 +29,10 @@ fn status(client: &Client, proxy: &Proxy, path: &str) -> Option<u16> {
 
 #[test]
 fn a_certificate_rotates_without_a_restart_and_half_a_rotation_breaks_nothing() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
-    let (old, new) = (Authority::new("old"), Authority::new("new"));
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
+    let old = Authority::new("old");
+    let new = Authority::new("new");
     install(&dir, &old.issue("127.0.0.1"));
     let proxy =
         start(dir, &exporter, &json!({"tls_server_config": {"cert_file": "tls.crt", "key_file": "tls.key"}}));
@@ -52,7 +54,8 @@ fn a_certificate_rotates_without_a_restart_and_half_a_rotation_breaks_nothing() 
 
 #[test]
 fn a_client_ca_guards_all_but_the_probes() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     let [servers, clients, strangers] = ["servers", "clients", "strangers"].map(Authority::new);
     install(&dir, &servers.issue("127.0.0.1"));
     dir.write("clients.crt", clients.certificate());
@@ -139,7 +142,8 @@ fn a_changed_password_ends_the_old_one_and_a_broken_file_opens_nothing() {
 
 #[test]
 fn a_security_setting_that_cannot_be_honoured_stops_the_start() {
-    let (exporter, dir) = (Exporter::serving(SERIES), folder());
+    let exporter = Exporter::serving(SERIES);
+    let dir = folder();
     install(&dir, &Authority::new("servers").issue("127.0.0.1"));
     let config = config(exporter.url()).set("web_config_file", "web.yml").set("listen", "127.0.0.1:0");
     let file = dir.write("config.yaml", config.to_string());

@@ -22,7 +22,8 @@ fn names(text: &str, verb: &str, resource: &str) -> bool {
 
 #[test]
 fn missing_rights_are_named_and_granting_them_needs_no_restart() {
-    let (api, exporter) = (ApiServer::start(), Exporter::serving(series(&["train"])));
+    let api = ApiServer::start();
+    let exporter = Exporter::serving(series(&["train"]));
     api.create(&pod("train", "vision"));
     let token = api.account("proxy", &["pods"]);
     let proxy = Proxy::start_in(Dir::new(), config(&api, &exporter).kubeconfig(&api.kubeconfig(&token)));
@@ -45,7 +46,9 @@ fn missing_rights_are_named_and_granting_them_needs_no_restart() {
 
 #[test]
 fn a_refused_token_is_reported_and_never_shown() {
-    let (api, exporter, dir) = (ApiServer::start(), Exporter::serving(""), Dir::new());
+    let api = ApiServer::start();
+    let exporter = Exporter::serving("");
+    let dir = Dir::new();
     let file = dir
         .write("config.yaml", config(&api, &exporter).kubeconfig(&api.kubeconfig("hush-token")).to_string());
     let proxy =
@@ -65,7 +68,8 @@ fn it_lists_and_watches_what_the_config_reads_and_a_scrape_asks_nothing() {
     let mut train = pod("train", "vision");
     train["spec"]["containers"][0]["env"] = json!([{"name": "KEY", "value": "hush-environment"}]);
     api.create(&train);
-    let (exporter, dir) = (Exporter::serving(series(&["train", "unknown"])), Dir::new());
+    let exporter = Exporter::serving(series(&["train", "unknown"]));
+    let dir = Dir::new();
     let kubeconfig = api.kubeconfig(&api.account("proxy", &["pods", "nodes", "namespaces"]));
     let config = config(&api, &exporter).set("kubernetes", json!({})).set("labels.space", "namespace.name");
     let file = dir.write("config.yaml", config.to_string());

@@ -9,7 +9,8 @@ use crate::fixture::{column, config, pod, series};
 
 #[test]
 fn scrapes_get_503_until_the_first_sync() {
-    let (mut api, exporter) = (ApiServer::start(), Exporter::serving(series(&["train"])));
+    let mut api = ApiServer::start();
+    let exporter = Exporter::serving(series(&["train"]));
     api.create(&pod("train", "vision"));
     api.kill();
     let proxy = Proxy::start_in(Dir::new(), config(&api, &exporter));
@@ -32,7 +33,8 @@ fn labels_are_served_through_an_outage_and_what_was_missed_is_caught_up() {
     let mut api = ApiServer::start();
     let names = ["steady", "relabelled", "deleted", "recreated", "new"];
     let pods: Vec<_> = names[..4].iter().map(|name| api.create(&pod(name, "old"))).collect();
-    let (exporter, relay) = (Exporter::serving(series(&names)), Relay::to(api.address()));
+    let exporter = Exporter::serving(series(&names));
+    let relay = Relay::to(api.address());
     let kubeconfig = api.kubeconfig_via(relay.address(), &api.account("proxy", &["pods", "nodes"]));
     let proxy =
         Proxy::serve(config(&api, &exporter).kubeconfig(&kubeconfig).set("kubernetes.deleted_grace", "1s"));
@@ -71,7 +73,8 @@ fn labels_are_served_through_an_outage_and_what_was_missed_is_caught_up() {
 /// The slowest test: a watch is given up only after 75 seconds of silence.
 #[test]
 fn a_watch_that_goes_silent_is_replaced_and_a_quiet_one_is_not_taken_for_dead() {
-    let (api, exporter) = (ApiServer::start(), Exporter::serving(series(&["train"])));
+    let api = ApiServer::start();
+    let exporter = Exporter::serving(series(&["train"]));
     let train = api.create(&pod("train", "vision"));
     let relay = Relay::to(api.address());
     let kubeconfig = api.kubeconfig_via(relay.address(), &api.account("proxy", &["pods", "nodes"]));

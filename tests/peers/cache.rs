@@ -12,7 +12,8 @@ const AT_ONCE: Duration = Duration::from_secs(5);
 
 #[test]
 fn changes_to_pods_nodes_and_namespaces_show_at_once() {
-    let (api, exporter) = (ApiServer::start(), Exporter::serving(series(&["train"])));
+    let api = ApiServer::start();
+    let exporter = Exporter::serving(series(&["train"]));
     let labels = json!({
         "team": "pod.labels.team", "ip": "pod.ip", "pool": "node.labels.pool", "payer": "namespace.labels.payer",
     });

@@ -74,7 +74,9 @@ fn every_capture_comes_out_whole_and_both_promtool_and_prometheus_take_it() {
         let index: usize = connection.request.target[1..].parse().unwrap();
         connection.ok(&bodies[index])
     });
-    let targets: Vec<_> = (captures.iter().enumerate())
+    let targets: Vec<_> = captures
+        .iter()
+        .enumerate()
         .map(|(index, capture)| {
             let labels = json!({"__metrics_path__": format!("/{index}"), "capture": capture});
             json!({"targets": [server.address().to_string()], "labels": labels})

@@ -50,7 +50,8 @@ fn scraped(proxy: &Proxy) -> Vec<String> {
 
 #[test]
 fn an_exporter_pod_is_found_replaced_and_followed_and_look_alikes_are_ignored() {
-    let (api, port) = (ApiServer::start(), Port::reserve());
+    let api = ApiServer::start();
+    let port = Port::reserve();
     api.create_all(&["gpu-operator", "tenant"].map(|name| objects::namespace(name, &[])));
     let _exporters = ["127.0.0.2", "127.0.0.3", "::1"].map(|ip| exporter_at(ip, &port));
     let impostor = exporter_at("127.0.0.66", &port);
@@ -98,14 +99,17 @@ fn an_exporter_pod_is_found_replaced_and_followed_and_look_alikes_are_ignored() 
 
 #[test]
 fn a_hundred_targets_merge_with_one_refused_one_hanging_and_one_cut_off() {
-    let (api, port) = (ApiServer::start(), Port::reserve());
+    let api = ApiServer::start();
+    let port = Port::reserve();
     api.create(&objects::namespace("gpu-operator", &[]));
     let ip = |n: usize| format!("127.0.1.{}", n + 1);
     let pods: Vec<_> =
         (0..100).map(|n| exporter_pod(&format!("exporter-{n:03}"), &format!("gpu-{n}"), &ip(n))).collect();
     api.create_all(&pods);
 
-    let (hanging, refused, cut) = (0, 40, 70);
+    let hanging = 0;
+    let refused = 40;
+    let cut = 70;
     let mut exporters: Vec<_> = (0..100).map(|n| exporter_at(&ip(n), &port)).collect();
     exporters[hanging].script(|connection| connection.stall());
     exporters[cut].script(|connection| {

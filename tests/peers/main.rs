@@ -9,6 +9,7 @@ mod captures;
 mod demo;
 mod discover;
 mod fixture;
+mod kinds;
 mod reload;
 mod rollups;
 mod scraping;

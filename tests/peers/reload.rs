@@ -67,8 +67,10 @@ fn under_constant_scraping_no_reload_fails_a_scrape_or_shows_half_a_config() {
 
 #[test]
 fn a_wider_config_waits_for_its_rights_and_forgets_no_deleted_pod() {
-    let (api, exporter) = (ApiServer::start(), Exporter::serving(series(&["train", "ended"])));
-    let (train, ended) = (api.create(&pod("train", "vision")), api.create(&pod("ended", "robots")));
+    let api = ApiServer::start();
+    let exporter = Exporter::serving(series(&["train", "ended"]));
+    let train = api.create(&pod("train", "vision"));
+    let ended = api.create(&pod("ended", "robots"));
     let kubeconfig = api.kubeconfig(&api.account("proxy", &["pods", "nodes"]));
     let narrow = config(&api, &exporter).kubeconfig(&kubeconfig).set("kubernetes.deleted_grace", "1h");
     let proxy = Proxy::serve(&narrow);

@@ -46,7 +46,8 @@ fn table(mut samples: Vec<Sample>) -> Vec<String> {
 #[test]
 fn each_rollup_is_what_prometheus_computes_and_none_is_served_with_a_shard_down() {
     let now = SystemTime::now();
-    let (cluster, dir) = (Cluster::demo(now), Dir::new());
+    let cluster = Cluster::demo(now);
+    let dir = Dir::new();
     dir.write("objects.json", cluster.objects(now).to_string());
     // The first shard runs twice, as it does during a rolling update.
     let shards = [0, 0, 1].map(|shard| Exporter::serving(cluster.kube_state_metrics(shard, 2, now)));

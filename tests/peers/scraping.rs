@@ -99,7 +99,8 @@ fn an_upstream_cut_off_in_mid_body_is_down_and_nothing_of_it_is_stored() {
             connection.chunk(&body[..body.len() - "45\n".len()])
         })
     };
-    let (small, large) = (cut_after(3), cut_after(3000));
+    let small = cut_after(3);
+    let large = cut_after(3000);
     let (dir, config) = from_files();
     let proxy = Proxy::serve_in(
         dir,
@@ -129,8 +130,10 @@ fn an_upstream_cut_off_in_mid_body_is_down_and_nothing_of_it_is_stored() {
 #[test]
 fn prometheus_scrapes_over_mutual_tls_with_a_password() {
     let (dir, config) = from_files();
-    let (servers, clients) = (Authority::new("servers"), Authority::new("clients"));
-    let (server, client) = (servers.issue("127.0.0.1"), clients.issue("prometheus"));
+    let servers = Authority::new("servers");
+    let clients = Authority::new("clients");
+    let server = servers.issue("127.0.0.1");
+    let client = clients.issue("prometheus");
     let web = json!({
         "tls_server_config": {
             "cert_file": dir.write("server.crt", server.certificate),

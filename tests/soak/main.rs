@@ -36,7 +36,8 @@ fn main() {
     let minutes =
         std::env::args().nth(1).map_or(10, |minutes| minutes.parse().expect("usage: soak [MINUTES]"));
     let api = ApiServer::start();
-    let (relay, world) = (Relay::to(api.address()), World::create(&api));
+    let relay = Relay::to(api.address());
+    let world = World::create(&api);
     let exporter = Exporter::serving(world.exposition());
     let config = Config::new()
         .kubeconfig(
@@ -66,7 +67,8 @@ fn main() {
 impl Soak<'_> {
     fn run(&mut self, length: Duration, scrapes: &AtomicUsize) -> Vec<Reading> {
         println!("seconds  kills  changes  reloads  scrapes    MiB  files");
-        let (start, mut readings) = (Instant::now(), Vec::new());
+        let start = Instant::now();
+        let mut readings = Vec::new();
         while start.elapsed() < length || readings.len() < 3 {
             let reading = self.round();
             readings.push(reading);
@@ -141,7 +143,8 @@ impl Soak<'_> {
 /// The last third of the rounds may not use much more than the first third did.
 fn assert_flat(readings: &[Reading]) {
     let third = readings.len() / 3;
-    let (first, last) = (&readings[..third], &readings[readings.len() - third..]);
+    let first = &readings[..third];
+    let last = &readings[readings.len() - third..];
     let memory = |readings: &[Reading]| readings.iter().map(|reading| reading.mebibytes).fold(0.0, f64::max);
     let files = |readings: &[Reading]| readings.iter().map(|reading| reading.open_files).max().unwrap_or(0);
     assert!(

@@ -23,7 +23,8 @@ struct Pod {
 
 impl Pod {
     fn object(&self) -> Value {
-        let (team, revision) = (self.team(), self.revision.to_string());
+        let team = self.team();
+        let revision = self.revision.to_string();
         let labels = [("team", team.as_str()), ("extra", team.as_str()), ("revision", revision.as_str())];
         objects::pod("default", &format!("pod-{}", self.slot), &self.node(), &labels)
     }
@@ -102,7 +103,8 @@ pub(crate) fn assert_nothing_wrong(scrape: &Metrics) {
     let edition = scrape.samples[0].label("edition");
     assert!(scrape.samples.len() > PODS, "series are missing");
     for sample in &scrape.samples {
-        let (team, true_team) = (sample.label("team"), sample.label("true_team"));
+        let team = sample.label("team");
+        let true_team = sample.label("true_team");
         let extra = if edition == "wide" { team } else { "" };
         let whole = sample.label("edition") == edition && sample.label("rack") == sample.label("node");
         // A pod that was deleted before a wider config came cannot be asked for the new key.

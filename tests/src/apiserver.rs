@@ -29,14 +29,21 @@ pub struct ApiServer {
     admin: Client,
     port: Port,
     etcd_ports: [Port; 2],
+    flags: Vec<String>,
 }
 
 impl ApiServer {
     /// Starts an empty cluster, and waits until it has its `default` namespace.
     pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// Does as [`ApiServer::start`], with more flags for kube-apiserver.
+    pub fn start_with(flags: &[&str]) -> Self {
         let dir = Dir::new();
         let authority = Authority::new("cluster");
-        let (serving, signing) = (authority.issue("127.0.0.1"), new_key());
+        let serving = authority.issue("127.0.0.1");
+        let signing = new_key();
         dir.write("serving.crt", serving.certificate);
         dir.write("serving.key", serving.key);
         dir.write("accounts.key", signing.serialize_pem());
@@ -57,8 +64,16 @@ impl ApiServer {
         etcd.wait_until("etcd is healthy", || answers(&Client::new(), &format!("{clients}/health")));
 
         let admin = Client::tls(&authority, None).header("Authorization", &format!("Bearer {ADMIN_TOKEN}"));
-        let mut api =
-            Self { server: None, _etcd: etcd, dir, authority, admin, port: Port::reserve(), etcd_ports };
+        let mut api = Self {
+            server: None,
+            _etcd: etcd,
+            dir,
+            authority,
+            admin,
+            port: Port::reserve(),
+            etcd_ports,
+            flags: flags.iter().map(|&flag| flag.to_owned()).collect(),
+        };
         api.restart();
         api
     }
@@ -90,6 +105,7 @@ impl ApiServer {
                 ])
                 .args(["--audit-policy-file=audit.yaml", "--audit-log-path=audit.log"])
                 .args(["--allow-privileged", "--enable-priority-and-fairness=false"])
+                .args(&self.flags)
                 // Start-up is mostly garbage collection, and tests have more memory than cores.
                 .env("GOGC", "400"),
         );
@@ -215,14 +231,16 @@ impl ApiServer {
         self.token("default", name)
     }
 
-    /// Lets a service account in `default` use `verbs` on a core resource, and waits until it can.
+    /// Lets a service account in `default` use `verbs` on a resource, and waits until it can.
+    /// The resource is named as for kubectl: `pods`, or `resourceclaims.resource.k8s.io`.
     #[track_caller]
     pub fn grant(&self, account: &str, verbs: &[&str], resource: &str) {
+        let (resource, resource_group) = resource.split_once('.').unwrap_or((resource, ""));
         let group = "rbac.authorization.k8s.io";
         let name = format!("{account}-{}-{resource}", verbs.join("-"));
         self.create(&json!({
             "apiVersion": format!("{group}/v1"), "kind": "ClusterRole", "metadata": {"name": name},
-            "rules": [{"apiGroups": [""], "resources": [resource], "verbs": verbs}],
+            "rules": [{"apiGroups": [resource_group], "resources": [resource], "verbs": verbs}],
         }));
         self.create(&json!({
             "apiVersion": format!("{group}/v1"), "kind": "ClusterRoleBinding", "metadata": {"name": name},
@@ -231,7 +249,7 @@ impl ApiServer {
         }));
         let review = json!({"spec": {
             "user": format!("system:serviceaccount:default:{account}"),
-            "resourceAttributes": {"verb": verbs[0], "resource": resource},
+            "resourceAttributes": {"verb": verbs[0], "group": resource_group, "resource": resource},
         }});
         eventually("the role is in force", || {
             self.must("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", &review)["status"]["allowed"]

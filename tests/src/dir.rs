@@ -27,7 +27,8 @@ impl Dir {
 
     /// Creates or replaces a file in one step, so that no reader sees half of it.
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        let (path, draft) = (self.join(name), self.join(&format!("{name}.draft")));
+        let path = self.join(name);
+        let draft = self.join(&format!("{name}.draft"));
         fs::create_dir_all(path.parent().expect("a file has a folder"))
             .and_then(|()| fs::write(&draft, content))
             .and_then(|()| fs::rename(&draft, &path))

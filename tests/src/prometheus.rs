@@ -40,7 +40,9 @@ impl Prometheus {
 
     /// Runs a whole `prometheus.yml`, whose paths must be absolute.
     pub fn start(config: &str) -> Self {
-        let (dir, port, client) = (Dir::new(), Port::reserve(), Client::new());
+        let dir = Dir::new();
+        let port = Port::reserve();
+        let client = Client::new();
         dir.write("prometheus.yml", config);
         let mut process = Process::spawn(
             program("prometheus")

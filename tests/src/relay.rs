@@ -96,7 +96,8 @@ impl Link {
     }
 
     fn pump(&self, from: usize) -> io::Result<()> {
-        let (mut source, mut sink) = (&self.ends[from], &self.ends[1 - from]);
+        let mut source = &self.ends[from];
+        let mut sink = &self.ends[1 - from];
         sink.set_nodelay(true)?;
         let mut buffer = [0; 16 * 1024];
         loop {

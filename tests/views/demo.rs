@@ -16,7 +16,8 @@ use crate::shipped::{self, Query, fill, items, parse, regex, text};
 #[test]
 fn every_query_has_data() {
     // The demo has no API server to report on, so a second proxy gives the last of its own metrics.
-    let (api, exporter) = (ApiServer::start(), Exporter::serving("load 1\n"));
+    let api = ApiServer::start();
+    let exporter = Exporter::serving("load 1\n");
     let watcher = Proxy::serve(format!(
         "kubernetes: {{kubeconfig: {}}}\nupstreams: {{app: {{kind: generic, url: '{}'}}}}",
         api.admin_kubeconfig().display(),
@@ -24,7 +25,8 @@ fn every_query_has_data() {
     ));
 
     // Prometheus goes first, to see the demo's nodes sound before they fail.
-    let (dir, port) = (Dir::new(), Port::reserve());
+    let dir = Dir::new();
+    let port = Port::reserve();
     let prometheus = start_prometheus(&dir, port.address(), watcher.address());
     prometheus.wait_for(r#"up{job="demo"}"#);
     let _demo = Process::spawn(labelgraft().arg("demo").arg(format!("--listen={}", port.address())));
@@ -79,7 +81,8 @@ fn has_data(prometheus: &Prometheus, query: &Query, chosen: &[(&str, &str)]) -> 
         return prometheus.query(&expr).iter().any(|sample| sample.value.is_finite());
     }
     let now = SystemTime::now().duration_since(UNIX_EPOCH).expect("it is after 1970").as_secs();
-    let (start, end) = ((now - 60).to_string(), now.to_string());
+    let start = (now - 60).to_string();
+    let end = now.to_string();
     let parameters = [("query", &*expr), ("start", &start), ("end", &end), ("step", "5")];
     let answer = prometheus.api("query_range", &parameters).json();
     assert_eq!(answer["status"], "success", "{}: {answer}", query.place);
@@ -90,7 +93,8 @@ fn has_data(prometheus: &Prometheus, query: &Query, chosen: &[(&str, &str)]) -> 
 
 /// A filter on a label that a series lacks would pass under "All", and empty the panel otherwise.
 fn each_variable_offers_values_that_the_panels_know(prometheus: &Prometheus, dashboard: &Value) {
-    let (label_values, queries) = (regex(r"^label_values\((.+), (\w+)\)$"), shipped::queries(dashboard));
+    let label_values = regex(r"^label_values\((.+), (\w+)\)$");
+    let queries = shipped::queries(dashboard);
     // The first two are the data source, and the cluster, for which a lone Prometheus has no label.
     for variable in items(&dashboard["templating"]["list"]).skip(2) {
         let name = text(&variable["name"]);

@@ -32,7 +32,8 @@ fn the_rules_give_the_hand_worked_numbers() {
 
 #[test]
 fn the_numbers_hold_for_each_of_two_clusters_behind_two_proxies() {
-    let (dir, panels) = (Dir::new(), panels());
+    let dir = Dir::new();
+    let panels = panels();
     let crowded = files(CASES).into_iter().map(|file| {
         let mut cases = parse(&file);
         cases["rule_files"] = json!(files(RULES));
@@ -46,7 +47,8 @@ fn the_numbers_hold_for_each_of_two_clusters_behind_two_proxies() {
 #[test]
 fn ratios_hold_where_a_rule_reads_the_last_minutes_results() {
     let reverse = |list: &mut Value| list.as_array_mut().expect("a list").reverse();
-    let (dir, mut rules) = (Dir::new(), json!({"groups": shipped::groups()}));
+    let dir = Dir::new();
+    let mut rules = json!({"groups": shipped::groups()});
     each(&mut rules["groups"]).for_each(|group| reverse(&mut group["rules"]));
     let mut cases = parse(format!("{CASES}/same-minute.yaml"));
     cases["rule_files"] = json!([dir.write("rules.yaml", rules.to_string())]);
@@ -78,7 +80,8 @@ fn the_docs_list_every_alert_and_name_only_series_that_exist() {
     for alert in shipped::rule_names("alert") {
         assert!(listed.contains(&format!("`{alert}`")), "docs/alerts.md lacks {alert}");
     }
-    let (records, recorded) = (shipped::rule_names("record"), regex(r"\w+:labelgraft_\w+:\w+"));
+    let records = shipped::rule_names("record");
+    let recorded = regex(r"\w+:labelgraft_\w+:\w+");
     for page in ["figures", "dashboards", "alerts", "autoscaling"] {
         for name in recorded.find_iter(&read(format!("docs/{page}.md"))) {
             assert!(records.iter().any(|record| record == name.as_str()), "{page}: {}", name.as_str());

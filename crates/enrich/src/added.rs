@@ -38,7 +38,8 @@ impl<'a> Added<'a> {
 
     #[inline(always)]
     fn label(self, index: usize) -> Label<'a> {
-        let (range, name_end) = (self.range(index), self.cuts[index].name_end as usize);
+        let range = self.range(index);
+        let name_end = self.cuts[index].name_end as usize;
         Label { name: &self.text[range.start + 1..name_end], value: &self.text[name_end + 2..range.end - 1] }
     }
 

@@ -31,6 +31,7 @@ pub(crate) struct Exporter {
     pub uid_needs_pod: bool,
     copies_pod_labels: bool,
     runs_on_each_node: bool,
+    reports_whole_cluster: bool,
     reports_gpus: bool,
     default_port: Option<u16>,
     filter_parameters: &'static [&'static str],
@@ -46,6 +47,7 @@ const GENERIC: Exporter = Exporter {
     uid_needs_pod: false,
     copies_pod_labels: false,
     runs_on_each_node: false,
+    reports_whole_cluster: false,
     reports_gpus: false,
     default_port: None,
     filter_parameters: &[],
@@ -68,6 +70,7 @@ const DCGM: Exporter = Exporter {
 const KUBE_STATE_METRICS: Exporter = Exporter {
     uid_labels: &["uid"],
     uid_needs_pod: true,
+    reports_whole_cluster: true,
     default_port: Some(8080),
     filter_parameters: &["resources", "exclude_resources"],
     ..GENERIC
@@ -99,6 +102,11 @@ impl Kind {
     /// Whether each instance speaks of the node that it runs on, and of no other.
     pub fn runs_on_each_node(self) -> bool {
         self.exporter().runs_on_each_node
+    }
+
+    /// Whether one instance speaks of the pods of every node, unless it is told otherwise.
+    pub fn reports_whole_cluster(self) -> bool {
+        self.exporter().reports_whole_cluster
     }
 
     /// Whether it can copy a pod's labels onto a series under any name, so that a tenant could pose as

@@ -95,7 +95,8 @@ mod tests {
     use super::*;
 
     fn reads(pod_labels: &[&str], sources: &[&str]) -> Reads {
-        let (mut reads, mut allow) = (Reads::default(), Allow::default());
+        let mut reads = Reads::default();
+        let mut allow = Allow::default();
         allow.add(List::PodLabels, pod_labels);
         reads.add_allow(&allow);
         sources.iter().for_each(|source| reads.add_source(&Source::parse(source).unwrap()));

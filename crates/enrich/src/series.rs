@@ -120,7 +120,8 @@ impl<'a> Series<'a> {
         }
         self.filled_labels().for_each(|label| write_label(out, label));
 
-        let (added, mut from) = (self.added.text.as_bytes(), 0);
+        let added = self.added.text.as_bytes();
+        let mut from = 0;
         for hidden in self.edits.hidden.iter().map(|&index| self.added.range(index)) {
             out.extend_from_slice(&added[from..hidden.start]);
             from = hidden.end;

@@ -8,10 +8,15 @@ use crate::BodyError;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum MetricType {
+    /// A value that only grows, but for resets.
     Counter,
+    /// A value that goes up and down.
     Gauge,
+    /// Buckets with a sum and a count.
     Histogram,
+    /// Quantiles with a sum and a count.
     Summary,
+    /// A value of no declared meaning.
     Untyped,
 }
 
@@ -38,8 +43,9 @@ impl MetricType {
 /// The samples under one HELP and TYPE. They need not be neighbours in the body.
 #[derive(Debug)]
 pub struct Family {
+    /// The family's name, without any suffix of its samples.
     pub name: Box<str>,
-    /// `None` while the body has given no TYPE.
+    /// Its type. `None` while the body has given no TYPE.
     pub metric_type: Option<MetricType>,
     pub(crate) suffixes: &'static [&'static str],
     pub(crate) has_help: bool,

@@ -91,7 +91,8 @@ impl Header {
             Statement::Type(declared) => Some(declared.implied_suffix),
             Statement::Help(_) => None,
         });
-        let (name, suffix) = (&self.name, suffix.unwrap_or(""));
+        let name = &self.name;
+        let suffix = suffix.unwrap_or("");
         let suffixed = [name, suffix].concat();
         // kube-state-metrics calls its plain text OpenMetrics, with the suffix already in place.
         let is_whole =

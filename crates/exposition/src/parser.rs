@@ -11,8 +11,10 @@ use crate::{BadLine, BodyError, Family, Fault, Label, MetricType, Sample, Sample
 /// The format of the input. What comes out is always text 0.0.4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
+    /// Prometheus' text format 0.0.4.
     #[default]
     Text,
+    /// OpenMetrics 1.0.
     OpenMetrics,
 }
 
@@ -21,14 +23,18 @@ pub enum Format {
 pub enum Event<'a> {
     /// A help text, still escaped.
     Help(&'a Family, &'a str),
+    /// A family's type.
     Type(&'a Family, MetricType),
+    /// A sample, with its family.
     Sample(&'a Family, Sample<'a>),
+    /// A line that cannot be read.
     Dropped(BadLine),
 }
 
 /// The answer to an [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Next {
+    /// The parser is to go on with the next line.
     Continue,
     /// The samples that follow this one under the same name are of no use and need not be read.
     SkipName,
@@ -37,41 +43,30 @@ pub enum Next {
 /// A streaming parser. Its events do not depend on how the body is cut into chunks.
 pub struct Parser {
     lines: Lines,
-    /// The body's first two bytes, which give some other encodings away.
-    magic: Vec<u8>,
     reader: Reader,
 }
 
 impl Parser {
     /// A parser that drops lines longer than `line_limit` bytes.
     pub fn new(format: Format, line_limit: usize) -> Self {
-        Self {
-            lines: Lines::new(line_limit),
-            magic: Vec::new(),
-            reader: Reader { format, ..Reader::default() },
-        }
+        Self { lines: Lines::new(line_limit), reader: Reader { format, ..Reader::default() } }
     }
 
     /// Reports each line that ends in `chunk`.
     pub fn feed(&mut self, chunk: &[u8], sink: &mut impl FnMut(Event<'_>) -> Next) -> Result<(), BodyError> {
-        self.magic.extend(chunk.iter().take(2 - self.magic.len()));
-        match self.magic[..] {
-            [0xff, 0xfe] | [0xfe, 0xff] | [1..=127, 0] | [0, 1..=127] => Err(BodyError::Utf16),
-            [0x1f, 0x8b] => Err(BodyError::Gzip),
-            _ => self.lines.feed(
-                chunk,
-                #[inline(always)]
-                |line| self.reader.take(line, sink),
-            ),
-        }
+        self.lines.feed(
+            chunk,
+            #[inline(always)]
+            |line| self.reader.take(line, sink),
+        )
     }
 
     /// Reports what is left. Tells whether the body had any sample.
     pub fn finish(mut self, sink: &mut impl FnMut(Event<'_>) -> Next) -> Result<bool, BodyError> {
         self.lines.flush(&mut |line| self.reader.take(line, sink))?;
         self.reader.release_header(None, sink)?;
-        match self.reader.first_bad {
-            Some(bad) if !self.reader.has_samples => Err(BodyError::NoSample(bad)),
+        match self.reader.error_if_no_sample {
+            Some(error) if !self.reader.has_samples => Err(error),
             _ => Ok(self.reader.has_samples),
         }
     }
@@ -85,10 +80,12 @@ struct Reader {
     header: Header,
     model: Option<Model>,
     has_samples: bool,
-    first_bad: Option<BadLine>,
+    /// What the first bad line says of the body, should no sample come.
+    error_if_no_sample: Option<BodyError>,
 }
 
-/// The sample before. A line goes through the grammar only if it does not have this shape.
+/// The last sample that was read, as a pattern for the next line. Only a line of another shape goes
+/// through the grammar.
 struct Model {
     sample: SampleBuf,
     family: usize,
@@ -132,7 +129,7 @@ impl Reader {
         self.model = None;
         if let Err(fault) = self.parse(line, sink)? {
             let bad = BadLine { number: self.line_number, fault };
-            self.first_bad.get_or_insert(bad);
+            self.error_if_no_sample.get_or_insert_with(|| BodyError::no_sample(bad, line.unwrap_or("")));
             sink(Event::Dropped(bad));
         }
         Ok(())
@@ -168,7 +165,8 @@ impl Reader {
         if !suits(family, sample) {
             return Ok(Err(Fault::Value));
         }
-        (family.has_samples, self.has_samples) = (true, true);
+        family.has_samples = true;
+        self.has_samples = true;
         let is_distribution = family.metric_type.and_then(MetricType::bound_label).is_some();
         let next = sink(Event::Sample(family, sample));
         self.model = Some(Model { sample: buffer, family: index, is_distribution, next });
@@ -202,14 +200,18 @@ impl Reader {
         let index = self.families.resolve(&name)?;
         let family = &mut self.families.all[index];
         let is_in_place = *family.name == name && !family.has_samples;
-        for statement in self.header.statements.drain(..).filter(|_| is_in_place) {
+        if !is_in_place {
+            self.header.statements.clear();
+        }
+        for statement in self.header.statements.drain(..) {
             match statement {
                 Statement::Help(text) if !family.has_help => {
                     family.has_help = true;
                     sink(Event::Help(family, &text));
                 }
                 Statement::Type(declared) if family.metric_type.is_none() => {
-                    (family.metric_type, family.suffixes) = (Some(declared.metric_type), declared.suffixes);
+                    family.metric_type = Some(declared.metric_type);
+                    family.suffixes = declared.suffixes;
                     sink(Event::Type(family, declared.metric_type));
                 }
                 Statement::Help(_) | Statement::Type(_) => {}

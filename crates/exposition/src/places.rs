@@ -10,6 +10,7 @@ use crate::Sample;
 pub struct Places(SmallVec<[usize; 2]>);
 
 impl Places {
+    /// The places in `sample` of those of `names` that it has.
     pub fn find(sample: Sample<'_>, names: &[impl AsRef<str>]) -> Self {
         Self(names.iter().filter_map(|name| sample.place_of(name.as_ref())).collect())
     }

@@ -7,7 +7,9 @@ use crate::scan::common_prefix;
 /// A label whose value is still escaped, as it stands between the quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label<'a> {
+    /// Its name.
     pub name: &'a str,
+    /// Its value, escaped.
     pub value: &'a str,
 }
 
@@ -63,6 +65,7 @@ impl<'a> Sample<'a> {
         self.line
     }
 
+    /// The name of its metric, with any suffix.
     #[inline]
     pub fn name(&self) -> &'a str {
         &self.line[..self.layout.name_end]
@@ -81,6 +84,7 @@ impl<'a> Sample<'a> {
         self.unchanged.is_some_and(|unchanged| unchanged >= count)
     }
 
+    /// Its labels, in the order of the line.
     #[inline]
     pub fn labels(&self) -> impl ExactSizeIterator<Item = Label<'a>> + Clone + use<'a> {
         let sample = *self;
@@ -124,6 +128,7 @@ impl<'a> Sample<'a> {
         &self.line[self.layout.series_end()..]
     }
 
+    /// Its value.
     pub fn value(&self) -> f64 {
         self.tail().split(' ').nth(1).and_then(number::value).unwrap_or(f64::NAN)
     }
@@ -140,7 +145,8 @@ impl SampleBuf {
     /// Spells a sample out of valid parts.
     pub fn new<'a>(name: &str, labels: impl IntoIterator<Item = Label<'a>>, value: &str) -> Self {
         // Room for a line of dcgm-exporter's.
-        let (mut line, mut values) = (String::with_capacity(512), Vec::with_capacity(16));
+        let mut line = String::with_capacity(512);
+        let mut values = Vec::with_capacity(16);
         line.push_str(name);
         for label in labels {
             line.push(if values.is_empty() { '{' } else { ',' });
@@ -158,6 +164,7 @@ impl SampleBuf {
         self.line.extend([" ", millis]);
     }
 
+    /// The sample, borrowed.
     pub fn as_sample(&self) -> Sample<'_> {
         Sample { line: &self.line, layout: &self.layout, unchanged: None }
     }
@@ -173,11 +180,13 @@ impl SampleBuf {
     /// sample is of no further use.
     #[inline]
     pub(crate) fn follow<'a>(&'a mut self, line: &'a str) -> Option<Sample<'a>> {
-        let (before, bytes) = (self.line.as_bytes(), line.as_bytes());
+        let before = self.line.as_bytes();
+        let bytes = line.as_bytes();
         let series_end = self.layout.series_end();
         let mut unchanged = self.layout.values.len();
         // The lines agree up to `same_until` in the old one, which is `shift` further on in the new.
-        let (mut same_until, mut shift) = (common_prefix(before, bytes), 0);
+        let mut same_until = common_prefix(before, bytes);
+        let mut shift = 0;
         for (index, span) in self.layout.values.iter_mut().enumerate() {
             let old = *span;
             span.start = old.start.wrapping_add(shift);
@@ -188,7 +197,8 @@ impl SampleBuf {
                 // A backslash stops the search too, and then fails to be the quote that must follow.
                 let end = span.start + next_quote_or_backslash(&bytes[span.start..])?;
                 same_until = old.end + common_prefix(&before[old.end..], &bytes[end..]);
-                (shift, unchanged) = (end.wrapping_sub(old.end), unchanged.min(index));
+                shift = end.wrapping_sub(old.end);
+                unchanged = unchanged.min(index);
             }
             span.end = old.end.wrapping_add(shift);
         }

@@ -42,7 +42,8 @@ mod tests {
             assert_eq!((find(*b"\"\\", &plain), common_prefix(&plain, &[0xc3; 50])), (None, length));
             for place in 0..length {
                 let mut marked = plain.clone();
-                (marked[length - 1], marked[place]) = (b'"', b'\\');
+                marked[length - 1] = b'"';
+                marked[place] = b'\\';
                 assert_eq!((find(*b"\"\\", &marked), common_prefix(&marked, &plain)), (Some(place), place));
             }
         }

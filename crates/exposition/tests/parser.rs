@@ -10,7 +10,8 @@ const LINE_LIMIT: usize = 100;
 type Outcome = Result<(String, Vec<(u64, Fault)>), BodyError>;
 
 fn parse<'a>(format: Format, chunks: impl IntoIterator<Item = &'a [u8]>) -> Outcome {
-    let (mut out, mut dropped) = (Vec::new(), Vec::new());
+    let mut out = Vec::new();
+    let mut dropped = Vec::new();
     let mut sink = |event: Event<'_>| {
         match event {
             Event::Help(family, text) => write_help(&mut out, "", &family.name, text),

@@ -36,7 +36,8 @@ impl Inventory {
     pub fn watch(api: &Api, scope: Scope) -> Self {
         let mut inventory = Self::empty(scope);
         let tasks = inventory.tasks.insert(JoinSet::new());
-        for cache in inventory.caches.iter().cloned() {
+        for cache in inventory.caches.iter() {
+            let cache = Arc::clone(cache);
             let api = api.clone();
             let scope = inventory.scope.clone();
             let all = Arc::clone(&inventory.caches);

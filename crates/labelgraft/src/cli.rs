@@ -152,8 +152,9 @@ pub(crate) enum Output {
 
 fn pod_name(text: &str) -> Result<(String, String), &'static str> {
     let is_name = |name: &str| !name.is_empty() && !name.contains(['/', ',', '=']);
-    let (namespace, pod) =
-        (text.split_once('/').filter(|(namespace, pod)| is_name(namespace) && is_name(pod)))
-            .ok_or("expected a namespace and a pod, such as ml/train-0")?;
+    let (namespace, pod) = text
+        .split_once('/')
+        .filter(|(namespace, pod)| is_name(namespace) && is_name(pod))
+        .ok_or("expected a namespace and a pod, such as ml/train-0")?;
     Ok((namespace.to_owned(), pod.to_owned()))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use labelgraft_aggregate::Report;
+use labelgraft_aggregate::{Summary, Tally};
 use parking_lot::Mutex;
 use tracing::warn;
 
@@ -18,7 +18,7 @@ pub(crate) struct LastScrape {
     /// One for each target that failed, or the one reason why the whole scrape did.
     pub failures: Vec<String>,
     /// `None` where nothing of the upstream was served.
-    pub report: Option<Report>,
+    pub summary: Option<Summary>,
 }
 
 #[derive(Default)]
@@ -57,7 +57,7 @@ fn troubles(scrape: &LastScrape) -> Vec<(&'static str, String)> {
         [only] => vec![("failure", only.clone())],
         [first, rest @ ..] => vec![("failure", format!("{first}; {} more targets failed", rest.len()))],
     };
-    if let Some(Report { tally, .. }) = &scrape.report {
+    if let Some(tally) = scrape.summary.as_ref().map(Summary::tally) {
         troubles.extend(tally.first_bad_line.map(|bad| ("bad line", format!("dropped {bad}"))));
         troubles.extend(losses(tally));
     }
@@ -65,7 +65,7 @@ fn troubles(scrape: &LastScrape) -> Vec<(&'static str, String)> {
 }
 
 /// All that a scrape left out, each with its kind.
-pub(crate) fn losses(tally: &labelgraft_aggregate::Tally) -> Vec<(&'static str, String)> {
+pub(crate) fn losses(tally: &Tally) -> Vec<(&'static str, String)> {
     let dropped = tally.dropped.iter().map(|(&reason, count)| (reason, *count, "lines dropped"));
     let ignored =
         tally.ledger_ignored.iter().map(|(reason, count)| (reason.into(), *count, "GPU records ignored"));
@@ -73,7 +73,10 @@ pub(crate) fn losses(tally: &labelgraft_aggregate::Tally) -> Vec<(&'static str, 
         ("limits.label_value_bytes", tally.limited.values_cut, "values cut"),
         ("limits.added_labels", tally.limited.labels_left_out, "labels left out"),
     ];
-    (dropped.chain(ignored).chain(limited).filter(|(_, count, _)| *count > 0))
+    dropped
+        .chain(ignored)
+        .chain(limited)
+        .filter(|(_, count, _)| *count > 0)
         .map(|(reason, count, what)| (reason, format!("{what}: {count} ({reason})")))
         .collect()
 }

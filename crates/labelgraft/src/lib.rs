@@ -9,13 +9,17 @@
 //! ```
 
 mod cli;
+mod cluster;
 mod commands;
 mod config;
+mod driver;
 mod files;
 mod history;
 mod logging;
 mod proxy;
+mod queue;
 mod reload;
+mod reloadable;
 mod scrape;
 mod server;
 mod telemetry;
@@ -44,5 +48,15 @@ pub fn main() -> ExitCode {
         logging::Format::Text => eprintln!("error: {error:#}"),
         logging::Format::Json => tracing::error!("{error:#}"),
     }
-    ExitCode::from(if error.is::<ConfigError>() { 2 } else { 1 })
+    ExitCode::from(if is_in_settings(&error) { 2 } else { 1 })
+}
+
+/// Whether the fault is in the flags, the config or a file that they name.
+fn is_in_settings(error: &anyhow::Error) -> bool {
+    error.is::<ConfigError>()
+        || error.is::<files::FileError>()
+        || error.is::<cluster::ClusterError>()
+        || error.is::<proxy::StartError>()
+        || error.is::<upstream::ClientError>()
+        || error.is::<labelgraft_inventory::ConnectError>()
 }

@@ -1,24 +1,24 @@
 //! What a running proxy is made of.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use labelgraft_inventory::{Api, Inventory, Manifests};
+use labelgraft_inventory::Inventory;
 use parking_lot::{Mutex, RwLock};
 
-use crate::config::{Cluster, Config, ConfigError};
-use crate::files;
+use crate::cluster::{self, ClusterError};
+use crate::config::{Cluster, Config};
 use crate::history::History;
-use crate::scrape::Turns;
+use crate::queue::ScrapeQueue;
 use crate::telemetry::Telemetry;
-use crate::upstream::Client;
+use crate::upstream::{Client, ClientError};
 use crate::workers::Workers;
 
+/// All that outlasts a reload, and the config in force.
 pub(crate) struct Proxy {
     active: RwLock<Arc<Active>>,
     pub telemetry: Telemetry,
     pub history: History,
-    pub turns: Turns,
+    pub queue: ScrapeQueue,
     /// What stands between the config file and the config in force, if anything does.
     pub reload_trouble: Mutex<Option<String>>,
     pub workers: Workers,
@@ -34,13 +34,14 @@ pub(crate) struct Active {
 
 impl Proxy {
     pub(crate) fn new(active: Active, workers: Workers) -> Arc<Self> {
-        let (telemetry, turns) = (Telemetry::new(), Turns::new(active.config.limits.concurrent_scrapes));
+        let queue = ScrapeQueue::new(active.config.limits.concurrent_scrapes);
+        let telemetry = Telemetry::new();
         telemetry.announce(&active.config);
         Arc::new(Self {
             active: RwLock::new(Arc::new(active)),
             telemetry,
             history: History::default(),
-            turns,
+            queue,
             reload_trouble: Mutex::default(),
             workers,
         })
@@ -56,39 +57,33 @@ impl Proxy {
     }
 }
 
+/// Why a sound config cannot be put to work.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StartError {
+    #[error(transparent)]
+    Cluster(#[from] ClusterError),
+    #[error(transparent)]
+    Client(#[from] ClientError),
+}
+
 impl Active {
     /// Starts watches on the current runtime, unless those of `earlier` keep all that `config` reads.
-    pub(crate) async fn start(config: Config, earlier: Option<&Self>) -> Result<Self, ConfigError> {
-        let scope = config.scope();
-        let earlier = earlier.filter(|it| it.config.cluster == config.cluster && it.inventory.covers(&scope));
-        let inventory = match (&config.cluster, earlier) {
-            (Cluster::Files(paths), _) => Arc::new(Inventory::fixed(read_objects(paths)?, scope)),
-            (Cluster::ApiServer { .. }, Some(earlier)) => Arc::clone(&earlier.inventory),
-            (Cluster::ApiServer { kubeconfig }, None) => {
-                Arc::new(Inventory::watch(&connect(kubeconfig.as_ref()).await?, scope))
-            }
+    pub(crate) async fn start(config: Config, earlier: Option<&Self>) -> Result<Self, StartError> {
+        let inventory = match earlier {
+            Some(earlier) if earlier.watches_suit(&config) => Arc::clone(&earlier.inventory),
+            _ => Arc::new(cluster::open(&config).await?),
         };
-        Self::new(config, inventory)
+        Ok(Self::new(config, inventory)?)
     }
 
-    pub(crate) fn new(config: Config, inventory: Arc<Inventory>) -> Result<Self, ConfigError> {
+    pub(crate) fn new(config: Config, inventory: Arc<Inventory>) -> Result<Self, ClientError> {
         let clients = config.upstreams.iter().map(Client::new).collect::<Result<_, _>>()?;
         Ok(Self { config, clients, inventory })
     }
-}
 
-pub(crate) async fn connect(kubeconfig: Option<&PathBuf>) -> Result<Api, ConfigError> {
-    Api::connect(kubeconfig.map(PathBuf::as_path)).await.map_err(|error| ConfigError(error.to_string()))
-}
-
-pub(crate) fn read_objects(paths: &[PathBuf]) -> Result<Manifests, ConfigError> {
-    let mut manifests = Manifests::default();
-    for path in paths {
-        if manifests.add(&files::read_text(path)?).map_err(|error| ConfigError::in_file(path, None, error))?
-            == 0
-        {
-            tracing::warn!("{} has no pod, node or namespace", path.display());
-        }
+    fn watches_suit(&self, config: &Config) -> bool {
+        matches!(config.cluster, Cluster::ApiServer { .. })
+            && self.config.cluster == config.cluster
+            && self.inventory.covers(&config.scope())
     }
-    Ok(manifests)
 }

@@ -7,7 +7,7 @@ use tokio::signal::unix::Signal;
 use tokio::time::{Instant, MissedTickBehavior, interval};
 use tracing::{error, info, warn};
 
-use crate::config::{Config, ConfigError, ConfigSource};
+use crate::config::{Config, ConfigSource};
 use crate::proxy::{Active, Proxy};
 
 const TICK: Duration = Duration::from_millis(100);
@@ -67,7 +67,8 @@ impl Reloader {
     fn publish(&self) {
         let waits = self.pending.as_ref().and_then(|next| next.inventory.check_synced().err());
         let waits = waits.map(|waits| format!("A new config is not in force yet: {waits}"));
-        *self.proxy.reload_trouble.lock() = waits.or_else(|| Some(self.failure.as_ref()?.0.clone()));
+        *self.proxy.reload_trouble.lock() =
+            waits.or_else(|| self.failure.as_ref().map(|(message, _)| message.clone()));
         self.proxy.telemetry.set_reload_pending(self.pending.is_some());
     }
 
@@ -77,9 +78,11 @@ impl Reloader {
         before.is_some() && before == self.settling
     }
 
-    async fn reload(&mut self) -> Result<(), ConfigError> {
+    async fn reload(&mut self) -> anyhow::Result<()> {
         let text = self.source.read();
-        (self.tried, self.settling, self.pending) = (text.as_ref().ok().cloned(), None, None);
+        self.tried = text.as_ref().ok().cloned();
+        self.settling = None;
+        self.pending = None;
         let mut config = self.source.parse(&text?)?;
         let active = self.proxy.active();
         keep_fixed_settings(&mut config, &active.config);
@@ -97,7 +100,7 @@ impl Reloader {
         let can_serve = |active: &Active| active.inventory.check_synced().is_ok();
         if let Some(next) = self.pending.take_if(|next| can_serve(next) || !can_serve(&earlier)) {
             let is_same_cluster =
-                (&next.config.cluster, &next.config.node) == (&earlier.config.cluster, &earlier.config.node);
+                next.config.cluster == earlier.config.cluster && next.config.node == earlier.config.node;
             if is_same_cluster && !Arc::ptr_eq(&next.inventory, &earlier.inventory) {
                 next.inventory.inherit(&earlier.inventory);
             }
@@ -119,8 +122,8 @@ fn keep_fixed_settings(config: &mut Config, running: &Config) {
         ("web_config_file", keep(&mut config.web_config_file, &running.web_config_file)),
         ("limits.concurrent_scrapes", keep(scrapes, &running.limits.concurrent_scrapes)),
     ] {
-        config
-            .warnings
-            .extend(has_changed.then(|| format!("the change of `{key}` takes effect only after a restart")));
+        if has_changed {
+            config.warnings.push(format!("the change of `{key}` takes effect only after a restart"));
+        }
     }
 }

@@ -92,7 +92,8 @@ fn node(index: usize) -> Node {
 }
 
 fn pod(index: usize, nodes: usize, namespaces: &[Namespace]) -> Pod {
-    let (number, slot) = (index / PODS_PER_WORKLOAD, index / nodes);
+    let number = index / PODS_PER_WORKLOAD;
+    let slot = index / nodes;
     let home = number % namespaces.len();
     let namespace = &namespaces[home].name;
     let created = NOW - DAY - (ident::hash(&number.to_string()) % (20 * DAY as u64)) as i64;

@@ -35,6 +35,9 @@ impl Snapshot {
 
     /// A pod has an address once it has started.
     pub(crate) fn ip_of(&self, pod: &Pod) -> Option<String> {
-        self.node_of(pod).filter(|_| self.phase(pod) != Phase::Pending).map(|node| node.pod_ip(pod.host))
+        if self.phase(pod) == Phase::Pending {
+            return None;
+        }
+        self.node_of(pod).map(|node| node.pod_ip(pod.host))
     }
 }

@@ -27,7 +27,8 @@ pub(crate) struct Workload {
 
 impl Workload {
     fn new(controller: Controller, namespace: &str, name: &str, created: i64) -> Self {
-        let (namespace, name) = (namespace.to_owned(), name.to_owned());
+        let namespace = namespace.to_owned();
+        let name = name.to_owned();
         Self { controller, namespace, name, created, labels: Vec::new(), load: Load::IDLE }
     }
 

@@ -2,18 +2,19 @@
 
 #![no_main]
 
-use labelgraft_aggregate::ledger::Ledger;
-use labelgraft_aggregate::{Limits, Mode, Recipe, Scrape, Target};
+use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
 use labelgraft_enrich::{Kind, Rule, Snapshot};
 use labelgraft_exposition::Format;
+use labelgraft_ledger::Ledger;
 
 fn run(recipe: &Recipe, mode: Mode, format: Format, body: &[u8], chunk: usize) -> Option<Vec<u8>> {
     let snapshot = Snapshot::default();
     let scrape = Scrape::new(&snapshot, [recipe], mode, Limits::default());
-    let (mut pass, mut out) = (scrape.open(recipe, Some("n1"), format), Vec::new());
+    let mut pass = scrape.open(recipe, Some("n1"), format);
+    let mut out = Vec::new();
     body.chunks(chunk).try_for_each(|chunk| pass.feed(chunk, &mut out)).ok()?;
-    pass.end(&mut out).ok()?;
-    out.extend(scrape.finish(vec![Target { recipe, name: "t", pass: Some(pass) }]).ok()?.pieces.concat());
+    let ended = pass.close(&mut out).ok()?;
+    out.extend(scrape.complete(vec![Fetched::answered("t", ended)]).ok()?.into_pieces().concat());
     Some(out)
 }
 

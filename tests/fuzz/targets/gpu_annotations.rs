@@ -2,11 +2,11 @@
 
 #![no_main]
 
-use labelgraft_aggregate::ledger::{Ledger, Row};
-use labelgraft_aggregate::{Limits, Mode, Recipe, Scrape, Target};
+use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
 use labelgraft_enrich::{Kind, Scheduler};
 use labelgraft_exposition::Format;
 use labelgraft_inventory::{Inventory, Manifests, Scope};
+use labelgraft_ledger::{Ledger, Row};
 use serde_json::{Value, json};
 
 const BODY: &str = r#"DCGM_FI_DEV_GPU_UTIL{UUID="A"} 50
@@ -43,16 +43,14 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
     let scrape = Scrape::new(&snapshot, [&recipe], Mode::Stream, Limits::default());
     let mut pass = scrape.open(&recipe, Some("n1"), Format::Text);
     pass.feed(BODY.as_bytes(), &mut Vec::new()).unwrap();
-    pass.end(&mut Vec::new()).unwrap();
-    let report = scrape
-        .finish(vec![Target { recipe: &recipe, name: "", pass: Some(pass) }])
-        .unwrap()
-        .reports
-        .remove(0);
+    let ended = pass.close(&mut Vec::new()).unwrap();
+    let answer = scrape.complete(vec![Fetched::answered("", ended)]).unwrap();
+    let summary = &answer.summaries()[0];
+    let cards: Vec<_> = summary.cards().collect();
 
-    assert!(report.tally.dropped.is_empty(), "a series came twice");
-    assert_eq!(report.cards[1].rows.len(), 1, "a record displaced the exporter's pod");
-    for card in &report.cards {
+    assert!(summary.tally().dropped.is_empty(), "a series came twice");
+    assert_eq!(cards[1].rows.len(), 1, "a record displaced the exporter's pod");
+    for card in cards {
         let sums_to = |whole: f64, gauge: fn(&Row) -> Option<f64>| {
             let values: Vec<_> = card.rows.iter().filter_map(gauge).collect();
             values.iter().all(|value| *value >= 0.0) && (values.iter().sum::<f64>() - whole).abs() < 1e-9

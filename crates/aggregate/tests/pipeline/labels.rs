@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use labelgraft_aggregate::{Limits, Recipe};
-use labelgraft_enrich::{Kind, List, Pod, Rule, Snapshot, Standing};
+use labelgraft_enrich::{Kind, List, Liveness, Pod, Rule, Snapshot};
 use labelgraft_exposition::escape;
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
@@ -14,7 +14,7 @@ fn cluster(pods: impl IntoIterator<Item = (String, Vec<(String, String)>)>) -> S
     let pod = |(name, annotations): (String, Vec<_>)| {
         let mut pod = Pod { namespace: "ml".into(), name: name.into(), node: "n1".into(), ..Pod::default() };
         pod.metadata.annotations = annotations.into_iter().collect();
-        (Arc::new(pod), Standing::Live(0))
+        (Arc::new(pod), Liveness::Live(0))
     };
     Snapshot::new(pods.into_iter().map(pod), [], [])
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use labelgraft_aggregate::ledger::{Ledger, Model};
 use labelgraft_aggregate::{Limits, Recipe};
-use labelgraft_enrich::{Container, GpuLimit, GpuUse, Kind, Node, Pod, Scheduler, Snapshot, Standing};
+use labelgraft_enrich::{Container, GpuLimit, GpuUse, Kind, Liveness, Node, Pod, Scheduler, Snapshot};
+use labelgraft_ledger::{Ledger, Model};
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -68,7 +68,8 @@ fn body(cards: &[Card]) -> String {
                 .unwrap();
             }
         };
-        let (util, whole) = ("DCGM_FI_DEV_GPU_UTIL", f64::from(*utilisation));
+        let util = "DCGM_FI_DEV_GPU_UTIL";
+        let whole = f64::from(*utilisation);
         match usage {
             Use::Whole(holder) => series(util, holder.as_ref(), "", whole),
             Use::Registered => series(util, None, "", whole),
@@ -122,10 +123,11 @@ fn cluster(cards: &[Card], replicas: u8, scheduler: Scheduler, records: &[String
         });
         let mut gpu_use = GpuUse { containers: containers.into(), ..GpuUse::default() };
         gpu_use.allocations[scheduler as usize] = record.into();
-        let (name, gpu_use) = (format!("p{index}").into(), Some(Box::new(gpu_use)));
+        let name = format!("p{index}").into();
+        let gpu_use = Some(Box::new(gpu_use));
         (
             Arc::new(Pod { namespace: "ml".into(), name, node: "n1".into(), gpu_use, ..Pod::default() }),
-            Standing::Live(0),
+            Liveness::Live(0),
         )
     };
     Snapshot::new(records.iter().enumerate().map(pod), [Arc::new(node)], [])
@@ -153,7 +155,8 @@ proptest! {
         prop_assert!(report.tally.dropped.is_empty());
         for (index, card) in cards.iter().enumerate() {
             for (gauge, expected) in [("share", 1.0), ("busy", activity(card)), ("power_watts", card.watts)] {
-                let (name, uuid) = (format!("labelgraft_gpu_{gauge}"), format!("GPU-{index}"));
+                let name = format!("labelgraft_gpu_{gauge}");
+                let uuid = format!("GPU-{index}");
                 let own = rows.iter().filter(|(labels, _)| labels["__name__"] == name && labels["UUID"] == uuid);
                 let sum: f64 = own.map(|(_, value)| value).sum();
                 prop_assert!((sum - expected).abs() < 1e-9, "{name} of {uuid} sums to {sum}, not {expected}:\n{text}");

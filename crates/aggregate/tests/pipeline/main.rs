@@ -25,7 +25,8 @@ fn scrape(
 ) -> Result<(String, Report), Error> {
     let scrape =
         Scrape::new(cluster, [recipe], if bodies.len() == 1 { Mode::Stream } else { Mode::Merge }, limits);
-    let (mut out, mut targets) = (Vec::new(), Vec::new());
+    let mut out = Vec::new();
+    let mut targets = Vec::new();
     for (body, name) in bodies.iter().zip(["t0", "t1", "t2"]) {
         let mut pass = body.map(|_| scrape.open(recipe, Some("n1"), Format::Text));
         if let Some((pass, body)) = pass.as_mut().zip(*body) {

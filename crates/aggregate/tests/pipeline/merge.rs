@@ -1,8 +1,8 @@
 //! Several targets in one exposition.
 
-use labelgraft_aggregate::ledger::Ledger;
 use labelgraft_aggregate::{Error, Limits, Op, Recipe, Rollup};
 use labelgraft_enrich::{Kind, Snapshot};
+use labelgraft_ledger::Ledger;
 
 use crate::scrape;
 
@@ -52,7 +52,8 @@ fn with_sum(of: &str, kind: Kind) -> Recipe {
 
 #[test]
 fn overlapping_targets_count_once_and_a_missing_one_voids_the_sum() {
-    let (recipe, first) = (with_sum("m", Kind::Generic), Some("m{x=\"1\"} 1\n"));
+    let recipe = with_sum("m", Kind::Generic);
+    let first = Some("m{x=\"1\"} 1\n");
     assert_eq!(
         merge(&recipe, &[first, Some("m{x=\"1\"} 5\nm{x=\"2\"} 2\n")]).0,
         "# TYPE total gauge; total 3"

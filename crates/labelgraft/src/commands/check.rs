@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use tracing::warn;
 
+use crate::cluster::read_objects;
 use crate::config::{Cluster, ConfigSource};
-use crate::proxy::read_objects;
 use crate::server::WebConfig;
 use crate::upstream::Client;
 

@@ -1,52 +1,62 @@
 //! `labelgraft enrich`
 
-use std::io::Write;
+use std::io::{StdoutLock, Write};
 
-use labelgraft_aggregate::{Mode, Pass, Scrape, Target};
-use labelgraft_inventory::Inventory;
-use tracing::warn;
+use labelgraft_aggregate::{Fetched, Mode, Scrape};
+use labelgraft_exposition::BadLine;
 
+use super::losses;
+use super::saved::SavedBody;
 use crate::cli::{Inputs, Saved};
+use crate::cluster;
 use crate::config::{Cluster, ConfigError};
-use crate::history::losses;
-use crate::proxy::read_objects;
+use crate::driver::{Sink, drive};
 use crate::scrape::HOLD_BACK;
 
-pub(super) fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
+pub(super) async fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
     let config = inputs.load()?;
     let upstream = saved.upstream(&config)?;
-    let Cluster::Files(paths) = &config.cluster else {
-        return Err(ConfigError(
-            "--objects is required, since the config has no kubernetes.objects".to_owned(),
-        )
-        .into());
-    };
-    let snapshot = Inventory::fixed(read_objects(paths)?, config.scope()).snapshot()?;
-    let mut body = saved.open(config.limits.body_bytes)?;
+    if !matches!(config.cluster, Cluster::Files(_)) {
+        let cause = "--objects is required, since the config has no kubernetes.objects";
+        return Err(ConfigError(cause.to_owned()).into());
+    }
+    let snapshot = cluster::open(&config).await?.snapshot()?;
+    let body = SavedBody::open(saved, config.limits.body_bytes)?;
 
     let recipe = &upstream.recipe;
     let scrape = Scrape::new(&snapshot, [recipe], Mode::Stream, config.limits.pipeline);
-    let mut pass = scrape.open(recipe, upstream.node.as_deref(), body.format);
-    let (mut text, mut stdout) = (Vec::new(), std::io::stdout().lock());
-    let warn_of_lines = |pass: &Pass<'_>| pass.bad_lines().iter().for_each(|bad| warn!("dropped {bad}"));
-    while let Some(chunk) = body.next()? {
-        pass.feed(chunk, &mut text)?;
-        warn_of_lines(&pass);
-        if text.len() >= HOLD_BACK {
-            stdout.write_all(&text)?;
-            text.clear();
-        }
-    }
-    pass.end(&mut text)?;
-    warn_of_lines(&pass);
+    let mut printer = Printer { text: Vec::new(), stdout: std::io::stdout().lock() };
+    let ended = drive(&scrape, recipe, upstream.node.as_deref(), body, &mut printer).await?;
+    let answer = scrape.complete(vec![Fetched::answered("", ended)])?;
+    losses::warn_of_totals(&answer);
 
-    let finished = scrape.finish(vec![Target { recipe, name: "", pass: Some(pass) }])?;
-    [text].iter().chain(&finished.pieces).try_for_each(|piece| stdout.write_all(piece))?;
-    for report in &finished.reports {
-        losses(&report.tally).iter().for_each(|(_, loss)| warn!("{loss}"));
-        for (outcome, series) in report.tally.misses() {
-            warn!("series without their pod's labels: {series} ({})", <&str>::from(outcome));
-        }
+    let Printer { text, mut stdout } = printer;
+    stdout.write_all(&text)?;
+    for piece in answer.into_pieces() {
+        stdout.write_all(&piece)?;
     }
     Ok(stdout.flush()?)
+}
+
+/// Holds lines back as `serve` does, so that a small scrape which fails prints nothing.
+struct Printer {
+    text: Vec<u8>,
+    stdout: StdoutLock<'static>,
+}
+
+impl Sink for Printer {
+    type Error = anyhow::Error;
+
+    fn buffer(&mut self) -> &mut Vec<u8> {
+        &mut self.text
+    }
+
+    async fn flush(&mut self, bad_lines: &[BadLine]) -> anyhow::Result<()> {
+        losses::warn_of_lines(bad_lines);
+        if self.text.len() >= HOLD_BACK {
+            self.stdout.write_all(&self.text)?;
+            self.text.clear();
+        }
+        Ok(())
+    }
 }

@@ -6,6 +6,8 @@ mod demo;
 mod enrich;
 mod explain;
 mod inputs;
+mod losses;
+mod saved;
 mod serve;
 mod table;
 
@@ -20,7 +22,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Serve(flags) => serve::run(flags),
         Command::Demo { listen } => demo::run(&listen),
-        Command::Enrich { inputs, scrape } => enrich::run(&inputs, &scrape),
+        Command::Enrich { inputs, scrape } => block_on(enrich::run(&inputs, &scrape)),
         Command::Check { config } => check::run(config),
         Command::Explain { pod: (namespace, pod), inputs, output } => {
             block_on(explain::run(&namespace, &pod, &inputs, output))

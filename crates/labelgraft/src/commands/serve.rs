@@ -53,8 +53,8 @@ fn overrides(flags: &Serve) -> Result<Vec<Override>, ConfigError> {
     let mut urls = IndexMap::<_, Vec<_>>::new();
     for upstream in &flags.upstream {
         // Not left to clap, whose error would quote the URL and any password in it.
-        let (kind, url) = (upstream.split_once('=').filter(|(kind, _)| !kind.contains([':', '/'])))
-            .ok_or_else(|| {
+        let (kind, url) =
+            upstream.split_once('=').filter(|(kind, _)| !kind.contains([':', '/'])).ok_or_else(|| {
                 ConfigError(
                     "--upstream: expected KIND=URL, such as dcgm=http://127.0.0.1:9400/metrics".to_owned(),
                 )

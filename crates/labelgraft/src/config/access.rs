@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rustls::pki_types::ServerName;
 
 use super::file;
+use super::scalars::Word;
 use crate::yaml::{Place, Problem, Scalar};
 
 #[derive(Clone, Debug)]
@@ -58,7 +59,7 @@ impl Access {
         let credentials = match (upstream.authorization.take(), upstream.basic_auth.take()) {
             (None, None) => None,
             (Some(header), None) => Some(Credentials::Authorization {
-                scheme: header.r#type.map_or_else(|| "Bearer".to_owned(), |scheme| scheme.0.0),
+                scheme: header.r#type.map_or_else(|| "Bearer".to_owned(), Word::text),
                 secret: secret(header.credentials, header.credentials_file, "authorization", "credentials")?,
             }),
             (None, Some(basic)) => Some(Credentials::Basic {
@@ -70,13 +71,14 @@ impl Access {
             }
         };
 
-        let (tls, place) = (upstream.tls_config.take().unwrap_or_default(), place.key("tls_config"));
+        let tls = upstream.tls_config.take().unwrap_or_default();
+        let place = place.key("tls_config");
         let identity = match (tls.cert_file, tls.key_file) {
             (None, None) => None,
             (Some(cert), Some(key)) => Some((path(cert), path(key))),
             _ => return Err(place.problem("`cert_file` and `key_file` go together")),
         };
-        let server_name = tls.server_name.map(|name| ServerName::try_from(name.0.0)).transpose();
+        let server_name = tls.server_name.map(Word::text).map(ServerName::try_from).transpose();
         let tls = Tls {
             ca_file: tls.ca_file.map(path),
             identity,

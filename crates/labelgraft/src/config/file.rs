@@ -68,6 +68,21 @@ pub(super) struct Allow {
     pub namespace_annotations: Several<String>,
 }
 
+impl Allow {
+    /// Each list with its key.
+    pub(super) fn lists(&self) -> [(&'static str, Option<&Many<Scalar<String>>>); 7] {
+        [
+            ("everywhere", self.everywhere.as_ref()),
+            ("pod_labels", self.pod_labels.as_ref()),
+            ("pod_annotations", self.pod_annotations.as_ref()),
+            ("node_labels", self.node_labels.as_ref()),
+            ("node_annotations", self.node_annotations.as_ref()),
+            ("namespace_labels", self.namespace_labels.as_ref()),
+            ("namespace_annotations", self.namespace_annotations.as_ref()),
+        ]
+    }
+}
+
 /// One way for a rule to get its value. It has either `from` or `value`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Config, variables};
-use crate::files;
-use crate::yaml::{self, Node, Place, Problem};
+use super::{Config, variables, warnings};
+use crate::files::{self, FileError};
+use crate::yaml::{Document, Node, Place, Problem};
 
-/// A fault of the config or of a file that it names. The message says where.
+/// A fault of the config or of a flag. The message says where.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct ConfigError(pub(crate) String);
 
-impl ConfigError {
-    pub(crate) fn in_file(path: &Path, line: Option<usize>, cause: impl std::fmt::Display) -> Self {
-        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        Self(format!("{}{line}: {cause}", path.display()))
+impl From<FileError> for ConfigError {
+    fn from(error: FileError) -> Self {
+        Self(error.to_string())
     }
 }
 
@@ -53,7 +52,7 @@ pub(crate) struct ConfigSource {
 }
 
 impl ConfigSource {
-    pub(crate) fn read(&self) -> Result<String, ConfigError> {
+    pub(crate) fn read(&self) -> Result<String, FileError> {
         self.path.as_deref().map_or_else(|| Ok(String::new()), files::read_text)
     }
 
@@ -63,32 +62,36 @@ impl ConfigSource {
 
     pub(crate) fn parse(&self, text: &str) -> Result<Config, ConfigError> {
         let path = self.path.as_deref().unwrap_or(Path::new("config"));
-        let point_at = |problem: Problem| match self
-            .overrides
-            .iter()
-            .find(|flag| problem.place.starts_with(&flag.place))
-        {
-            Some(Override { flag, .. }) => ConfigError(format!("{flag}: {}", problem.cause)),
-            None if text.is_empty() && self.path.is_none() => ConfigError(problem.to_string()),
-            None => ConfigError::in_file(path, yaml::line_of(text, &problem.place), problem),
-        };
+        let document = Document { path, text };
+        let point_at = |problem: Problem| ConfigError(self.describe(&problem, document));
 
-        let mut node =
-            Node::read(text).map_err(|error| ConfigError::in_file(path, error.line, error.cause))?;
+        let mut node = document.read()?;
         for Override { place, value, .. } in &self.overrides {
             node.set(place, value.clone());
         }
         let expand = |text: &str| variables::expand(text, |name| std::env::var(name).ok());
         node.rewrite(&Place::default(), &expand).map_err(point_at)?;
         let file = node.into_settings().map_err(point_at)?;
-        let (config, warnings) = Config::resolve(file, path.parent().unwrap_or(path)).map_err(point_at)?;
-        Ok(Config { warnings: warnings.into_iter().map(|warning| point_at(warning).0).collect(), ..config })
+
+        let mut warnings = Vec::from_iter(document.invisible_characters().map(|warning| warning.to_string()));
+        warnings.extend(warnings::about(&file).iter().map(|warning| self.describe(warning, document)));
+        let config = Config::resolve(file, path.parent().unwrap_or(path)).map_err(point_at)?;
+        Ok(Config { warnings, ..config })
+    }
+
+    /// The message for a problem, which names the flag or the line that made the setting.
+    fn describe(&self, problem: &Problem, document: Document<'_>) -> String {
+        match self.overrides.iter().find(|flag| problem.place.starts_with(&flag.place)) {
+            Some(Override { flag, .. }) => format!("{flag}: {}", problem.cause),
+            None if document.text.is_empty() && self.path.is_none() => problem.to_string(),
+            None => document.point_at(problem).to_string(),
+        }
     }
 }
 
 impl Config {
     /// Reads the bytes of a config file. The files that it names are not opened.
     pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
-        ConfigSource::default().parse(&files::decode(Path::new("config"), bytes.to_vec())?)
+        ConfigSource::default().parse(&files::decode(Path::new("config"), bytes)?)
     }
 }

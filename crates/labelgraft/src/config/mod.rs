@@ -1,7 +1,6 @@
 //! The config: a file and flags, resolved once into settings that are known to be sound.
 
 mod access;
-mod doubts;
 mod file;
 mod load;
 mod policy;
@@ -9,6 +8,7 @@ mod scalars;
 mod selector;
 mod upstream;
 mod variables;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,8 +22,10 @@ pub(crate) use self::access::{Access, Credentials, Secret, Tls};
 pub use self::load::ConfigError;
 pub(crate) use self::load::{ConfigSource, Override};
 pub(crate) use self::scalars::Scheme;
+use self::scalars::{Listen, Size, Word};
 pub(crate) use self::selector::Selector;
-use crate::yaml::Problem;
+pub(crate) use self::upstream::without_credentials;
+use crate::yaml::{Problem, Scalar};
 
 /// A checked config.
 #[derive(Debug)]
@@ -101,10 +103,9 @@ impl Config {
         Scope { node: self.node.clone(), reads, deleted_grace: self.deleted_grace }
     }
 
-    fn resolve(mut file: file::File, folder: &Path) -> Result<(Self, Vec<Problem>), Problem> {
-        let warnings = doubts::about(&file);
+    fn resolve(mut file: file::File, folder: &Path) -> Result<Self, Problem> {
         let kubernetes = file.kubernetes.take().unwrap_or_default();
-        let node = kubernetes.node.map(|node| node.0.0);
+        let node = kubernetes.node.map(Word::text);
         let objects: Vec<_> =
             kubernetes.objects.unwrap_or_default().values().map(|path| folder.join(path)).collect();
         let kubeconfig = kubernetes.kubeconfig.map(|path| folder.join(path.0));
@@ -115,8 +116,8 @@ impl Config {
         let upstreams = context.resolve_all(file.upstreams)?;
 
         let defaults = labelgraft_aggregate::Limits::default();
-        let config = Self {
-            listen: file.listen.map_or_else(|| "0.0.0.0:9401".to_owned(), |listen| listen.0.0),
+        Ok(Self {
+            listen: file.listen.map_or_else(|| "0.0.0.0:9401".to_owned(), |Scalar(Listen(address))| address),
             web_config_file: file.web_config_file.map(|path| folder.join(path.0)),
             cluster: if objects.is_empty() {
                 Cluster::ApiServer { kubeconfig }
@@ -128,18 +129,17 @@ impl Config {
             upstreams,
             limits: Limits {
                 pipeline: labelgraft_aggregate::Limits {
-                    line_bytes: limits.line_bytes.map_or(defaults.line_bytes, |size| size.0.0),
-                    merge_bytes: limits.merge_bytes.map_or(defaults.merge_bytes, |size| size.0.0),
+                    line_bytes: limits.line_bytes.map_or(defaults.line_bytes, Size::bytes),
+                    merge_bytes: limits.merge_bytes.map_or(defaults.merge_bytes, Size::bytes),
                     rollup_groups: limits
                         .rollup_groups
                         .map_or(defaults.rollup_groups, |count| count.0.get() as usize),
                 },
-                body_bytes: limits.body_bytes.map_or(4usize.saturating_mul(1 << 30), |size| size.0.0),
+                body_bytes: limits.body_bytes.map_or(4usize.saturating_mul(1 << 30), Size::bytes),
                 concurrent_scrapes: limits.concurrent_scrapes.map_or(8, |count| count.0.get() as usize),
             },
             warnings: Vec::new(),
-        };
-        Ok((config, warnings))
+        })
     }
 }
 

@@ -1,9 +1,11 @@
 //! Resolves `allow` and `labels`.
 
 use labelgraft_enrich::{Condition, List, Policy, Rule, Source, Step, Value};
+use strum::VariantArray;
 
 use super::file;
-use crate::yaml::{FromText, Many, Place, Problem, Scalar, TextOr};
+use super::scalars::Size;
+use crate::yaml::{Character, FromText, Many, Place, Problem, Scalar, TextOr};
 
 pub(super) fn top_level(
     allow: Option<&file::Allow>,
@@ -13,7 +15,7 @@ pub(super) fn top_level(
     let defaults = Policy::default();
     let built_in = Policy {
         rules: Rule::built_in().into(),
-        max_value_bytes: limits.label_value_bytes.as_ref().map_or(defaults.max_value_bytes, |size| size.0.0),
+        max_value_bytes: limits.label_value_bytes.map_or(defaults.max_value_bytes, Size::bytes),
         max_labels: limits.added_labels.as_ref().map_or(defaults.max_labels, |count| count.0.get() as usize),
         ..defaults
     };
@@ -27,17 +29,11 @@ pub(super) fn extend(
     rules: Option<file::Rules>,
     place: &Place,
 ) -> Result<Policy, Problem> {
-    if let Some(allow) = allow {
-        for (list, own) in [
-            (List::PodLabels, &allow.pod_labels),
-            (List::PodAnnotations, &allow.pod_annotations),
-            (List::NodeLabels, &allow.node_labels),
-            (List::NodeAnnotations, &allow.node_annotations),
-            (List::NamespaceLabels, &allow.namespace_labels),
-            (List::NamespaceAnnotations, &allow.namespace_annotations),
-        ] {
-            for (key, patterns) in [("everywhere".to_owned(), &allow.everywhere), (list.to_string(), own)] {
-                policy.allow.add(list, patterns_of_names(patterns.as_ref(), &place.key("allow").key(&key))?);
+    for (key, written) in allow.into_iter().flat_map(file::Allow::lists) {
+        let patterns = patterns_of_names(written, &place.key("allow").key(key))?;
+        for &list in List::VARIANTS {
+            if key == "everywhere" || key == list.to_string() {
+                policy.allow.add(list, &patterns);
             }
         }
     }
@@ -61,14 +57,15 @@ pub(super) fn patterns_of_names<'a>(
     place: &Place,
 ) -> Result<Vec<&'a String>, Problem> {
     let patterns: Vec<_> = written.into_iter().flat_map(|written| written.values()).collect();
-    match patterns.iter().position(|pattern| pattern.contains(|c: char| c == ',' || c.is_whitespace())) {
-        Some(index) => {
-            let cause =
-                format!("`{}` can match nothing; write several patterns as a list, [a, b]", patterns[index]);
-            Err(place.index(index).problem(cause))
+    for (index, pattern) in patterns.iter().enumerate() {
+        if let Some(found) = pattern.chars().find(|&c| c == ',' || c.is_whitespace()).map(Character) {
+            let advice = "write several patterns as a list, [a, b]";
+            return Err(place
+                .index(index)
+                .problem(format!("`{pattern}` has {found} and can match nothing; {advice}")));
         }
-        None => Ok(patterns),
     }
+    Ok(patterns)
 }
 
 fn step(written: TextOr<Source, file::Step>, place: &Place) -> Result<Step, Problem> {

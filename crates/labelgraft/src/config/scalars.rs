@@ -12,7 +12,7 @@ use reqwest::Url;
 use schemars::{Schema, json_schema};
 use strum::VariantNames;
 
-use crate::yaml::{FromText, one_of, suggestion};
+use crate::yaml::{Character, FromText, Scalar, one_of, suggestion};
 
 /// An environment variable may stand in for any value.
 fn or_variable(schema: &Schema) -> Schema {
@@ -33,13 +33,21 @@ impl FromText for String {
 #[derive(Clone, Debug)]
 pub(crate) struct Word(pub String);
 
+impl Word {
+    pub(super) fn text(Scalar(Self(text)): Scalar<Self>) -> String {
+        text
+    }
+}
+
 impl FromText for Word {
     fn from_text(text: &str) -> Result<Self, String> {
-        match text {
-            "" => Err("it is empty; give a value or leave the key out".to_owned()),
-            _ if text.contains(char::is_whitespace) => Err("it cannot have blanks in it".to_owned()),
-            _ => Ok(Self(text.to_owned())),
+        if text.is_empty() {
+            return Err("it is empty; give a value or leave the key out".to_owned());
         }
+        if text.contains(char::is_whitespace) {
+            return Err("it cannot have blanks in it".to_owned());
+        }
+        Ok(Self(text.to_owned()))
     }
 
     fn schema() -> Schema {
@@ -110,8 +118,15 @@ impl FromText for Duration {
     }
 }
 
+/// A number of bytes above zero.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Size(pub usize);
+pub(crate) struct Size(usize);
+
+impl Size {
+    pub(super) fn bytes(Scalar(Self(bytes)): Scalar<Self>) -> usize {
+        bytes
+    }
+}
 
 impl FromText for Size {
     fn from_text(text: &str) -> Result<Self, String> {
@@ -166,6 +181,10 @@ impl FromText for Regex {
 
 impl FromText for Source {
     fn from_text(text: &str) -> Result<Self, String> {
+        // Any other character that no key has gets a warning. This one may have swallowed a comment.
+        if let Some(blank) = text.chars().find(|&character| character == '\u{a0}').map(Character) {
+            return Err(format!("`{text}` has {blank}, which Kubernetes allows in no key"));
+        }
         Self::parse(text).ok_or_else(|| {
             let key = text.splitn(3, '.').nth(2).filter(|key| !key.is_empty()).unwrap_or("KEY");
             let known: Vec<_> = Self::all(key).map(|source| source.to_string()).collect();

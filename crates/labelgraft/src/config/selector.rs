@@ -58,7 +58,8 @@ impl Selector {
 impl FromText for Selector {
     fn from_text(text: &str) -> Result<Self, String> {
         let mut requirements = Vec::new();
-        let (mut rest, mut has_more) = (text, !text.trim().is_empty());
+        let mut rest = text;
+        let mut has_more = !text.trim().is_empty();
         while has_more {
             let invalid =
                 || format!("expected a requirement such as `a=b`, `a in (b,c)` or `!a` at `{rest}`");

@@ -5,16 +5,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use labelgraft_aggregate::ledger::{Ledger, Model};
 use labelgraft_aggregate::{Filter, Recipe, Rollup};
 use labelgraft_enrich::{Condition, Join, Kind, Policy, Source};
 use labelgraft_exposition::is_metric_name;
+use labelgraft_ledger::{Ledger, Model};
 use reqwest::Url;
 
-use super::scalars::{LabelName, MetricName};
+use super::scalars::{LabelName, MetricName, Watts, Word};
 use super::{Access, Discover, Scheme, Targets, Upstream, file, policy};
-use crate::upstream::without_credentials;
-use crate::yaml::{FromText, Place, Problem, TextOr};
+use crate::yaml::{FromText, Place, Problem, Scalar, TextOr};
 
 /// What upstreams take from the rest of the file.
 pub(super) struct Context<'a> {
@@ -59,7 +58,7 @@ impl Context<'_> {
         let access = Access::resolve(&mut upstream, self.folder, place)?;
         Ok(Upstream {
             targets: targets(&mut upstream, &access, place)?,
-            node: upstream.node.take().map(|node| node.0.0).or(self.node.map(str::to_owned)),
+            node: upstream.node.take().map(Word::text).or(self.node.map(str::to_owned)),
             recipe: self.recipe(name, upstream, place)?,
             timeout,
             access,
@@ -74,8 +73,8 @@ impl Context<'_> {
             for (labels, written) in
                 [(namespace, join.namespace), (pod, join.pod), (uid, join.uid), (node, join.node)]
             {
-                if let Some(label) = written {
-                    *labels = vec![label.0.0];
+                if let Some(Scalar(LabelName(label))) = written {
+                    *labels = vec![label];
                 }
             }
         }
@@ -104,16 +103,26 @@ impl Context<'_> {
         for (name, written) in upstream.rollups.unwrap_or_default() {
             recipe.rollups.push(rollup(&name, written, &place.key("rollups").key(&name))?);
         }
-        recipe.ledger = match (upstream.ledger, upstream.kind.0) {
-            (Some(TextOr::Map(written)), Kind::Dcgm) => Some(ledger(written)),
-            (None | Some(TextOr::Text(true)), Kind::Dcgm) => Some(Ledger::default()),
-            (None | Some(TextOr::Text(false)), _) => None,
-            (Some(_), _) => {
+        recipe.ledger = match upstream.ledger {
+            None => upstream.kind.0.reports_gpus().then(Ledger::default),
+            Some(TextOr::Text(false)) => None,
+            Some(_) if !upstream.kind.0.reports_gpus() => {
                 return Err(place.key("ledger").problem("only an upstream of kind dcgm has a ledger"));
             }
+            Some(TextOr::Text(true)) => Some(Ledger::default()),
+            Some(TextOr::Map(written)) => Some(ledger(written)),
         };
         Ok(recipe)
     }
+}
+
+/// A URL as it may be shown.
+pub(crate) fn without_credentials(url: &Url) -> String {
+    let mut url = url.clone();
+    // These fail only for a URL that has no host.
+    let _ = url.set_username("");
+    let _ = url.set_password(None);
+    url.into()
 }
 
 fn targets(upstream: &mut file::Upstream, access: &Access, place: &Place) -> Result<Targets, Problem> {
@@ -154,16 +163,12 @@ fn discover(
             "credentials go to discovered pods only with `scheme: https` and a verified certificate",
         ));
     }
-    let port = match (written.port, kind) {
-        (Some(port), _) => port.0.get(),
-        (None, Kind::Dcgm) => 9400,
-        (None, Kind::KubeStateMetrics) => 8080,
-        (None, _) => return Err(place.problem(format!("`port` is required for kind {kind}"))),
-    };
-    let path = written.path.map_or_else(|| "metrics".to_owned(), |path| path.0.0);
+    let port = written.port.map(|Scalar(port)| port.get()).or(kind.default_port());
+    let port = port.ok_or_else(|| place.problem(format!("`port` is required for kind {kind}")))?;
+    let path = written.path.map_or_else(|| "metrics".to_owned(), Word::text);
     let template = Url::from_text(&format!("{scheme}://0.0.0.0:{port}/{}", path.trim_start_matches('/')));
     Ok(Discover {
-        namespace: written.namespace.0.0,
+        namespace: Word::text(written.namespace),
         selector: written.selector.unwrap_or_default().0,
         scheme,
         template: template.map_err(|cause| place.key("path").problem(cause))?,
@@ -177,9 +182,10 @@ fn rollup(name: &str, written: file::Rollup, place: &Place) -> Result<Rollup, Pr
     }
     let filters = written.r#where.iter().flatten().map(|(key, patterns)| {
         let patterns = patterns.values().collect();
-        let filter = match key.contains('.') {
-            true => Source::from_text(key).map(|source| Filter::Source(Condition { source, patterns })),
-            false => LabelName::from_text(key).map(|name| Filter::Label(name.0, patterns)),
+        let filter = if key.contains('.') {
+            Source::from_text(key).map(|source| Filter::Source(Condition { source, patterns }))
+        } else {
+            LabelName::from_text(key).map(|name| Filter::Label(name.0, patterns))
         };
         filter.map_err(|cause| place.key("where").key(key).problem(cause))
     });
@@ -190,9 +196,10 @@ fn rollup(name: &str, written: file::Rollup, place: &Place) -> Result<Rollup, Pr
         }
         by.push(label.clone());
     }
+    let Scalar(MetricName(of)) = written.of;
     Ok(Rollup {
         name,
-        of: written.of.0.0,
+        of,
         filters: filters.collect::<Result<_, _>>()?,
         by,
         op: written.op.unwrap_or_default().0,
@@ -202,7 +209,7 @@ fn rollup(name: &str, written: file::Rollup, place: &Place) -> Result<Rollup, Pr
 fn ledger(written: file::Ledger) -> Ledger {
     let model = |model: file::Model| Model {
         mig_slices: model.mig_slices.map(|slices| slices.0.get()),
-        idle_watts: model.idle_watts.map(|watts| watts.0.0),
+        idle_watts: model.idle_watts.map(|Scalar(Watts(watts))| watts),
     };
     Ledger {
         models: written.models.into_iter().flatten().map(|(name, written)| (name, model(written))).collect(),

@@ -11,7 +11,9 @@ pub(super) fn expand(mut text: &str, variable: impl Fn(&str) -> Option<String>) 
         }
         let is_name =
             |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let (name, rest) = (after.split_once('}').filter(|(name, _)| is_name(name)))
+        let (name, rest) = after
+            .split_once('}')
+            .filter(|(name, _)| is_name(name))
             .ok_or("`${` must be followed by a variable's name and `}`; write `$${` for a literal")?;
         let value = variable(name).filter(|value| !value.is_empty());
         expanded.extend([

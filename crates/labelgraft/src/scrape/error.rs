@@ -1,4 +1,4 @@
-//! Why a target or a scrape failed. Each error knows its status code and its verdict.
+//! Why a target or a scrape failed. Each error knows its status code and its `result` label.
 
 use std::time::Duration;
 
@@ -7,7 +7,8 @@ use labelgraft_aggregate::Error as PipelineError;
 use labelgraft_exposition::BodyError;
 use labelgraft_inventory::NotSynced;
 
-use crate::telemetry::Verdict;
+use crate::queue::Busy;
+use crate::telemetry::ScrapeResult;
 use crate::upstream::FetchError;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,14 +24,14 @@ pub(crate) enum TargetError {
 }
 
 impl TargetError {
-    pub(super) fn verdict(&self) -> Verdict {
+    pub(super) fn result(&self) -> ScrapeResult {
         match self {
             Self::Fetch(FetchError::TooLarge(_))
-            | Self::Pipeline(PipelineError::Body(BodyError::TooManyFamilies(_))) => Verdict::Limit,
-            Self::Fetch(_) | Self::Pipeline(PipelineError::Body(_)) => Verdict::UpstreamError,
-            Self::Pipeline(_) => Verdict::Limit,
-            Self::Timeout(_) => Verdict::Timeout,
-            Self::ScraperLeft => Verdict::Abandoned,
+            | Self::Pipeline(PipelineError::Body(BodyError::TooManyFamilies(_))) => ScrapeResult::Limit,
+            Self::Fetch(_) | Self::Pipeline(PipelineError::Body(_)) => ScrapeResult::UpstreamError,
+            Self::Pipeline(_) => ScrapeResult::Limit,
+            Self::Timeout(_) => ScrapeResult::Timeout,
+            Self::ScraperLeft => ScrapeResult::Abandoned,
         }
     }
 }
@@ -40,8 +41,8 @@ pub(crate) enum ScrapeError {
     /// Series without their labels would be stored as other series.
     #[error(transparent)]
     NotReady(#[from] NotSynced),
-    #[error("too many scrapes at once; see limits.concurrent_scrapes")]
-    Busy,
+    #[error(transparent)]
+    Busy(#[from] Busy),
     #[error("{target}: {error}")]
     Target { target: String, error: TargetError },
     #[error("no target answered; {0}")]
@@ -55,23 +56,23 @@ pub(crate) enum ScrapeError {
 }
 
 impl ScrapeError {
-    pub(super) fn verdict(&self) -> Verdict {
+    pub(super) fn result(&self) -> ScrapeResult {
         match self {
-            Self::NotReady(_) => Verdict::NotReady,
-            Self::Busy => Verdict::Busy,
-            Self::Target { error, .. } => error.verdict(),
-            Self::NoTarget(_) => Verdict::UpstreamError,
-            Self::Limit(_) => Verdict::Limit,
-            Self::ScraperLeft | Self::Crashed => Verdict::Abandoned,
+            Self::NotReady(_) => ScrapeResult::NotReady,
+            Self::Busy(_) => ScrapeResult::Busy,
+            Self::Target { error, .. } => error.result(),
+            Self::NoTarget(_) => ScrapeResult::UpstreamError,
+            Self::Limit(_) => ScrapeResult::Limit,
+            Self::ScraperLeft | Self::Crashed => ScrapeResult::Abandoned,
         }
     }
 
     pub(crate) fn status(&self) -> StatusCode {
-        match self.verdict() {
-            Verdict::NotReady | Verdict::Busy => StatusCode::SERVICE_UNAVAILABLE,
-            Verdict::Timeout => StatusCode::GATEWAY_TIMEOUT,
-            Verdict::UpstreamError | Verdict::Limit => StatusCode::BAD_GATEWAY,
-            Verdict::Ok | Verdict::Abandoned => StatusCode::INTERNAL_SERVER_ERROR,
+        match self.result() {
+            ScrapeResult::NotReady | ScrapeResult::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            ScrapeResult::Timeout => StatusCode::GATEWAY_TIMEOUT,
+            ScrapeResult::UpstreamError | ScrapeResult::Limit => StatusCode::BAD_GATEWAY,
+            ScrapeResult::Ok | ScrapeResult::Abandoned => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
 }

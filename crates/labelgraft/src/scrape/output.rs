@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::mpsc;
 
-use super::ScrapeError;
+use super::error::ScrapeError;
 use crate::upstream::CHUNK_BYTES;
 
 /// Nothing is sent before this much text, so that a small scrape always gets a true status.
@@ -55,10 +55,13 @@ impl Output {
         self.sender.send(Message::Part(part.into())).await.map_err(|_| ScraperLeft)
     }
 
-    pub(super) async fn write(&mut self, text: &[u8]) -> Result<(), ScraperLeft> {
-        for chunk in text.chunks(CHUNK_BYTES) {
-            self.text.extend_from_slice(chunk);
-            self.flush().await?;
+    /// Sends the pieces, and frees each one as soon as it has gone.
+    pub(super) async fn write_all(&mut self, pieces: Vec<Vec<u8>>) -> Result<(), ScraperLeft> {
+        for piece in pieces {
+            for chunk in piece.chunks(CHUNK_BYTES) {
+                self.text.extend_from_slice(chunk);
+                self.flush().await?;
+            }
         }
         Ok(())
     }
@@ -78,7 +81,7 @@ impl Output {
         let _ = self.sender.send(Message::Failed(error)).await;
     }
 
-    /// The encoder's state is large, and a scrape that waits for its turn has none.
+    /// The encoder's state is large, and a scrape that waits in the queue has none.
     fn compress(&mut self) {
         if self.wants_gzip {
             let gzip = self.gzip.get_or_insert_with(|| GzEncoder::new(Vec::new(), Compression::fast()));

@@ -2,63 +2,73 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use labelgraft_aggregate::{Pass, Scrape};
+use labelgraft_aggregate::{Ended, Scrape};
 use labelgraft_enrich::Snapshot;
-use tokio::time::timeout_at;
+use labelgraft_exposition::BadLine;
+use tokio::time::{Instant, timeout_at};
 
+use super::error::{ScrapeError, TargetError};
 use super::output::Output;
-use super::{Run, ScrapeError, TargetError};
+use super::request::ScrapeRequest;
 use crate::config::Upstream;
-use crate::telemetry::Verdict;
+use crate::driver::{Sink, drive};
+use crate::telemetry::{ScrapeResult, Telemetry};
 use crate::upstream::{Endpoint, FetchError, NoPod, endpoints};
 
-pub(super) struct Job<'s> {
-    run: &'s Run,
-    /// Of its upstream, among those of the scrape.
-    pub index: usize,
+/// One exporter's part in a scrape.
+pub(super) struct Target<'s> {
     pub upstream: &'s Upstream,
-    endpoint: Result<Endpoint<'s>, NoPod>,
-    /// The merge could wait no longer, which is a timeout and not the scraper's leaving.
+    /// The place of its upstream among those of the request.
+    pub upstream_index: usize,
+    /// Whether the merge could wait no longer, which is a timeout and not the scraper's leaving.
     pub is_cut_off: AtomicBool,
+    endpoint: Result<Endpoint<'s>, NoPod>,
+    request: &'s ScrapeRequest,
+    telemetry: &'s Telemetry,
+    /// When the scrape started.
+    started: Instant,
 }
 
-/// Counts the request however it ends, dropped halfway included.
+/// One request to a target. It is counted however it ends, dropped halfway included.
 struct Attempt<'a> {
-    job: &'a Job<'a>,
-    verdict: Option<Verdict>,
+    target: &'a Target<'a>,
+    /// `None` in a merged scrape, where the pass keeps the lines.
+    output: Option<&'a mut Output>,
+    /// The buffer for a pass that writes nothing to it.
+    unused: Vec<u8>,
     bytes: usize,
+    result: Option<ScrapeResult>,
 }
 
-impl Drop for Attempt<'_> {
-    fn drop(&mut self) {
-        let dropped = if self.job.is_cut_off.load(Relaxed) { Verdict::Timeout } else { Verdict::Abandoned };
-        self.job.run.proxy.telemetry.target_ended(
-            self.job.upstream.name(),
-            self.verdict.unwrap_or(dropped),
-            self.bytes,
-        );
-    }
-}
-
-impl<'s> Job<'s> {
+impl<'s> Target<'s> {
     /// Every target of the scrape, in order. A `discover` that finds nothing is one target that fails.
-    pub(super) fn all(run: &'s Run, cluster: &'s Snapshot) -> Vec<Self> {
-        let mut jobs = Vec::new();
-        for (index, upstream) in run.upstreams().iter().enumerate() {
-            let job = |endpoint| Self { run, index, upstream, endpoint, is_cut_off: AtomicBool::new(false) };
+    pub(super) fn all(
+        request: &'s ScrapeRequest,
+        cluster: &'s Snapshot,
+        telemetry: &'s Telemetry,
+        started: Instant,
+    ) -> Vec<Self> {
+        let mut targets = Vec::new();
+        for (upstream_index, upstream) in request.upstreams().iter().enumerate() {
+            let target = |endpoint| {
+                let is_cut_off = AtomicBool::new(false);
+                Self { upstream, upstream_index, is_cut_off, endpoint, request, telemetry, started }
+            };
             match endpoints(upstream, cluster) {
-                Ok(found) => jobs.extend(found.into_iter().map(Ok).map(job)),
-                Err(none) => jobs.push(job(Err(none))),
+                Ok(found) => targets.extend(found.into_iter().map(Ok).map(target)),
+                Err(none) => targets.push(target(Err(none))),
             }
         }
-        jobs
+        targets
     }
 
+    /// Its URL as that may be shown, or nothing where no pod was found.
     pub(super) fn name(&self) -> &str {
         self.endpoint.as_ref().map_or("", |endpoint| &endpoint.name)
     }
 
-    pub(super) fn blame(&self, error: TargetError) -> ScrapeError {
+    /// Adds to an error which target it is about.
+    pub(super) fn name_in(&self, error: TargetError) -> ScrapeError {
         let target = match self.name() {
             "" => format!("upstream {}", self.upstream.name()),
             url => format!("upstream {} at {url}", self.upstream.name()),
@@ -66,45 +76,66 @@ impl<'s> Job<'s> {
         ScrapeError::Target { target, error }
     }
 
-    /// Without `output`, the pass holds the target's series.
+    /// Reads the target's body, within its upstream's timeout. Its lines stream to `output`, if there is one.
     pub(super) async fn fetch(
         &self,
         scrape: &'s Scrape<'s>,
         output: Option<&mut Output>,
-    ) -> Result<Pass<'s>, TargetError> {
-        let mut attempt = Attempt { job: self, verdict: None, bytes: 0 };
-        let time = self.run.time_for(self.upstream);
-        let result = timeout_at(self.run.started + time, self.pump(scrape, output, &mut attempt.bytes)).await;
-        let result = result.unwrap_or(Err(TargetError::Timeout(time)));
-        attempt.verdict = Some(result.as_ref().map_or_else(TargetError::verdict, |_| Verdict::Ok));
+    ) -> Result<Ended<'s>, TargetError> {
+        let mut attempt = Attempt { target: self, output, unused: Vec::new(), bytes: 0, result: None };
+        let timeout = self.request.timeout_of(self.upstream);
+        let result = timeout_at(self.started + timeout, self.read(scrape, &mut attempt)).await;
+        let result = result.unwrap_or(Err(TargetError::Timeout(timeout)));
+        attempt.result = Some(result.as_ref().map_or_else(TargetError::result, |_| ScrapeResult::Ok));
         result
     }
 
-    async fn pump(
+    async fn read(
         &self,
         scrape: &'s Scrape<'s>,
-        mut output: Option<&mut Output>,
-        bytes: &mut usize,
-    ) -> Result<Pass<'s>, TargetError> {
-        let order = &self.run.order;
+        attempt: &mut Attempt<'_>,
+    ) -> Result<Ended<'s>, TargetError> {
+        let request = self.request;
         let endpoint = self.endpoint.as_ref().map_err(|none| FetchError::from(none.clone()))?;
         let mut url = endpoint.url.clone();
-        if !order.parameters.is_empty() {
-            url.query_pairs_mut().extend_pairs(&order.parameters);
+        if !request.parameters.is_empty() {
+            url.query_pairs_mut().extend_pairs(&request.parameters);
         }
-        let client = &order.active.clients[order.upstreams.start + self.index];
-        let mut body = client.fetch(url, order.active.config.limits.body_bytes).await?;
+        let client = &request.clients()[self.upstream_index];
+        let body = client.fetch(url, request.active.config.limits.body_bytes).await?;
+        drive(scrape, &self.upstream.recipe, endpoint.node, body, attempt).await
+    }
+}
 
-        let mut pass = scrape.open(&self.upstream.recipe, endpoint.node, body.format);
-        let mut unused = Vec::new();
-        while let Some(chunk) = body.next().await? {
-            *bytes += chunk.len();
-            pass.feed(chunk, output.as_mut().map_or(&mut unused, |output| &mut output.text))?;
-            if let Some(output) = &mut output {
-                output.flush().await.map_err(|_| TargetError::ScraperLeft)?;
-            }
+impl Sink for Attempt<'_> {
+    type Error = TargetError;
+
+    fn see_input(&mut self, chunk: &[u8]) -> Result<(), TargetError> {
+        self.bytes += chunk.len();
+        Ok(())
+    }
+
+    fn buffer(&mut self) -> &mut Vec<u8> {
+        match &mut self.output {
+            Some(output) => &mut output.text,
+            None => &mut self.unused,
         }
-        pass.end(output.map_or(&mut unused, |output| &mut output.text))?;
-        Ok(pass)
+    }
+
+    /// Bad lines are not logged one by one: the tally has their number and the first.
+    async fn flush(&mut self, _: &[BadLine]) -> Result<(), TargetError> {
+        match &mut self.output {
+            Some(output) => output.flush().await.map_err(|_| TargetError::ScraperLeft),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Drop for Attempt<'_> {
+    fn drop(&mut self) {
+        let Target { upstream, telemetry, is_cut_off, .. } = self.target;
+        let unfinished =
+            if is_cut_off.load(Relaxed) { ScrapeResult::Timeout } else { ScrapeResult::Abandoned };
+        telemetry.target_ended(upstream.name(), self.result.unwrap_or(unfinished), self.bytes);
     }
 }

@@ -4,7 +4,9 @@
 mod connection;
 mod response;
 mod routes;
+mod shared;
 mod status;
+mod transport;
 mod web_config;
 
 use std::sync::Arc;
@@ -19,10 +21,9 @@ use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
 use self::connection::Connections;
+use self::shared::Shared;
 pub(crate) use self::web_config::WebConfig;
-use crate::files::Fresh;
 use crate::proxy::Proxy;
-use crate::upstream::Client;
 
 pub(crate) struct Server {
     listener: TcpListener,
@@ -31,33 +32,18 @@ pub(crate) struct Server {
     runtime: Runtime,
 }
 
-/// What every connection needs.
-struct Shared {
-    proxy: Arc<Proxy>,
-    web: Option<Fresh<WebConfig>>,
-    connections: Connections,
-    stopping: CancellationToken,
-}
-
-impl Shared {
-    /// The changed web config, certificates and credentials that are not in force, each with its cause.
-    fn refusals(&self) -> Vec<String> {
-        let web = self.web.as_ref().and_then(Fresh::refusal);
-        web.into_iter().chain(self.proxy.active().clients.iter().filter_map(Client::refusal)).collect()
-    }
-}
-
 impl Server {
     pub(crate) fn bind(proxy: Arc<Proxy>) -> anyhow::Result<Self> {
         let config = &proxy.active().config;
         let web = config.web_config_file.clone().map(WebConfig::watch).transpose()?;
         // By default, connections that are busy writing would run 61 times before a probe is noticed.
         let runtime = Builder::new_current_thread().event_interval(1).enable_all().build()?;
-        let (listener, signals) = runtime.block_on(async {
-            let signals = [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?];
-            let listener = TcpListener::bind(&config.listen).await;
-            anyhow::Ok((listener.with_context(|| format!("cannot listen on {}", config.listen))?, signals))
-        })?;
+        let signals = {
+            let _context = runtime.enter();
+            [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]
+        };
+        let listener = runtime.block_on(TcpListener::bind(&config.listen));
+        let listener = listener.with_context(|| format!("cannot listen on {}", config.listen))?;
         info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
         let shared =
             Shared { proxy, web, connections: Connections::default(), stopping: CancellationToken::new() };
@@ -93,7 +79,7 @@ async fn accept(listener: TcpListener, shared: &Arc<Shared>, tasks: &TaskTracker
     loop {
         match listener.accept().await {
             Ok((socket, _)) => {
-                tasks.spawn(connection::serve(socket, shared.connections.admit(), Arc::clone(shared)));
+                tasks.spawn(transport::serve(socket, shared.connections.admit(), Arc::clone(shared)));
                 // Lets the connection be read, and one that it displaced be closed, before the next comes.
                 tokio::task::yield_now().await;
             }

@@ -2,19 +2,18 @@
 
 use std::io::Read;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_SECURITY_POLICY, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
-use labelgraft_enrich::Kind;
 
 use super::connection::Connection;
 use super::response::{self, Response, plain};
-use super::{Shared, status};
+use super::shared::Shared;
+use super::status;
 use crate::proxy::Proxy;
-use crate::scrape::{self, Order};
+use crate::scrape::{self, ScrapeRequest};
 
 const PAGE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
@@ -34,7 +33,7 @@ pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared
             Ok(()) => plain(StatusCode::OK, "ready"),
             Err(waits) => plain(StatusCode::SERVICE_UNAVAILABLE, waits),
         },
-        (_, Some(web)) if web.requires_certificate && !connection.has_certificate.load(Relaxed) => {
+        (_, Some(web)) if web.requires_certificate && !connection.has_certificate() => {
             plain(StatusCode::FORBIDDEN, "a client certificate is required")
         }
         (_, Some(web)) if !web.admits(&request.headers).await => {
@@ -46,10 +45,10 @@ pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared
             let gzip = accepts_gzip(&request.headers);
             in_background(shared, move |shared| own_metrics(shared, gzip)).await
         }
-        _ => match order(request, proxy) {
-            Ok(order) => {
-                let gzip = order.gzip;
-                response::scraped(scrape::start(proxy, order), gzip, connection.scraping()).await
+        _ => match scrape_request(request, proxy) {
+            Ok(request) => {
+                let gzip = request.gzip;
+                response::scraped(scrape::start(proxy, request), gzip, connection.scraping()).await
             }
             Err(hint) => plain(StatusCode::NOT_FOUND, hint),
         },
@@ -89,12 +88,15 @@ fn own_metrics(shared: &Shared, gzip: bool) -> anyhow::Result<Response> {
         return Ok(response::metrics(text, false));
     }
     let mut compressed = Vec::new();
-    flate2::bufread::GzEncoder::new(&text[..], flate2::Compression::fast()).read_to_end(&mut compressed)?;
+    flate2::bufread::GzEncoder::new(text.as_bytes(), flate2::Compression::fast())
+        .read_to_end(&mut compressed)?;
     Ok(response::metrics(compressed, true))
 }
 
-fn order(request: &Parts, proxy: &Proxy) -> Result<Order, String> {
-    let (active, route) = (proxy.active(), request.uri.path());
+/// What a request asks to have scraped. The error says which routes there are.
+fn scrape_request(request: &Parts, proxy: &Proxy) -> Result<ScrapeRequest, String> {
+    let active = proxy.active();
+    let route = request.uri.path();
     let all = &active.config.upstreams;
     let named = |name| all.iter().position(|upstream| upstream.name() == name);
     let upstreams = match route.strip_prefix("/metrics/").and_then(named) {
@@ -105,13 +107,19 @@ fn order(request: &Parts, proxy: &Proxy) -> Result<Order, String> {
             return Err(format!("no such route; try /metrics, {}, /-/metrics or /", routes.join(", ")));
         }
     };
-    let takes_parameters =
-        matches!(&all[upstreams.clone()], [only] if only.recipe.join.kind == Kind::KubeStateMetrics);
-    let parameters = (form_urlencoded::parse(request.uri.query().unwrap_or("").as_bytes()).into_owned())
-        .filter(|(key, _)| takes_parameters && matches!(key.as_str(), "resources" | "exclude_resources"))
-        .collect();
-    let (gzip, patience) = (accepts_gzip(&request.headers), patience(&request.headers));
-    Ok(Order { route: route.to_owned(), active, upstreams, parameters, gzip, patience })
+    let passed_on = match &all[upstreams.clone()] {
+        [only] => only.recipe.join.kind.filter_parameters(),
+        _ => &[],
+    };
+    let query = form_urlencoded::parse(request.uri.query().unwrap_or("").as_bytes());
+    Ok(ScrapeRequest {
+        route: route.to_owned(),
+        upstreams,
+        parameters: query.into_owned().filter(|(key, _)| passed_on.contains(&key.as_str())).collect(),
+        gzip: accepts_gzip(&request.headers),
+        scrape_timeout: scrape_timeout(&request.headers),
+        active,
+    })
 }
 
 fn accepts_gzip(headers: &HeaderMap) -> bool {
@@ -124,7 +132,7 @@ fn accepts_gzip(headers: &HeaderMap) -> bool {
 }
 
 /// The scraper's timeout, less the time that an answer needs to reach it.
-fn patience(headers: &HeaderMap) -> Option<Duration> {
+fn scrape_timeout(headers: &HeaderMap) -> Option<Duration> {
     let seconds: f64 =
         headers.get("x-prometheus-scrape-timeout-seconds")?.to_str().ok()?.trim().parse().ok()?;
     let is_sensible = seconds > 0.0 && seconds < 1e6;
@@ -141,8 +149,9 @@ mod tests {
 
     #[test]
     fn the_scrapers_timeout_is_shortened_and_nonsense_is_ignored() {
-        let millis =
-            |value| patience(&header("x-prometheus-scrape-timeout-seconds", value)).map(|it| it.as_millis());
+        let millis = |value| {
+            scrape_timeout(&header("x-prometheus-scrape-timeout-seconds", value)).map(|it| it.as_millis())
+        };
         assert_eq!([millis("10"), millis("2.5")], [Some(9500), Some(2250)]);
         assert!(
             ["0", "-1", "NaN", "inf", "1e300", "soon", ""].into_iter().all(|value| millis(value).is_none())

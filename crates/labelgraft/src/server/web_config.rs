@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use headers::authorization::Basic;
+use headers::{Authorization, HeaderMapExt};
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use indexmap::IndexMap;
@@ -19,10 +20,10 @@ use serde::Deserialize;
 use tokio::sync::Semaphore;
 use tokio_rustls::TlsAcceptor;
 
-use crate::config::ConfigError;
-use crate::files::{Fresh, Reads};
+use crate::files::FileError;
+use crate::reloadable::{FilesRead, Reloadable};
 use crate::tls;
-use crate::yaml::{self, FromText, Node, Place, Problem, Scalar, one_of};
+use crate::yaml::{Document, FromText, Place, Problem, Scalar, one_of};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const MAX_REMEMBERED: usize = 100;
@@ -115,25 +116,25 @@ pub(crate) struct WebConfig {
 }
 
 impl WebConfig {
-    pub(crate) fn watch(path: PathBuf) -> Result<Fresh<Self>, ConfigError> {
-        Fresh::new(CHECK_INTERVAL, move |reads, before| {
-            let next = Self::load(&path, reads)?;
+    pub(crate) fn watch(path: PathBuf) -> Result<Reloadable<Self>, FileError> {
+        Reloadable::new(CHECK_INTERVAL, move |files, before| {
+            let next = Self::load(&path, files)?;
             if before.is_none() && next.guards_nothing() {
                 tracing::warn!("{} sets neither TLS nor passwords, so the port is open", path.display());
             }
             // A file that is caught half written must not open the server.
-            let guards = |web: &Self| [web.tls.is_some(), web.requires_certificate, !web.users.is_empty()];
-            match before.is_some_and(|before| {
-                guards(before).into_iter().zip(guards(&next)).any(|(was, is)| was && !is)
-            }) {
-                true => Err(ConfigError::in_file(
-                    &path,
-                    None,
-                    "switching TLS, client certificates or passwords off needs a restart",
-                )),
-                false => Ok(next),
+            if before.is_some_and(|before| next.drops_a_guard_of(before)) {
+                let cause = "switching TLS, client certificates or passwords off needs a restart";
+                return Err(FileError::new(&path, cause));
             }
+            Ok(next)
         })
+    }
+
+    fn drops_a_guard_of(&self, before: &Self) -> bool {
+        (before.tls.is_some() && self.tls.is_none())
+            || (before.requires_certificate && !self.requires_certificate)
+            || (!before.users.is_empty() && self.users.is_empty())
     }
 
     /// Whether it asks nothing of a client, not even TLS.
@@ -141,15 +142,18 @@ impl WebConfig {
         self.tls.is_none() && self.users.is_empty()
     }
 
-    fn load(path: &Path, reads: &mut Reads) -> Result<Self, ConfigError> {
-        let text = reads.text(path)?;
-        let point_at =
-            |problem: Problem| ConfigError::in_file(path, yaml::line_of(&text, &problem.place), problem);
-        let node = Node::read(&text).map_err(|error| ConfigError::in_file(path, error.line, error.cause))?;
-        let file: File = node.into_settings().map_err(point_at)?;
+    fn load(path: &Path, files: &mut FilesRead) -> Result<Self, FileError> {
+        let text = files.text(path)?;
+        let document = Document { path, text: &text };
+        let point_at = |problem: Problem| document.point_at(&problem);
+        let file: File = document.read()?.into_settings().map_err(point_at)?;
 
-        let users =
-            file.basic_auth_users.into_iter().flatten().map(|(user, hash)| (user, hash.0.0)).collect();
+        let users = file
+            .basic_auth_users
+            .into_iter()
+            .flatten()
+            .map(|(user, Scalar(PasswordHash(hash)))| (user, hash))
+            .collect();
         let mut web = Self { users, ..Self::default() };
         for (name, value) in file.http_server_config.and_then(|http| http.headers).unwrap_or_default() {
             let place = Place::of(&["http_server_config", "headers", &name]);
@@ -162,8 +166,8 @@ impl WebConfig {
             web.headers.insert(HeaderName::from_static(known), value);
         }
         if let Some(section) = file.tls_server_config {
-            let client_auth = section.client_auth_type.clone().unwrap_or_default().0;
-            let config = server_config(&section, client_auth, path.parent().unwrap_or(path), reads)
+            let client_auth = section.client_auth_type.unwrap_or_default().0;
+            let config = server_config(&section, client_auth, path.parent().unwrap_or(path), files)
                 .map_err(|cause| point_at(Place::of(&["tls_server_config"]).problem(cause)))?;
             web.tls = Some(Arc::new(config).into());
             web.requires_certificate = client_auth == ClientAuth::RequireAndVerifyClientCert;
@@ -177,14 +181,16 @@ impl WebConfig {
         if self.remembered.lock().contains(header) {
             return true;
         }
-        let Some((user, password)) = basic_credentials(header) else { return false };
+        let Some(given) = headers.typed_get::<Authorization<Basic>>() else { return false };
+        let password = given.password().to_owned();
         // An unknown user takes as long as a wrong password.
-        let (hash, turn) = (self.users.get(&user).unwrap_or(any_hash).clone(), HASHING.acquire().await);
+        let hash = self.users.get(given.username()).unwrap_or(any_hash).clone();
+        let permit = HASHING.acquire().await;
         if self.remembered.lock().contains(header) {
             return true;
         }
-        let verified = tokio::task::spawn_blocking(move || (bcrypt::verify(password, &hash), turn)).await;
-        let is_admitted = matches!(verified, Ok((Ok(true), _))) && self.users.contains_key(&user);
+        let verified = tokio::task::spawn_blocking(move || (bcrypt::verify(password, &hash), permit)).await;
+        let is_admitted = matches!(verified, Ok((Ok(true), _))) && self.users.contains_key(given.username());
         let mut remembered = self.remembered.lock();
         if is_admitted && remembered.len() < MAX_REMEMBERED {
             remembered.insert(header.clone());
@@ -193,18 +199,11 @@ impl WebConfig {
     }
 }
 
-fn basic_credentials(header: &HeaderValue) -> Option<(String, String)> {
-    let (_, encoded) =
-        header.to_str().ok()?.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("basic"))?;
-    let decoded = String::from_utf8(BASE64_STANDARD.decode(encoded.trim()).ok()?).ok()?;
-    decoded.split_once(':').map(|(user, password)| (user.to_owned(), password.to_owned()))
-}
-
 fn server_config(
     section: &TlsSection,
     client_auth: ClientAuth,
     folder: &Path,
-    reads: &mut Reads,
+    files: &mut FilesRead,
 ) -> anyhow::Result<ServerConfig> {
     let bound =
         |version: &Option<Scalar<Version>>, default| version.as_ref().map_or(default, |version| version.0);
@@ -222,14 +221,14 @@ fn server_config(
         }
         (Some(ca), _) => {
             let path = folder.join(&ca.0);
-            let authorities = tls::authorities(&tls::certificates(reads, &path)?, &path)?;
+            let authorities = tls::authorities(&tls::certificates(files, &path)?, &path)?;
             WebPkiClientVerifier::builder_with_provider(authorities, tls::provider())
                 .allow_unauthenticated()
                 .build()?
         }
     };
     let identity =
-        tls::identity(reads, &folder.join(&section.cert_file.0), &folder.join(&section.key_file.0))?;
+        tls::identity(files, &folder.join(&section.cert_file.0), &folder.join(&section.key_file.0))?;
     let builder = ServerConfig::builder_with_provider(tls::provider()).with_protocol_versions(&versions)?;
     Ok(builder.with_client_cert_verifier(verifier).with_cert_resolver(identity))
 }

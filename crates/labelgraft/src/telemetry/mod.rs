@@ -6,10 +6,9 @@ use std::sync::atomic::AtomicU64;
 use std::time::{Duration, SystemTime};
 
 use labelgraft_aggregate::Tally;
-use labelgraft_aggregate::ledger::Ignored;
-use labelgraft_exposition::{Event, Format, Next, Parser, write_help, write_type};
 use labelgraft_inventory::Inventory;
-use prometheus_client::encoding::text::encode_registry;
+use labelgraft_ledger::Ignored;
+use prometheus_client::encoding::prometheus_text;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -24,10 +23,10 @@ type Counters = Family<Labels, Counter>;
 
 const DURATION_BUCKETS: [f64; 12] = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
-/// How a scrape, or one target's part in it, ended.
+/// How a scrape, or one target's part in it, ended. It is the value of the label `result`.
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub(crate) enum Verdict {
+pub(crate) enum ScrapeResult {
     Ok,
     UpstreamError,
     Timeout,
@@ -122,24 +121,27 @@ impl Telemetry {
         let names = || config.upstreams.iter().map(|upstream| upstream.name());
         for route in names().map(|name| format!("/metrics/{name}")).chain(["/metrics".to_owned()]) {
             add(&self.response_bytes, [("route", &route)], 0);
-            for verdict in Verdict::VARIANTS {
-                add(&self.scrapes, [("route", &route), ("result", verdict.into())], 0);
+            for result in ScrapeResult::VARIANTS {
+                add(&self.scrapes, [("route", &route), ("result", result.into())], 0);
             }
         }
         for upstream in &config.upstreams {
             let name = upstream.name();
             self.tallied(name, &Tally::default());
             add(&self.upstream_bytes, [("upstream", name)], 0);
-            for verdict in
-                Verdict::VARIANTS.iter().filter(|it| !matches!(it, Verdict::NotReady | Verdict::Busy))
+            for result in ScrapeResult::VARIANTS
+                .iter()
+                .filter(|it| !matches!(it, ScrapeResult::NotReady | ScrapeResult::Busy))
             {
-                add(&self.requests, [("upstream", name), ("result", verdict.into())], 0);
+                add(&self.requests, [("upstream", name), ("result", result.into())], 0);
             }
             for reason in Tally::drop_reasons() {
                 add(&self.dropped, [("upstream", name), ("reason", reason)], 0);
             }
-            for reason in Ignored::VARIANTS.iter().filter(|_| upstream.recipe.ledger.is_some()) {
-                add(&self.ignored, [("upstream", name), ("reason", reason.into())], 0);
+            if upstream.recipe.ledger.is_some() {
+                for reason in Ignored::VARIANTS {
+                    add(&self.ignored, [("upstream", name), ("reason", reason.into())], 0);
+                }
             }
         }
     }
@@ -148,9 +150,9 @@ impl Telemetry {
         self.in_flight.inc();
     }
 
-    pub(crate) fn scrape_ended(&self, route: &str, verdict: Verdict, took: Duration) {
+    pub(crate) fn scrape_ended(&self, route: &str, result: ScrapeResult, took: Duration) {
         self.in_flight.dec();
-        add(&self.scrapes, [("route", route), ("result", verdict.into())], 1);
+        add(&self.scrapes, [("route", route), ("result", result.into())], 1);
         self.durations.get_or_create(&labels([("route", route)])).observe(took.as_secs_f64());
     }
 
@@ -158,8 +160,8 @@ impl Telemetry {
         self.response_bytes.get_or_create_owned(&labels([("route", route)]))
     }
 
-    pub(crate) fn target_ended(&self, upstream: &str, verdict: Verdict, bytes: usize) {
-        add(&self.requests, [("upstream", upstream), ("result", verdict.into())], 1);
+    pub(crate) fn target_ended(&self, upstream: &str, result: ScrapeResult, bytes: usize) {
+        add(&self.requests, [("upstream", upstream), ("result", result.into())], 1);
         add(&self.upstream_bytes, [("upstream", upstream)], bytes as u64);
     }
 
@@ -191,25 +193,12 @@ impl Telemetry {
         self.files_refused.set(count as i64);
     }
 
-    /// The library writes OpenMetrics, which the proxy's own parser turns into text 0.0.4.
-    pub(crate) fn render(&self, inventory: &Inventory) -> anyhow::Result<Vec<u8>> {
-        let mut open_metrics = String::new();
+    /// All of the proxy's own metrics, as text 0.0.4.
+    pub(crate) fn render(&self, inventory: &Inventory) -> Result<String, std::fmt::Error> {
+        let mut text = String::new();
         for registry in [&self.registry, &sampled::cache(inventory), &sampled::process()] {
-            encode_registry(&mut open_metrics, registry)?;
+            prometheus_text::encode(&mut text, registry)?;
         }
-        let mut text = Vec::new();
-        let mut write = |event: Event<'_>| {
-            match event {
-                Event::Help(family, help) => write_help(&mut text, "", &family.name, help),
-                Event::Type(family, metric_type) => write_type(&mut text, "", &family.name, metric_type),
-                Event::Sample(_, sample) => text.extend(sample.as_str().bytes().chain([b'\n'])),
-                Event::Dropped(bad) => tracing::error!("the proxy's own metrics have a bad {bad}"),
-            }
-            Next::Continue
-        };
-        let mut parser = Parser::new(Format::OpenMetrics, usize::MAX);
-        parser.feed(open_metrics.as_bytes(), &mut write)?;
-        parser.finish(&mut write)?;
         Ok(text)
     }
 }

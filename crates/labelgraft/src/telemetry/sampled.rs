@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU64;
 
-use labelgraft_inventory::{Inventory, ResourceStatus};
+use labelgraft_inventory::Inventory;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
@@ -23,11 +23,11 @@ pub(super) fn cache(inventory: &Inventory) -> Registry {
     let lists: Counters = register(r, "apiserver_lists", "Full lists that were read");
 
     synced.set(inventory.check_synced().is_ok().into());
-    for ResourceStatus { resource, live, deleted, watch } in inventory.status() {
-        let resource = ("resource", &*resource.to_string());
-        objects.get_or_create(&labels([resource, ("state", "live")])).set(live as f64);
-        objects.get_or_create(&labels([resource, ("state", "deleted")])).set(deleted as f64);
-        if let Some(watch) = watch {
+    for kind in inventory.kinds() {
+        let resource = ("resource", kind.resource());
+        objects.get_or_create(&labels([resource, ("state", "live")])).set(kind.live() as f64);
+        objects.get_or_create(&labels([resource, ("state", "deleted")])).set(kind.deleted() as f64);
+        if let Some(watch) = kind.watch() {
             contact.get_or_create(&labels([resource])).set(watch.last_contact.map_or(0.0, unix_seconds));
             up.get_or_create(&labels([resource])).set(u8::from(watch.is_up).into());
             add(&errors, [resource], watch.errors);
@@ -49,9 +49,8 @@ pub(super) fn process() -> Registry {
     use prometheus_client::metrics::gauge::ConstGauge;
 
     let mut registry = Registry::with_prefix("process");
-    let Ok((stat, process)) = Process::myself().and_then(|process| Ok((process.stat()?, process))) else {
-        return registry;
-    };
+    let Ok(process) = Process::myself() else { return registry };
+    let Ok(stat) = process.stat() else { return registry };
     let ticks = procfs::ticks_per_second();
     let max_fds = process.limits().ok().and_then(|limits| match limits.max_open_files.soft_limit {
         LimitValue::Value(limit) => Some(limit),

@@ -8,31 +8,10 @@ use http::StatusCode;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, TRANSFER_ENCODING};
 use labelgraft_exposition::Format;
 
-use super::NoPod;
-use super::client::root_cause;
+use super::error::{FetchError, root_cause};
 
 /// Small enough that a chunk and its output stay in the processor's cache.
 pub(crate) const CHUNK_BYTES: usize = 64 << 10;
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum FetchError {
-    #[error(transparent)]
-    NoPod(#[from] NoPod),
-    #[error("the request failed: {0}")]
-    Request(String),
-    #[error("it answered {0}{hint}", hint = if .0.is_redirection() { "; redirects are not followed" } else { "" })]
-    Status(StatusCode),
-    #[error("it answered in protobuf, not text")]
-    Protobuf,
-    #[error("it answered with a Content-Encoding other than gzip")]
-    Encoding,
-    #[error("the body was cut short: {0}")]
-    CutShort(String),
-    #[error("the body is gzip that is broken or cut short: {0}")]
-    Gzip(std::io::Error),
-    #[error("the body is larger than limits.body_bytes ({0} bytes)")]
-    TooLarge(usize),
-}
 
 pub(crate) struct Body {
     response: reqwest::Response,
@@ -96,7 +75,10 @@ impl Body {
         if self.pending.is_empty() {
             self.pending = Bytes::new();
             match self.response.chunk().await.map_err(|error| FetchError::CutShort(root_cause(error)))? {
-                Some(bytes) => (self.received, self.pending) = (self.received + bytes.len(), bytes),
+                Some(bytes) => {
+                    self.received += bytes.len();
+                    self.pending = bytes;
+                }
                 None => self.has_ended = true,
             }
         } else if self.decoder.is_some() {

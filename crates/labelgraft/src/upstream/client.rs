@@ -3,33 +3,57 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use headers::Authorization;
+use headers::authorization::Credentials as _;
 use http::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, USER_AGENT};
 use http::{HeaderMap, HeaderValue};
 use reqwest::Url;
 use rustls::{ClientConfig, RootCertStore};
 
+use super::body::Body;
+use super::error::{FetchError, root_cause};
 use super::verifier::Verifier;
-use super::{Body, FetchError};
-use crate::config::{Access, ConfigError, Credentials, Scheme, Secret, Targets, Tls, Upstream};
-use crate::files::{Fresh, Reads};
+use crate::config::{Access, Credentials, Scheme, Secret, Targets, Tls, Upstream};
+use crate::files::FileError;
+use crate::reloadable::{FilesRead, Reloadable};
 use crate::tls;
 
 const ACCEPTED: &str = "text/plain;version=0.0.4,application/openmetrics-text;version=1.0.0;q=0.5,*/*;q=0.1";
 
-pub(crate) struct Client(Fresh<reqwest::Client>);
+/// Why an upstream's credentials or TLS settings cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("upstream {upstream}: {cause}")]
+pub(crate) struct ClientError {
+    upstream: String,
+    cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("its credentials have a line break or a control character")]
+    Credentials,
+    #[error(transparent)]
+    Tls(#[from] rustls::Error),
+    #[error("{0}")]
+    Library(String),
+}
+
+pub(crate) struct Client(Reloadable<reqwest::Client>);
 
 impl Client {
-    pub(crate) fn new(upstream: &Upstream) -> Result<Self, ConfigError> {
+    pub(crate) fn new(upstream: &Upstream) -> Result<Self, ClientError> {
         let uses_tls = match &upstream.targets {
             Targets::Urls(urls) => urls.iter().any(|url| url.scheme() == "https"),
             Targets::Discover(discover) => discover.scheme == Scheme::Https,
         };
-        let (name, access) = (upstream.name().to_owned(), upstream.access.clone());
-        let make = move |reads: &mut Reads, _: Option<&_>| {
-            build(&access, uses_tls, reads).map_err(|error| ConfigError(format!("upstream {name}: {error}")))
+        let name = upstream.name().to_owned();
+        let access = upstream.access.clone();
+        let make = move |files: &mut FilesRead, _: Option<&_>| {
+            build(&access, uses_tls, files).map_err(|cause| ClientError { upstream: name.clone(), cause })
         };
-        Fresh::new(Duration::ZERO, make).map(Self)
+        Reloadable::new(Duration::ZERO, make).map(Self)
     }
 
     /// Why its credentials or certificates, as they are on disk now, are not in use.
@@ -45,20 +69,14 @@ impl Client {
     }
 }
 
-/// reqwest's own message has the URL and not the cause.
-pub(super) fn root_cause(error: reqwest::Error) -> String {
-    let error: &dyn std::error::Error = &error.without_url();
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
-}
-
-fn build(access: &Access, uses_tls: bool, reads: &mut Reads) -> Result<reqwest::Client, ConfigError> {
+fn build(access: &Access, uses_tls: bool, files: &mut FilesRead) -> Result<reqwest::Client, Cause> {
     let mut headers = HeaderMap::from_iter([
         (ACCEPT, HeaderValue::from_static(ACCEPTED)),
         (ACCEPT_ENCODING, HeaderValue::from_static("gzip")),
         (USER_AGENT, HeaderValue::from_static(concat!("labelgraft/", env!("CARGO_PKG_VERSION")))),
     ]);
     if let Some(credentials) = &access.credentials {
-        headers.insert(AUTHORIZATION, authorization(credentials, reads)?);
+        headers.insert(AUTHORIZATION, authorization(credentials, files)?);
     }
     reqwest::Client::builder()
         .default_headers(headers)
@@ -66,37 +84,38 @@ fn build(access: &Access, uses_tls: bool, reads: &mut Reads) -> Result<reqwest::
         .no_proxy()
         // A kept connection would save a millisecond a scrape, and cost a descriptor for every target.
         .pool_max_idle_per_host(0)
-        .tls_backend_preconfigured(tls_config(&access.tls, uses_tls, reads)?)
+        .tls_backend_preconfigured(tls_config(&access.tls, uses_tls, files)?)
         .build()
-        .map_err(|error| ConfigError(root_cause(error)))
+        .map_err(|error| Cause::Library(root_cause(error)))
 }
 
-fn authorization(credentials: &Credentials, reads: &mut Reads) -> Result<HeaderValue, ConfigError> {
+fn authorization(credentials: &Credentials, files: &mut FilesRead) -> Result<HeaderValue, Cause> {
     let mut reveal = |secret: &Secret| match secret {
         Secret::Inline(text) => Ok(text.clone()),
-        Secret::File(path) => match reads.text(path)?.trim() {
-            "" => Err(ConfigError::in_file(path, None, "it is empty")),
+        Secret::File(path) => match files.text(path)?.trim() {
+            "" => Err(FileError::new(path, "it is empty")),
             text => Ok(text.to_owned()),
         },
     };
-    let text = match credentials {
-        Credentials::Authorization { scheme, secret } => format!("{scheme} {}", reveal(secret)?),
+    let mut value = match credentials {
+        Credentials::Authorization { scheme, secret } => {
+            HeaderValue::try_from(format!("{scheme} {}", reveal(secret)?)).map_err(|_| Cause::Credentials)?
+        }
         Credentials::Basic { username, password } => {
-            format!("Basic {}", BASE64_STANDARD.encode(format!("{username}:{}", reveal(password)?)))
+            let Authorization(basic) = Authorization::basic(username, &reveal(password)?);
+            basic.encode()
         }
     };
-    let mut value = HeaderValue::try_from(text)
-        .map_err(|_| ConfigError("its credentials have a line break or a control character".to_owned()))?;
     value.set_sensitive(true);
     Ok(value)
 }
 
-fn tls_config(settings: &Tls, uses_tls: bool, reads: &mut Reads) -> Result<ClientConfig, ConfigError> {
+fn tls_config(settings: &Tls, uses_tls: bool, files: &mut FilesRead) -> Result<ClientConfig, Cause> {
     let mut pinned = Vec::new();
     let roots = match &settings.ca_file {
         _ if settings.insecure_skip_verify => None,
         Some(path) => {
-            pinned = tls::certificates(reads, path)?;
+            pinned = tls::certificates(files, path)?;
             Some(tls::authorities(&pinned, path)?)
         }
         None => {
@@ -110,8 +129,7 @@ fn tls_config(settings: &Tls, uses_tls: bool, reads: &mut Reads) -> Result<Clien
     let provider = tls::provider();
     let algorithms = provider.signature_verification_algorithms;
     let builder = ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .map_err(|error| ConfigError(error.to_string()))?
+        .with_safe_default_protocol_versions()?
         .dangerous()
         .with_custom_certificate_verifier(Arc::new(Verifier {
             roots,
@@ -120,7 +138,7 @@ fn tls_config(settings: &Tls, uses_tls: bool, reads: &mut Reads) -> Result<Clien
             algorithms,
         }));
     Ok(match &settings.identity {
-        Some((cert, key)) => builder.with_client_cert_resolver(tls::identity(reads, cert, key)?),
+        Some((cert, key)) => builder.with_client_cert_resolver(tls::identity(files, cert, key)?),
         None => builder.with_no_client_auth(),
     })
 }

@@ -2,9 +2,11 @@
 
 mod body;
 mod client;
+mod error;
 mod targets;
 mod verifier;
 
-pub(crate) use self::body::{Body, CHUNK_BYTES, FetchError};
-pub(crate) use self::client::Client;
-pub(crate) use self::targets::{Endpoint, NoPod, endpoints, without_credentials};
+pub(crate) use self::body::{Body, CHUNK_BYTES};
+pub(crate) use self::client::{Client, ClientError};
+pub(crate) use self::error::FetchError;
+pub(crate) use self::targets::{Endpoint, NoPod, endpoints};

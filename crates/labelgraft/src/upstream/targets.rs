@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use labelgraft_enrich::Snapshot;
 use reqwest::Url;
 
-use crate::config::{Discover, Targets, Upstream};
+use crate::config::{Discover, Targets, Upstream, without_credentials};
 
 pub(crate) struct Endpoint<'a> {
     pub url: Url,
@@ -23,14 +23,7 @@ pub(crate) struct NoPod {
     selector: String,
 }
 
-pub(crate) fn without_credentials(url: &Url) -> String {
-    let mut url = url.clone();
-    // These fail only for a URL that has no host.
-    let _ = (url.set_username(""), url.set_password(None));
-    url.into()
-}
-
-/// In config order, or by pod name. There is at least one.
+/// An upstream's targets, in config order, or by pod name. There is at least one.
 pub(crate) fn endpoints<'a>(
     upstream: &'a Upstream,
     cluster: &'a Snapshot,
@@ -57,10 +50,9 @@ pub(crate) fn endpoints<'a>(
         let node = Some(pod.node.as_str()).filter(|node| !node.is_empty());
         Some(endpoint(url, node.or(upstream.node.as_deref())))
     });
-    match Vec::from_iter(found) {
-        none if none.is_empty() => {
-            Err(NoPod { namespace: namespace.clone(), selector: selector.to_string() })
-        }
-        found => Ok(found),
+    let found = Vec::from_iter(found);
+    if found.is_empty() {
+        return Err(NoPod { namespace: namespace.clone(), selector: selector.to_string() });
     }
+    Ok(found)
 }

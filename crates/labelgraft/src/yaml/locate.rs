@@ -9,7 +9,7 @@ use super::read::Key;
 use super::{Place, Segment};
 
 /// The line of the value at `place`, or else of the nearest one around it that the text has.
-pub(crate) fn line_of(text: &str, place: &Place) -> Option<usize> {
+pub(super) fn line_of(text: &str, place: &Place) -> Option<usize> {
     (0..=place.0.len()).rev().find_map(|depth| {
         let error = Seek(&place.0[..depth]).deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
         Some(error.location()?.line())

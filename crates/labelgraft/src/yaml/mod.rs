@@ -4,17 +4,19 @@
 //! stays `1.10` and `${PORT}` can stand for a number. Settings are deserialized from that tree. An
 //! error carries the path of its setting, and the line is looked up only then.
 
+mod character;
 mod de;
+mod document;
 mod locate;
 mod read;
 mod shapes;
-mod spaces;
 
 use std::fmt;
 
 use indexmap::IndexMap;
 
-pub(crate) use self::locate::line_of;
+pub(crate) use self::character::Character;
+pub(crate) use self::document::Document;
 pub(crate) use self::shapes::{FromText, Many, Scalar, TextOr, one_of, suggestion};
 
 #[derive(Clone, Debug, Default, PartialEq)]

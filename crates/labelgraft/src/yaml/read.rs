@@ -9,20 +9,15 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Node, spaces};
+use super::Node;
 
 #[derive(Debug)]
-pub(crate) struct SyntaxError {
+pub(super) struct SyntaxError {
     pub line: Option<usize>,
     pub cause: String,
 }
 
 impl Node {
-    pub(crate) fn read(text: &str) -> Result<Self, SyntaxError> {
-        spaces::check(text)?;
-        Self::parse(text)
-    }
-
     pub(super) fn parse(text: &str) -> Result<Self, SyntaxError> {
         let read = |shape| Reader { shape }.deserialize(serde_yaml::Deserializer::from_str(text));
         let shape = read(None).map_err(|error| explain(&error, text))?;
@@ -63,16 +58,16 @@ fn explain(error: &serde_yaml::Error, text: &str) -> SyntaxError {
     let line = error.location().map(|location| location.line());
     let written = line.and_then(|line| text.lines().nth(line.checked_sub(1)?)).unwrap_or("");
     let message = error.to_string();
-    let hint = match () {
-        () if written.trim_start_matches(' ').starts_with('\t') => "; indent with spaces, not tabs",
-        () if message.contains("alias") || message.contains("anchor") => {
-            "; put a pattern that starts with `*` in quotes"
-        }
-        () if message.contains("tag") => "; put a pattern that starts with `!` in quotes",
-        () if message.contains("flow") && written.contains("${") => {
-            "; inside `{}` or `[]`, put `${NAME}` in quotes"
-        }
-        () => "",
+    let hint = if written.trim_start_matches(' ').starts_with('\t') {
+        "; indent with spaces, not tabs"
+    } else if message.contains("alias") || message.contains("anchor") {
+        "; put a pattern that starts with `*` in quotes"
+    } else if message.contains("tag") {
+        "; put a pattern that starts with `!` in quotes"
+    } else if message.contains("flow") && written.contains("${") {
+        "; inside `{}` or `[]`, put `${NAME}` in quotes"
+    } else {
+        ""
     };
     SyntaxError { line, cause: format!("{message}{hint}") }
 }

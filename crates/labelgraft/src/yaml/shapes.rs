@@ -10,6 +10,8 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::Character;
+
 /// A value that is written as one scalar.
 pub(crate) trait FromText: Sized {
     fn from_text(text: &str) -> Result<Self, String>;
@@ -19,14 +21,20 @@ pub(crate) trait FromText: Sized {
     }
 }
 
-/// Names the nearest of `known`, and all of them where none is near.
+/// Names the nearest of `known`, and all of them where none is near. It shows a letter of `wrong`
+/// that only looks like the right one.
 pub(crate) fn suggestion(wrong: &str, known: &[impl AsRef<str>]) -> String {
     let similarity = |name: &str| strsim::jaro_winkler(&wrong.to_lowercase(), &name.to_lowercase());
     let known: Vec<_> = known.iter().map(AsRef::as_ref).collect();
     let nearest = known.iter().rev().max_by(|a, b| similarity(a).total_cmp(&similarity(b))).unwrap_or(&"");
-    match similarity(nearest) > 0.8 {
-        true => format!("did you mean `{nearest}`?"),
-        false => format!("the nearest is `{nearest}`, of {}", known.join(", ")),
+    let advice = if similarity(nearest) > 0.8 {
+        format!("did you mean `{nearest}`?")
+    } else {
+        format!("the nearest is `{nearest}`, of {}", known.join(", "))
+    };
+    match wrong.chars().find(|character| !character.is_ascii()) {
+        Some(character) => format!("it has {}; {advice}", Character(character)),
+        None => advice,
     }
 }
 
@@ -35,7 +43,8 @@ pub(crate) fn one_of<T: FromStr + strum::VariantNames>(what: &str, text: &str) -
     text.parse().map_err(|_| format!("unknown {what} `{text}`; {}", suggestion(text, T::VARIANTS)))
 }
 
-#[derive(Clone, Debug, Default)]
+/// A value that is written as one scalar, and read by its [`FromText`].
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scalar<T>(pub T);
 
 /// A list, or one item alone.

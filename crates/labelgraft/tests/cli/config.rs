@@ -106,6 +106,43 @@ fn check_warns_of_what_is_valid_and_probably_not_meant() {
 }
 
 #[test]
+fn a_character_that_is_hard_to_see_is_shown() {
+    for (top, line, cause) in [
+        ("allow:\n\u{a0}\u{a0}pod_labels: a", 2, "a no-break space (U+00A0)"),
+        ("allow:\n  pod_labels: [a,\u{a0}b]", 2, "a no-break space (U+00A0)"),
+        ("allow:\n  pod_labels:\n    -\u{a0}a", 3, "a no-break space (U+00A0)"),
+        ("labels: {team: pod.labels.team\u{a0}}", 1, "a no-break space (U+00A0)"),
+        ("labels:\n  team: pod.labels.team\u{a0}# ours", 2, "a no-break space (U+00A0)"),
+        ("labels: {te\u{200b}am: pod.name}", 1, "an invisible character (U+200B)"),
+        ("limits:\n  added_labels: 2\u{a0}", 2, "a no-break space (U+00A0)"),
+        ("\u{430}llow: {}", 1, "`\u{430}` (U+0430); did you mean `allow`?"),
+    ] {
+        assert_refused(&config(top, "dcgm", ""), line, cause);
+    }
+    for (top, keys, line, cause) in [
+        (
+            "allow: {pod_labels: [cost\u{2013}centre]}",
+            "",
+            1,
+            "`\u{2013}` (U+2013), which Kubernetes allows in no key",
+        ),
+        ("labels: {team: pod.labels.t\u{435}am}", "", 1, "(U+0435), which Kubernetes allows in no key"),
+        ("labels: {a: {value: x, when: {pod.labels.a+b: c}}}", "", 1, "`+` (U+002B)"),
+        ("labels: {a: {value: x\u{a0}}}", "", 1, "a no-break space (U+00A0) counts as part of the text"),
+        ("", "allow: {everywhere: 'team\u{ff0c}app'}", 3, "(U+FF0C)"),
+        ("", "keep: DCGM\u{ff3f}*", 3, "(U+FF3F)"),
+    ] {
+        let Run { code, stderr, .. } = check(config(top, "dcgm", keys));
+        let is_named =
+            stderr.starts_with(&format!("warning: config.yaml:{line}: ")) && stderr.contains(cause);
+        assert!(code == 0 && is_named, "{top} {keys}: {stderr}");
+    }
+    let in_comments =
+        check(config("# 5\u{a0}s\nallow: {pod_labels: ['a/*', '!a/b']} # 5\u{a0}s", "dcgm", ""));
+    assert_eq!((in_comments.code, &*in_comments.stderr), (0, ""));
+}
+
+#[test]
 fn files_read_alike_however_they_were_saved() {
     let config = config(
         "# é\nallow:\n  pod_annotations: ['*']\n  pod_labels:\nlabels:\n  a: &step {value: é}\n  b: {<<: *step}",

@@ -50,10 +50,8 @@ fn sharded_rollups_count_unfinished_pods_and_tell_waiting_from_scheduled() {
         ("wait", "Pending", "", 4),
         ("done", "Succeeded", "n1", 2),
     ];
-    let (mut objects, mut scrape) = (
-        vec![json!({"kind": "Node", "metadata": {"name": "n1", "labels": {"node-pool": "a"}}})],
-        String::new(),
-    );
+    let mut objects = vec![json!({"kind": "Node", "metadata": {"name": "n1", "labels": {"node-pool": "a"}}})];
+    let mut scrape = String::new();
     for (name, phase, node, gpus) in pods {
         let metadata =
             json!({"namespace": "ml", "name": name, "labels": {"team": "t", "kai.scheduler/queue": "q"}});
@@ -124,8 +122,8 @@ fn hbox_copies_its_keys_and_gives_each_short_name() {
 
 #[test]
 fn hbox_product_types_change_the_trace() {
-    let (usual, special) =
-        ("~trace.sid=sid ~trace.app=usual", "global/index=7 app=web volcano.sh/job-name=job");
+    let usual = "~trace.sid=sid ~trace.app=usual";
+    let special = "global/index=7 app=web volcano.sh/job-name=job";
     for (labels, annotations, expected) in [
         (format!("{usual} {special} ~product.type=perception"), "", "sid 7 web"),
         (special.to_owned(), &*format!("{usual} ~product.type=perception"), "sid 7 web"),

@@ -14,6 +14,28 @@ metadata:
 spec: {nodeName: n1}";
 
 #[test]
+fn columns_line_up_beside_wide_characters() {
+    let top = "labels: {workload: null, workload_kind: null, city: {value: 北京市朝阳}}";
+    let run = Sandbox::new(config(top, "dcgm", ""), POD, "")
+        .run("explain ml/a --config config.yaml --objects objects.yaml");
+    let expected = r#"
+  LABEL  VALUE       FROM
+  city   北京市朝阳  "北京市朝阳"
+  node   n1          node.name
+"#;
+    assert!(run.stdout.contains(expected), "{}", run.stdout);
+}
+
+#[test]
+fn cardinality_tells_of_dropped_lines_as_enrich_does() {
+    let sandbox =
+        Sandbox::new(config("", "generic", ""), POD, "m 1\nnot a sample\nm{namespace=\"ml\",pod=\"gone\"} 2");
+    let warnings = sandbox.run("cardinality --config config.yaml --objects objects.yaml scrape.txt").stderr;
+    assert!(warnings.contains("dropped line 2"), "{warnings}");
+    assert_eq!(warnings, sandbox.enrich("").stderr);
+}
+
+#[test]
 fn explain_tells_each_reason_apart() {
     let top = "
 allow: {pod_labels: ['a*', z, team]}

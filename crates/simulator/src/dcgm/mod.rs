@@ -50,10 +50,12 @@ pub(crate) fn render(cluster: &Snapshot, node: &str) -> Option<String> {
 fn entities<'a>(cluster: &'a Snapshot, node: &'a Node, model: &'a Model, gpu: usize) -> Vec<Entity<'a>> {
     let card = &node.cards[gpu];
     let mut users = Vec::new();
-    let (mut board_activity, mut busy_seconds) = (0.0, card.past_busy_seconds);
+    let mut board_activity = 0.0;
+    let mut busy_seconds = card.past_busy_seconds;
     for pod in cluster.pods.iter().filter(|pod| pod.node == Some(node.index)) {
         for &(_, part) in pod.gpus.iter().filter(|(used, _)| *used == gpu) {
-            let (load, age) = (pod.load.on(&card.uuid), pod.run_time(cluster.time));
+            let load = pod.load.on(&card.uuid);
+            let age = pod.run_time(cluster.time);
             let weight = if let Part::Instance(instance) = part { instance.share() } else { 1.0 };
             busy_seconds += weight * load.busy_seconds(age);
             if cluster.phase(pod) == Phase::Running {

@@ -50,7 +50,9 @@ fn families<'a>() -> [Family<Job<'a>>; 12] {
         }),
         ("kube_job_status_start_time", "When the job started.", |j, s| s.time(&[], Some(j.pod.created))),
         ("kube_job_status_completion_time", "When the job succeeded.", |j, s| {
-            s.time(&[], j.pod.exit.filter(|_| j.phase == Phase::Succeeded).map(|exit| exit.at));
+            if j.phase == Phase::Succeeded {
+                s.time(&[], j.pod.exit.map(|exit| exit.at));
+            }
         }),
         ("kube_job_owner", "The job's owner.", |j, s| {
             let (kind, name, controller) =

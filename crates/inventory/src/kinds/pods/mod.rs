@@ -144,7 +144,7 @@ status: {conditions: [{type: Ready, status: 'True'}], podIP: null}";
     fn an_affinity_counts_where_it_allows_one_value() {
         let is_in = |values| format!("{{key: k, operator: In, values: [{values}]}}");
         let term = |expressions: &[&str]| format!("{{matchExpressions: [{}]}}", expressions.join(","));
-        let (a, b, ab) = (&is_in("a"), &is_in("b"), &is_in("a, b"));
+        let [a, b, ab] = &["a", "b", "a, b"].map(is_in);
         for (selector, terms, expected) in [
             ("{k: s}", vec![term(&[a])], Some("s")),
             ("{}", vec![term(&[a]), term(&[a, ab])], Some("a")),

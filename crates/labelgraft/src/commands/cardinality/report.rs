@@ -52,7 +52,8 @@ impl Measure {
             self.series += 1;
             let labels = sample.labels().filter(|label| !label.value.is_empty()).count();
             if labels > self.most_labels {
-                (self.most_labels, self.most_labels_metric) = (labels, sample.name().to_owned());
+                self.most_labels = labels;
+                self.most_labels_metric = sample.name().to_owned();
             }
         }
         Next::Continue
@@ -100,15 +101,15 @@ impl fmt::Display for Report {
         writeln!(f, "Upstream {}\n", self.upstream)?;
         table::write(
             f,
+            ["", "BEFORE", "AFTER"],
             [
-                ["", "BEFORE", "AFTER"].map(String::from),
                 row("series", |measure| measure.series.to_string()),
                 row("bytes", |measure| size(measure.bytes)),
                 row("most labels on a series", |measure| measure.most_labels.to_string()),
             ],
         )?;
         writeln!(f)?;
-        let labels = (self.added_labels.iter()).map(|label| {
+        let labels = self.added_labels.iter().map(|label| {
             [
                 label.name.clone(),
                 label.series.to_string(),
@@ -116,12 +117,7 @@ impl fmt::Display for Report {
                 size(label.bytes),
             ]
         });
-        table::write(
-            f,
-            [["ADDED LABEL", "SERIES", "DISTINCT VALUES", "BYTES"].map(String::from)]
-                .into_iter()
-                .chain(labels),
-        )?;
+        table::write(f, ["ADDED LABEL", "SERIES", "DISTINCT VALUES", "BYTES"], labels)?;
         self.warnings.iter().try_for_each(|warning| write!(f, "\nwarning: {warning}\n"))
     }
 }

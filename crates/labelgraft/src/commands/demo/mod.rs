@@ -13,7 +13,7 @@ use labelgraft_simulator::Cluster;
 
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
-use crate::scrape::{self, Message, Order};
+use crate::scrape::{self, Message, ScrapeRequest};
 use crate::server::Server;
 use crate::workers::{self, Workers};
 
@@ -77,15 +77,16 @@ async fn repeat<F: Future<Output = anyhow::Result<()>>>(interval: Duration, step
 async fn scrape_all(proxy: &Arc<Proxy>) -> anyhow::Result<String> {
     let active = proxy.active();
     let upstreams = 0..active.config.upstreams.len();
-    let order = Order {
+    let request = ScrapeRequest {
         route: "/metrics".to_owned(),
         active,
         upstreams,
         parameters: Vec::new(),
         gzip: false,
-        patience: None,
+        scrape_timeout: None,
     };
-    let (mut running, mut body) = (scrape::start(proxy, order), Vec::new());
+    let mut running = scrape::start(proxy, request);
+    let mut body = Vec::new();
     loop {
         match running.next().await {
             Message::Part(part) => body.extend_from_slice(&part),
@@ -107,7 +108,7 @@ fn introduction(cluster: &Cluster, enriched: &str, address: SocketAddr) -> anyho
     let raw: String = nodes.iter().filter_map(|node| cluster.dcgm(node, SystemTime::now())).collect();
     let series = raw
         .lines()
-        .filter_map(|line| Some(line.rsplit_once('}')?.0))
+        .filter_map(|line| line.rsplit_once('}').map(|(series, _value)| series))
         .find(|series| after.starts_with(series));
     let series = series.context("the demo's exporters lack a series that the proxy served")?;
     Ok(format!(

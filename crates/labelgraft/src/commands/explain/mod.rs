@@ -5,15 +5,15 @@ mod findings;
 use std::fmt;
 
 use labelgraft_enrich::{Allow, Join, Joiner, Kind, List, Outcome, Policy, Snapshot, Subject};
-use labelgraft_inventory::{Inventory, Manifests, Scope};
+use labelgraft_inventory::{Api, Inventory, Manifests, Scope};
 use serde::Serialize;
 use strum::VariantArray;
 
 use self::findings::Findings;
 use super::table;
 use crate::cli::{Inputs, Output};
+use crate::cluster::read_objects;
 use crate::config::{Cluster, Config};
-use crate::proxy::{connect, read_objects};
 
 #[derive(Serialize)]
 struct Report {
@@ -41,7 +41,8 @@ pub(super) async fn run(namespace: &str, pod: &str, inputs: &Inputs, output: Out
     let manifests = manifests(&config, namespace, pod).await?;
 
     // Every key is kept, and every node's pods, to tell what the proxy's own cache leaves out.
-    let (mut scope, mut everything) = (Scope { node: None, ..config.scope() }, Allow::default());
+    let mut scope = Scope { node: None, ..config.scope() };
+    let mut everything = Allow::default();
     List::VARIANTS.iter().for_each(|&list| everything.add(list, ["*", Allow::LAST_APPLIED]));
     scope.reads.add_allow(&everything);
     let snapshot = Inventory::fixed(manifests, scope).snapshot()?;
@@ -57,7 +58,7 @@ pub(super) async fn run(namespace: &str, pod: &str, inputs: &Inputs, output: Out
 async fn manifests(config: &Config, namespace: &str, pod: &str) -> anyhow::Result<Manifests> {
     let api = match &config.cluster {
         Cluster::Files(paths) => return Ok(read_objects(paths)?),
-        Cluster::ApiServer { kubeconfig } => connect(kubeconfig.as_ref()).await?,
+        Cluster::ApiServer { kubeconfig } => Api::connect(kubeconfig.as_deref()).await?,
     };
     // The proxy's own account may not read namespaces where the config does not.
     Ok(match api.fetch_pod(namespace, pod, true).await {
@@ -67,7 +68,8 @@ async fn manifests(config: &Config, namespace: &str, pod: &str) -> anyhow::Resul
 }
 
 fn report(config: &Config, snapshot: &Snapshot, namespace: &str, pod: &str) -> Report {
-    let (policy, join) = (Policy::default(), Join::of(Kind::Generic));
+    let policy = Policy::default();
+    let join = Join::of(Kind::Generic);
     let mut joiner = Joiner::new(snapshot, &policy, &join, None);
     let joined = joiner.join(&Subject { namespace, pod, ..Subject::default() });
     let objects = joined.objects();
@@ -85,7 +87,8 @@ fn report(config: &Config, snapshot: &Snapshot, namespace: &str, pod: &str) -> R
         }),
         _ => None,
     };
-    let upstreams = config.upstreams.iter().filter(|_| detail.is_none()).map(|upstream| UpstreamReport {
+    let upstreams = if detail.is_none() { &config.upstreams[..] } else { &[] };
+    let upstreams = upstreams.iter().map(|upstream| UpstreamReport {
         name: upstream.name().to_owned(),
         findings: Findings::of(&upstream.recipe.policy, &objects),
     });
@@ -105,15 +108,15 @@ impl fmt::Display for Report {
         let node = if self.node.is_empty() { "no node yet" } else { &self.node };
         writeln!(f, "Pod {}/{}, on {node}", self.namespace, self.pod)?;
         for same in self.upstreams.chunk_by(|a, b| a.findings == b.findings) {
-            let (names, findings): (Vec<_>, _) =
-                (same.iter().map(|it| it.name.as_str()).collect(), &same[0].findings);
+            let names: Vec<_> = same.iter().map(|upstream| upstream.name.as_str()).collect();
+            let findings = &same[0].findings;
             writeln!(f, "\nLabels on the series of {}:", names.join(", "))?;
             let labels = findings.labels.iter().map(|label| {
                 let shown: String = label.value.chars().take(60).collect();
                 let ellipsis = if shown.len() < label.value.len() { "..." } else { "" };
                 [label.name.clone(), shown + ellipsis, label.from.clone()]
             });
-            table::write(f, [["LABEL", "VALUE", "FROM"].map(String::from)].into_iter().chain(labels))?;
+            table::write(f, ["LABEL", "VALUE", "FROM"], labels)?;
             if !findings.notes.is_empty() {
                 writeln!(f, "\nWhat gave nothing, or was changed:")?;
                 let notes = findings.notes.iter().map(|note| {
@@ -124,7 +127,7 @@ impl fmt::Display for Report {
                         format!("{}{detail}", note.from),
                     ]
                 });
-                table::write(f, [["LABEL", "WHY", "FROM"].map(String::from)].into_iter().chain(notes))?;
+                table::write(f, ["LABEL", "WHY", "FROM"], notes)?;
             }
         }
         Ok(())

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use labelgraft_aggregate::Report;
-use labelgraft_aggregate::ledger::{Card, Holder, Sharing};
+use labelgraft_aggregate::Summary;
 use labelgraft_exposition::unescape;
+use labelgraft_ledger::{Card, Holder, Sharing};
 
 const MAX_NODES: usize = 200;
 /// Below this activity a card counts as idle.
@@ -48,19 +48,21 @@ pub(super) enum State {
 }
 
 impl HeatMap {
-    pub(super) fn of<'a>(reports: impl Iterator<Item = &'a Report>) -> Self {
-        let (mut nodes, mut counts) = (BTreeMap::<&str, NodeRow>::new(), BTreeMap::new());
-        for report in reports {
-            for card in &report.cards {
+    pub(super) fn of<'a>(summaries: impl Iterator<Item = &'a Summary>) -> Self {
+        let mut nodes = BTreeMap::<&str, NodeRow>::new();
+        let mut counts = BTreeMap::new();
+        for summary in summaries {
+            for card in summary.cards() {
                 let row = nodes.entry(&card.node).or_default();
                 if row.cells.iter().all(|cell| cell.uuid != unescape(&card.uuid)) {
                     let cell = cell(card);
                     *counts.entry(cell.state).or_default() += 1;
-                    (row.name, row.model) = (card.node.to_string(), unescape(&card.model).into_owned());
+                    row.name = card.node.to_string();
+                    row.model = unescape(&card.model).into_owned();
                     row.cells.push(cell);
                 }
             }
-            for suspect in &report.suspects {
+            for suspect in summary.suspects() {
                 let Holder { namespace, pod, .. } = &suspect.holder;
                 let line = format!("{}/{} ({})", unescape(namespace), unescape(pod), suspect.access);
                 if let Some(row) = nodes.get_mut(&*suspect.node).filter(|row| !row.suspects.contains(&line)) {

@@ -5,9 +5,9 @@ mod heat_map;
 use std::time::Duration;
 
 use askama::Template;
-use labelgraft_aggregate::Report;
+use labelgraft_aggregate::Summary;
 use labelgraft_enrich::{List, Policy};
-use labelgraft_inventory::ResourceStatus;
+use labelgraft_inventory::KindStatus;
 use strum::VariantArray;
 
 use self::heat_map::HeatMap;
@@ -47,7 +47,7 @@ struct LastRow {
 }
 
 struct CacheRow {
-    status: ResourceStatus,
+    status: KindStatus,
     source: String,
     is_well: bool,
 }
@@ -74,15 +74,15 @@ pub(super) fn render(proxy: &Proxy, refusals: Vec<String>) -> askama::Result<Str
         node: active.config.node.clone(),
         notices: not_ready.into_iter().chain(proxy.reload_trouble.lock().clone()).chain(refusals).collect(),
         upstreams: upstreams.iter().zip(&last).map(row).collect(),
-        map: HeatMap::of(last.iter().filter_map(|last| last.as_ref()?.report.as_ref())),
-        cache: active.inventory.status().into_iter().map(cache_row).collect(),
+        map: HeatMap::of(last.iter().filter_map(|last| last.as_ref()?.summary.as_ref())),
+        cache: active.inventory.kinds().into_iter().map(cache_row).collect(),
         policies: policy_tables(upstreams),
     };
     page.render()
 }
 
 fn last_row(last: &LastScrape) -> LastRow {
-    let tally = last.report.as_ref().map(|Report { tally, .. }| tally);
+    let tally = last.summary.as_ref().map(Summary::tally);
     let mut troubles: Vec<_> = last.failures.iter().take(MAX_FAILURES_SHOWN).cloned().collect();
     troubles.extend(tally.into_iter().flat_map(losses).map(|(_, loss)| loss));
     LastRow {
@@ -107,8 +107,8 @@ fn last_row(last: &LastScrape) -> LastRow {
     }
 }
 
-fn cache_row(status: ResourceStatus) -> CacheRow {
-    let Some(watch) = &status.watch else {
+fn cache_row(status: KindStatus) -> CacheRow {
+    let Some(watch) = status.watch() else {
         return CacheRow { status, source: "no API server".to_owned(), is_well: true };
     };
     let state = watch
@@ -127,7 +127,8 @@ fn age(elapsed: Duration) -> String {
 fn policy_tables(upstreams: &[Upstream]) -> Vec<PolicyTable> {
     let mut tables: Vec<PolicyTable> = Vec::new();
     for upstream in upstreams {
-        let (name, rows) = (upstream.name().to_owned(), policy_rows(&upstream.recipe.policy));
+        let name = upstream.name().to_owned();
+        let rows = policy_rows(&upstream.recipe.policy);
         match tables.iter_mut().find(|table| table.rows == rows) {
             Some(table) => table.upstreams.push(name),
             None => tables.push(PolicyTable { upstreams: vec![name], rows }),

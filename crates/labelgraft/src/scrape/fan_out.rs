@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use labelgraft_aggregate::Scrape;
+use labelgraft_aggregate::{Ended, Scrape};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::target::Job;
-use super::{Fetched, ScrapeError, TargetError};
+use super::error::{ScrapeError, TargetError};
+use super::target::Target;
 
 /// How many targets are fetched at a time. A slow one gives up its place and goes on beside the others,
 /// or a rack of dead nodes would keep all the rest from being asked.
@@ -21,35 +21,37 @@ const MAX_OPEN: usize = 256;
 /// A cautious rate at which a merged body is compressed and sent, in bytes a second.
 const SEND_RATE: f64 = 100e6;
 
-/// The results are in the order of `jobs`.
+/// Fetches all targets. The results are in their order.
 pub(super) async fn fetch_all<'s>(
-    jobs: &'s [Job<'s>],
+    targets: &'s [Target<'s>],
     scrape: &'s Scrape<'s>,
     started: Instant,
-    patience: Option<Duration>,
-) -> Result<Vec<Fetched<'s>>, ScrapeError> {
-    let (open, brisk) = (&Semaphore::new(MAX_OPEN), &Semaphore::new(FAN_OUT));
-    let slow_after = patience.map_or(SLOW_AFTER, |patience| SLOW_AFTER.min(patience / 10));
+    scrape_timeout: Option<Duration>,
+) -> Result<Vec<Result<Ended<'s>, TargetError>>, ScrapeError> {
+    let sockets = &Semaphore::new(MAX_OPEN);
+    let places = &Semaphore::new(FAN_OUT);
+    let slow_after = scrape_timeout.map_or(SLOW_AFTER, |timeout| SLOW_AFTER.min(timeout / 10));
     let mut running = FuturesUnordered::new();
-    for (index, job) in jobs.iter().enumerate() {
+    for (index, target) in targets.iter().enumerate() {
         running.push(async move {
-            let (_open, place) = (open.acquire().await, brisk.acquire().await);
-            let mut fetch = pin!(job.fetch(scrape, None));
+            let _socket = sockets.acquire().await;
+            let place = places.acquire().await;
+            let mut fetch = pin!(target.fetch(scrape, None));
             let early = timeout(slow_after, &mut fetch).await;
             drop(place);
             (index, if let Ok(result) = early { result } else { fetch.await })
         });
     }
 
-    let mut results: Vec<_> = jobs.iter().map(|_| None).collect();
+    let mut results: Vec<_> = targets.iter().map(|_| None).collect();
     loop {
-        let next = match patience {
+        let next = match scrape_timeout {
             None => Ok(running.next().await),
             // Stop waiting in time to send what there is.
-            Some(patience) => {
+            Some(timeout) => {
                 let sending =
-                    Duration::from_secs_f64(scrape.held_bytes() as f64 / SEND_RATE).min(patience / 3);
-                timeout_at(started + patience - sending, running.next()).await
+                    Duration::from_secs_f64(scrape.held_bytes() as f64 / SEND_RATE).min(timeout / 3);
+                timeout_at(started + timeout - sending, running.next()).await
             }
         };
         match next {
@@ -60,7 +62,7 @@ pub(super) async fn fetch_all<'s>(
             Ok(None) | Err(_) => break,
         }
     }
-    jobs.iter().for_each(|job| job.is_cut_off.store(true, Relaxed));
+    targets.iter().for_each(|target| target.is_cut_off.store(true, Relaxed));
     let too_late = || Err(TargetError::Timeout(started.elapsed()));
-    Ok(jobs.iter().zip(results).map(|(job, result)| (job, result.unwrap_or_else(too_late))).collect())
+    Ok(results.into_iter().map(|result| result.unwrap_or_else(too_late)).collect())
 }

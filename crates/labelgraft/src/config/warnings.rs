@@ -1,46 +1,51 @@
 //! Finds the settings that are valid and probably not meant.
 
 use labelgraft_aggregate::Recipe;
-use labelgraft_enrich::{Kind, Patterns, Rule};
+use labelgraft_enrich::{Patterns, Rule, Source};
 
-use super::file::{Conditions, File, Rules, Upstream};
-use super::scalars::Word;
-use crate::yaml::{Place, Problem, Scalar, TextOr, suggestion};
+use super::file::{Allow, Conditions, File, Rules, Upstream};
+use super::scalars::{MetricName, Word};
+use crate::yaml::{Character, Place, Problem, Scalar, TextOr, suggestion};
 
 pub(super) fn about(file: &File) -> Vec<Problem> {
-    let mut doubts = Doubts(Vec::new());
+    let mut warnings = Warnings(Vec::new());
     let mut has_node = false;
     if let Some(kubernetes) = &file.kubernetes {
         let place = Place::of(&["kubernetes"]);
         has_node = kubernetes.node.is_some();
-        doubts.node(kubernetes.node.as_ref(), &place);
+        warnings.node(kubernetes.node.as_ref(), &place);
         if kubernetes.kubeconfig.is_some()
             && kubernetes.objects.as_ref().is_some_and(|paths| !paths.0.is_empty())
         {
-            doubts.add(&place.key("kubeconfig"), "it is not used, since `objects` is set");
+            warnings.add(&place.key("kubeconfig"), "it is not used, since `objects` is set");
         }
     }
+    warnings.allow(file.allow.as_ref(), &Place::default());
     let mut rules = Vec::from(Rule::built_in().map(|rule| rule.name));
-    doubts.rules(file.labels.as_ref(), &rules, &Place::default());
+    warnings.rules(file.labels.as_ref(), &rules, &Place::default());
     rules.extend(file.labels.iter().flat_map(Rules::keys).cloned());
     for (name, upstream) in &file.upstreams {
         let place = Place::of(&["upstreams", name]);
-        if upstream.kind.0 == Kind::KubeStateMetrics && has_node {
-            doubts.add(
+        if upstream.kind.0.reports_whole_cluster() && has_node {
+            warnings.add(
                 &place,
-                "with kubernetes.node set, only that node's pods get labels; \
-                 that suits only a kube-state-metrics that is sharded with --node",
+                format!(
+                    "with kubernetes.node set, only that node's pods get labels; \
+                     that suits only a {} that is sharded with --node",
+                    upstream.kind.0
+                ),
             );
         }
-        doubts.rules(upstream.labels.as_ref(), &rules, &place);
-        doubts.upstream(upstream, &place);
+        warnings.rules(upstream.labels.as_ref(), &rules, &place);
+        warnings.allow(upstream.allow.as_ref(), &place);
+        warnings.upstream(upstream, &place);
     }
-    doubts.0
+    warnings.0
 }
 
-struct Doubts(Vec<Problem>);
+struct Warnings(Vec<Problem>);
 
-impl Doubts {
+impl Warnings {
     fn add(&mut self, place: &Place, cause: impl std::fmt::Display) {
         self.0.push(place.problem(cause));
     }
@@ -59,22 +64,49 @@ impl Doubts {
         }
         for (key, patterns) in [("keep", &upstream.keep), ("enrich", &upstream.enrich)] {
             let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !"_:*!".contains(c);
-            for pattern in patterns.iter().flat_map(|it| it.values()).filter(|it| it.contains(is_foreign)) {
-                let cause =
-                    format!("`{pattern}` matches no metric name; `*` is the one wildcard, as in `DCGM_*`");
-                self.add(&place.key(key), cause);
+            for pattern in patterns.iter().flat_map(|patterns| patterns.values()) {
+                let Some(foreign) = pattern.chars().find(|&c| is_foreign(c)).map(Character) else { continue };
+                let advice = "`*` is the one wildcard, as in `DCGM_*`";
+                self.add(
+                    &place.key(key),
+                    format!("`{pattern}` has {foreign} and matches no metric name; {advice}"),
+                );
             }
         }
-        let has_ledger = kind == Kind::Dcgm && !matches!(upstream.ledger, Some(TextOr::Text(false)));
+        let has_ledger = kind.reports_gpus() && !matches!(upstream.ledger, Some(TextOr::Text(false)));
         for (name, rollup) in upstream.rollups.iter().flatten() {
             let place = place.key("rollups").key(name);
-            if !has_ledger && Recipe::is_built_in_family(&rollup.of.0.0) {
+            let Scalar(MetricName(family)) = &rollup.of;
+            if !has_ledger && Recipe::is_built_in_family(family) {
                 self.add(
                     &place.key("of"),
                     "this upstream has no ledger, so only an exporter's family of that name counts",
                 );
             }
             self.conditions(rollup.r#where.as_ref(), &place.key("where"));
+        }
+    }
+
+    fn allow(&mut self, allow: Option<&Allow>, place: &Place) {
+        for (key, patterns) in allow.into_iter().flat_map(Allow::lists) {
+            for (index, pattern) in patterns.into_iter().flat_map(|patterns| patterns.values()).enumerate() {
+                let letters = pattern.trim_start_matches('!').replace('*', "");
+                self.kubernetes_key(pattern, &letters, &place.key("allow").key(key).index(index));
+            }
+        }
+    }
+
+    fn source(&mut self, source: &Source, place: &Place) {
+        if let Source::Key(_, key) | Source::NodeSelector(key) = source {
+            self.kubernetes_key(&source.to_string(), key, place);
+        }
+    }
+
+    /// `letters` is the part of `written` that must be found in the key of a label or an annotation.
+    fn kubernetes_key(&mut self, written: &str, letters: &str, place: &Place) {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '/');
+        if let Some(forbidden) = letters.chars().find(|&c| !is_allowed(c)).map(Character) {
+            self.add(place, format!("`{written}` has {forbidden}, which Kubernetes allows in no key"));
         }
     }
 
@@ -86,8 +118,13 @@ impl Doubts {
                 self.add(&place, format!("there is no such rule to switch off; {}", suggestion(name, known)));
             }
             for (index, step) in steps.iter().flat_map(|steps| &steps.0).enumerate() {
-                if let TextOr::Map(step) = step {
-                    self.conditions(step.when.as_ref(), &place.index(index).key("when"));
+                let place = place.index(index);
+                match step {
+                    TextOr::Text(source) => self.source(source, &place),
+                    TextOr::Map(step) => {
+                        step.from.iter().for_each(|Scalar(source)| self.source(source, &place.key("from")));
+                        self.conditions(step.when.as_ref(), &place.key("when"));
+                    }
                 }
             }
         }
@@ -95,6 +132,9 @@ impl Doubts {
 
     fn conditions(&mut self, conditions: Option<&Conditions>, place: &Place) {
         for (key, patterns) in conditions.into_iter().flatten() {
+            if let Some(source) = Source::parse(key) {
+                self.source(&source, &place.key(key));
+            }
             if patterns.0.is_empty() {
                 self.add(&place.key(key), "an empty list matches nothing");
             }
