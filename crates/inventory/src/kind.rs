@@ -1,9 +1,10 @@
 //! What the inventory needs to know of a kind of object.
 
 use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::wire::Object;
+use crate::wire::{Meta, or_default};
 
 /// A kind of Kubernetes object: where it is served, what is decoded and kept of it, and how it is looked up.
 pub(crate) trait Kind: Sized + 'static {
@@ -33,6 +34,18 @@ pub(crate) trait Kind: Sized + 'static {
     fn references(_record: &Self::Record, _to: &ApiResource) -> Vec<Reference> {
         Vec::new()
     }
+}
+
+/// An object of one kind, as it is decoded.
+#[derive(Deserialize)]
+#[serde(bound = "")]
+pub(crate) struct Object<K: Kind> {
+    #[serde(default, deserialize_with = "or_default")]
+    pub metadata: Meta,
+    #[serde(default, deserialize_with = "or_default")]
+    pub spec: K::Spec,
+    #[serde(default, deserialize_with = "or_default")]
+    pub status: K::Status,
 }
 
 /// Where the API server serves a kind.

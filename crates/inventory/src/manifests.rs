@@ -6,9 +6,9 @@ use std::panic::AssertUnwindSafe;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::kind::Kind;
+use crate::kind::{Kind, Object};
 use crate::kinds::KINDS;
-use crate::wire::{Object, Scalar};
+use crate::wire::Scalar;
 
 /// Why a text cannot be read as objects. Objects are counted from 1, within that text.
 #[derive(Debug, thiserror::Error)]

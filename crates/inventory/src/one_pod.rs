@@ -1,8 +1,7 @@
 //! Reads the objects behind one pod's labels, without a watch.
 
-use crate::kind::Kind;
+use crate::kind::{Kind, Object};
 use crate::kinds::{Namespaces, Nodes, Pods};
-use crate::wire::Object;
 use crate::{Api, ApiError, Manifests};
 
 impl Api {

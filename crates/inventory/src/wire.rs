@@ -7,20 +7,6 @@ use std::fmt;
 use labelgraft_enrich::{Entries, List, Metadata, Reads, Text};
 use serde::{Deserialize, Deserializer, de};
 
-use crate::kind::Kind;
-
-/// An object of one kind, as it is decoded.
-#[derive(Deserialize)]
-#[serde(bound = "")]
-pub(crate) struct Object<K: Kind> {
-    #[serde(default, deserialize_with = "or_default")]
-    pub metadata: Meta,
-    #[serde(default, deserialize_with = "or_default")]
-    pub spec: K::Spec,
-    #[serde(default, deserialize_with = "or_default")]
-    pub status: K::Status,
-}
-
 /// The `spec` or `status` of a kind that reads none of it.
 pub(crate) type Unread = de::IgnoredAny;
 pub(crate) type Map = Option<BTreeMap<Text, Scalar>>;

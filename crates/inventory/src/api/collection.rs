@@ -15,8 +15,8 @@ use serde_json::value::RawValue;
 use tokio::time::timeout;
 
 use super::error::{ApiError, Cause};
-use crate::kind::{ApiResource, Kind};
-use crate::wire::{Many, Object};
+use crate::kind::{ApiResource, Kind, Object};
+use crate::wire::Many;
 
 /// A page is held whole while it is decoded, at about 10 KB a pod.
 const PAGE_SIZE: u32 = 250;

@@ -6,8 +6,8 @@ use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
 use labelgraft_ledger::dra::{Claim, ClaimIndex, DeviceName};
 use serde::Deserialize;
 
-use crate::kind::{ApiResource, Kind, OnNode};
-use crate::wire::{Many, Object, Scalar, Unread};
+use crate::kind::{ApiResource, Kind, Object, OnNode};
+use crate::wire::{Many, Scalar, Unread};
 
 pub(crate) struct Claims;
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use labelgraft_enrich::{List, Liveness, Namespace, Reads, Snapshot, Text};
 
-use crate::kind::{ApiResource, Kind, OnNode};
-use crate::wire::{Object, Unread, keep_read};
+use crate::kind::{ApiResource, Kind, Object, OnNode};
+use crate::wire::{Unread, keep_read};
 
 pub(crate) struct Namespaces;
 

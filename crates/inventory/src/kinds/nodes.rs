@@ -5,8 +5,8 @@ use std::sync::Arc;
 use labelgraft_enrich::{List, Liveness, Node, Reads, Snapshot, Text};
 use serde::Deserialize;
 
-use crate::kind::{ApiResource, Kind, OnNode};
-use crate::wire::{Many, Object, Scalar, Unread, keep_read};
+use crate::kind::{ApiResource, Kind, Object, OnNode};
+use crate::wire::{Many, Scalar, Unread, keep_read};
 
 pub(crate) struct Nodes;
 

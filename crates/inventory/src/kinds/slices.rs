@@ -6,8 +6,8 @@ use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
 use labelgraft_ledger::dra::{Slice, SliceIndex};
 use serde::Deserialize;
 
-use crate::kind::{ApiResource, Kind, OnNode};
-use crate::wire::{Many, Object, Scalar, Unread, or_default};
+use crate::kind::{ApiResource, Kind, Object, OnNode};
+use crate::wire::{Many, Scalar, Unread, or_default};
 
 pub(crate) struct Slices;
 

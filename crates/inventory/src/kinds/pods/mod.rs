@@ -11,8 +11,8 @@ use labelgraft_ledger::PodSpec;
 
 use self::wire::{Spec, Status};
 use super::claims::Claims;
-use crate::kind::{ApiResource, Kind, OnNode, Reference};
-use crate::wire::{Meta, Object, keep_read};
+use crate::kind::{ApiResource, Kind, Object, OnNode, Reference};
+use crate::wire::{Meta, keep_read};
 
 pub(crate) struct Pods;
 
