@@ -57,6 +57,9 @@ fn the_demo_answers_on_every_route_with_every_metric() {
     for (name, labels) in OWN_METRICS {
         assert_has(&own, &format!("labelgraft_{name}"), labels);
     }
+    let buckets = own.select("labelgraft_scrape_duration_seconds_bucket", &[("route", "/metrics")]);
+    let bounds: Vec<_> = buckets.iter().map(|bucket| bucket.label("le")).collect();
+    assert_eq!(bounds.join(" "), "0.001 0.005 0.025 0.1 0.25 0.5 1.0 2.5 5.0 10.0 30.0 60.0 +Inf");
     for name in PROCESS_METRICS {
         assert_has(&own, &format!("process_{name}"), &[]);
     }

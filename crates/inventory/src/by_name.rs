@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use labelgraft_enrich::Reads;
 use parking_lot::Mutex;
 
-use crate::api::Collection;
 use crate::backoff::Backoff;
 use crate::kind::{Kind, Reference};
 use crate::store::Store;
@@ -57,49 +56,53 @@ impl<K: Kind> NameReader<'_, K> {
             lookups.entry(reference).or_insert(lookup);
         }
 
-        let mut collection = None;
-        let mut has_asked = false;
-        for (reference, lookup) in &mut lookups {
-            if lookup.next_request > Instant::now() {
-                continue;
-            }
-            has_asked = true;
-            match self.get(reference, &mut collection).await {
-                Ok(record) => {
-                    // Older lookups of the same name must not bring an earlier object back, so only a
-                    // fresh answer is stored.
-                    record.iter().for_each(|record| self.store.apply(record.clone()));
-                    lookup.answered(record);
-                }
-                Err(error) => {
-                    self.status.lock().record_error(error, K::RESOURCE.is_required);
-                    lookup.failed();
-                }
-            }
-        }
+        let now = Instant::now();
+        let due: Vec<_> = lookups.iter_mut().filter(|(_, lookup)| lookup.next_request <= now).collect();
+        let has_news = !due.is_empty() || !self.status.lock().is_synced;
+        self.ask_for(due).await;
 
         let records = lookups.values().filter_map(|lookup| lookup.record.as_ref());
         self.store.keep_only(&records.map(K::key).collect());
         let mut status = self.status.lock();
-        let is_news = has_asked || !status.is_up;
-        if is_news && lookups.values().all(|lookup| !lookup.has_failed) {
+        if lookups.values().any(|lookup| lookup.has_failed) {
+            // One object that cannot be read must not hide all the others.
+            status.is_synced |= lookups.values().any(|lookup| lookup.record.is_some());
+        } else if has_news || !status.is_up {
             status.record_contact(K::RESOURCE.plural);
         }
         lookups
     }
 
-    /// `collection` is found once in a round, so that an upgrade of the cluster is noticed.
-    async fn get(
-        &self,
-        reference: &Reference,
-        collection: &mut Option<Collection<K>>,
-    ) -> Result<Option<K::Record>, ApiError> {
-        let collection = match collection {
-            Some(known) => known,
-            None => collection.insert(self.api.collection().await?),
+    async fn ask_for(&self, mut due: Vec<(&Reference, &mut Lookup<K::Record>)>) {
+        if due.is_empty() {
+            return;
+        }
+        // The API version is found each time, so that an upgrade of the cluster is noticed.
+        let collection = match self.api.collection::<K>().await {
+            Ok(collection) => collection,
+            Err(error) => {
+                due.iter_mut().for_each(|(_, lookup)| lookup.failed());
+                return self.report(error);
+            }
         };
-        let object = collection.get(&reference.namespace, &reference.name).await?;
-        Ok(object.map(|object| K::record(object, &self.reads)))
+        for (reference, lookup) in due {
+            match collection.get(&reference.namespace, &reference.name).await {
+                Ok(Some(object)) => {
+                    let record = K::record(object, &self.reads);
+                    self.store.apply(record.clone());
+                    lookup.found(record);
+                }
+                Ok(None) => lookup.missing(),
+                Err(error) => {
+                    lookup.failed();
+                    self.report(error);
+                }
+            }
+        }
+    }
+
+    fn report(&self, error: ApiError) {
+        self.status.lock().record_error(error, K::RESOURCE.is_required);
     }
 }
 
@@ -108,12 +111,15 @@ impl<R> Lookup<R> {
         Self { record: None, has_failed: false, next_request: Instant::now(), backoff: Backoff::new() }
     }
 
+    fn found(&mut self, record: R) {
+        *self = Self { record: Some(record), next_request: Instant::now() + REFRESH_INTERVAL, ..Self::new() };
+    }
+
     /// An object that is missing may only be late.
-    fn answered(&mut self, record: Option<R>) {
-        let wait = if record.is_some() { REFRESH_INTERVAL } else { self.backoff.next() };
-        self.next_request = Instant::now() + wait;
+    fn missing(&mut self) {
+        self.next_request = Instant::now() + self.backoff.next();
         self.has_failed = false;
-        self.record = record;
+        self.record = None;
     }
 
     /// The last answer goes on being served.

@@ -140,7 +140,8 @@ impl Inventory {
         let status = |cache: &Arc<dyn AnyCache>| {
             let (live, deleted) = cache.count();
             let watch = self.tasks.is_some().then(|| cache.status().lock().clone());
-            KindStatus { resource: cache.resource().plural, live, deleted, watch }
+            let resource = cache.resource();
+            KindStatus { resource: resource.plural, is_required: resource.is_required, live, deleted, watch }
         };
         self.caches.iter().map(status).collect()
     }

@@ -35,7 +35,7 @@ impl Inventory {
     }
 }
 
-fn resource_status(KindStatus { resource, live, deleted, watch }: KindStatus) -> Option<ResourceStatus> {
+fn resource_status(KindStatus { resource, live, deleted, watch, .. }: KindStatus) -> Option<ResourceStatus> {
     let all = [Resource::Pods, Resource::Nodes, Resource::Namespaces];
     let resource = all.into_iter().find(|known| known.to_string() == resource)?;
     Some(ResourceStatus { resource, live, deleted, watch })

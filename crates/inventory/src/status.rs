@@ -8,6 +8,7 @@ use crate::ApiError;
 #[derive(Clone, Debug)]
 pub struct KindStatus {
     pub(crate) resource: &'static str,
+    pub(crate) is_required: bool,
     pub(crate) live: usize,
     pub(crate) deleted: usize,
     pub(crate) watch: Option<WatchStatus>,
@@ -17,6 +18,11 @@ impl KindStatus {
     /// The kind's name in RBAC rules, such as `pods`.
     pub fn resource(&self) -> &'static str {
         self.resource
+    }
+
+    /// Whether nothing is served until this kind has been read.
+    pub fn is_required(&self) -> bool {
+        self.is_required
     }
 
     /// The number of objects that exist.

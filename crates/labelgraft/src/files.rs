@@ -34,7 +34,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
 /// The text of a file in UTF-8, or in the encoding that its byte order mark names. Its lines end with LF.
 pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     if is_malformed {
         let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
         let cause = format!("it is not {}; save it as UTF-8", encoding.name());

@@ -5,7 +5,7 @@ use std::io::{StdoutLock, Write};
 use labelgraft_aggregate::{Fetched, Mode, Scrape};
 use labelgraft_exposition::BadLine;
 
-use super::losses;
+use super::losses::{self, LineWarnings};
 use super::saved::SavedBody;
 use crate::cli::{Inputs, Saved};
 use crate::cluster;
@@ -25,12 +25,13 @@ pub(super) async fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
 
     let recipe = &upstream.recipe;
     let scrape = Scrape::new(&snapshot, [recipe], Mode::Stream, config.limits.pipeline);
-    let mut printer = Printer { text: Vec::new(), stdout: std::io::stdout().lock() };
+    let mut printer =
+        Printer { text: Vec::new(), stdout: std::io::stdout().lock(), warnings: LineWarnings::default() };
     let ended = drive(&scrape, recipe, upstream.node.as_deref(), body, &mut printer).await?;
     let answer = scrape.complete(vec![Fetched::answered("", ended)])?;
     losses::warn_of_totals(&answer);
 
-    let Printer { text, mut stdout } = printer;
+    let Printer { text, mut stdout, .. } = printer;
     stdout.write_all(&text)?;
     for piece in answer.into_pieces() {
         stdout.write_all(&piece)?;
@@ -42,6 +43,7 @@ pub(super) async fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
 struct Printer {
     text: Vec<u8>,
     stdout: StdoutLock<'static>,
+    warnings: LineWarnings,
 }
 
 impl Sink for Printer {
@@ -52,7 +54,7 @@ impl Sink for Printer {
     }
 
     async fn flush(&mut self, bad_lines: &[BadLine]) -> anyhow::Result<()> {
-        losses::warn_of_lines(bad_lines);
+        self.warnings.add(bad_lines);
         if self.text.len() >= HOLD_BACK {
             self.stdout.write_all(&self.text)?;
             self.text.clear();

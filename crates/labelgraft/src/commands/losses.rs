@@ -6,9 +6,25 @@ use tracing::warn;
 
 use crate::history::losses;
 
-pub(super) fn warn_of_lines(bad_lines: &[BadLine]) {
-    for bad in bad_lines {
-        warn!("dropped {bad}");
+/// A file that is not metrics at all must not bury its error under a warning for each line.
+const MAX_LINE_WARNINGS: usize = 20;
+
+/// Warns of the first lines that are dropped.
+#[derive(Default)]
+pub(super) struct LineWarnings {
+    count: usize,
+}
+
+impl LineWarnings {
+    pub(super) fn add(&mut self, bad_lines: &[BadLine]) {
+        for bad in bad_lines {
+            if self.count < MAX_LINE_WARNINGS {
+                warn!("dropped {bad}");
+            } else if self.count == MAX_LINE_WARNINGS {
+                warn!("further dropped lines are only counted");
+            }
+            self.count += 1;
+        }
     }
 }
 

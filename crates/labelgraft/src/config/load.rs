@@ -71,10 +71,11 @@ impl ConfigSource {
         }
         let expand = |text: &str| variables::expand(text, |name| std::env::var(name).ok());
         node.rewrite(&Place::default(), &expand).map_err(point_at)?;
+        let mut warnings = node.stray_characters(&Place::default());
         let file = node.into_settings().map_err(point_at)?;
 
-        let mut warnings = Vec::from_iter(document.invisible_characters().map(|warning| warning.to_string()));
-        warnings.extend(warnings::about(&file).iter().map(|warning| self.describe(warning, document)));
+        warnings.extend(warnings::about(&file));
+        let warnings = warnings.iter().map(|warning| self.describe(warning, document)).collect();
         let config = Config::resolve(file, path.parent().unwrap_or(path)).map_err(point_at)?;
         Ok(Config { warnings, ..config })
     }

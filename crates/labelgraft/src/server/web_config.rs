@@ -146,7 +146,11 @@ impl WebConfig {
         let text = files.text(path)?;
         let document = Document { path, text: &text };
         let point_at = |problem: Problem| document.point_at(&problem);
-        let file: File = document.read()?.into_settings().map_err(point_at)?;
+        let node = document.read()?;
+        for warning in node.stray_characters(&Place::default()) {
+            tracing::warn!("{}", point_at(warning));
+        }
+        let file: File = node.into_settings().map_err(point_at)?;
 
         let users = file
             .basic_auth_users

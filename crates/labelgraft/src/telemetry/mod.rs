@@ -199,6 +199,10 @@ impl Telemetry {
         for registry in [&self.registry, &sampled::cache(inventory), &sampled::process()] {
             prometheus_text::encode(&mut text, registry)?;
         }
+        // Users have stored these series with `le="5.0"`, and not every store takes `le="5"` for the same.
+        for bound in DURATION_BUCKETS {
+            text = text.replace(&format!("le=\"{bound}\""), &format!("le=\"{bound:?}\""));
+        }
         Ok(text)
     }
 }

@@ -7,9 +7,15 @@ use std::fmt;
 pub(crate) struct Character(pub char);
 
 impl Character {
+    /// An invisible character at either end of `text`, or before what was meant as a comment.
+    pub(super) fn stray_in(text: &str) -> Option<Self> {
+        let ends = text.split('#').filter_map(|part| part.chars().next_back());
+        text.chars().take(1).chain(ends).map(Self).find(|character| character.is_invisible())
+    }
+
     /// Whether it looks like a plain space, or like nothing. Such characters come with text that is pasted
     /// from a web page, and to YAML they are letters.
-    pub(crate) fn is_invisible(self) -> bool {
+    pub(super) fn is_invisible(self) -> bool {
         let has_no_width = matches!(self.0, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}');
         has_no_width || (self.0.is_whitespace() && !self.0.is_ascii())
     }

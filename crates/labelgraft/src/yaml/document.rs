@@ -16,8 +16,9 @@ pub(crate) struct Document<'a> {
 impl Document<'_> {
     pub(crate) fn read(self) -> Result<Node, FileError> {
         Node::parse(self.text).map_err(|error| {
-            // The parser often stumbles only on the line after such a character.
-            let line = self.invisible_near(error.line).map(|(line, _)| line).or(error.line);
+            // Without a space after its colon a key is only text, and the parser stumbles on the next line.
+            let before = error.line.map(|line| line - 1).filter(|&line| self.line(line).contains(":\u{a0}"));
+            let line = before.or(error.line);
             self.error_at(line, &error.cause)
         })
     }
@@ -27,30 +28,19 @@ impl Document<'_> {
         self.error_at(line_of(self.text, &problem.place), &problem.to_string())
     }
 
-    /// A message for each line whose settings have an invisible character.
-    pub(crate) fn invisible_characters(self) -> impl Iterator<Item = FileError> {
-        self.lines_with_invisible().map(move |(line, character)| {
-            FileError::at_line(self.path, Some(line), format!("{character} counts as part of the text here"))
-        })
-    }
-
+    /// An invisible character is a likely cause of any error on its line or next to it.
     fn error_at(self, line: Option<usize>, cause: &str) -> FileError {
-        let hint =
-            self.invisible_near(line).map(|(line, character)| format!("; line {line} has {character}"));
+        let mut near = line.into_iter().flat_map(|line| [line, line + 1, line - 1]);
+        let hint = near.find_map(|line| {
+            let character =
+                self.line(line).chars().map(Character).find(|character| character.is_invisible())?;
+            Some(format!("; line {line} has {character}"))
+        });
         FileError::at_line(self.path, line, format!("{cause}{}", hint.unwrap_or_default()))
     }
 
-    /// An invisible character is the likely cause of any error on its line or next to it.
-    fn invisible_near(self, line: Option<usize>) -> Option<(usize, Character)> {
-        let line = line?;
-        self.lines_with_invisible().find(|(own, _)| own.abs_diff(line) <= 1)
-    }
-
-    fn lines_with_invisible(self) -> impl Iterator<Item = (usize, Character)> {
-        (1..).zip(self.text.lines()).filter_map(|(number, line)| {
-            let (settings, _comment) = line.split_once(" #").unwrap_or((line, ""));
-            let character = settings.chars().map(Character).find(|character| character.is_invisible())?;
-            (!line.starts_with('#')).then_some((number, character))
-        })
+    /// The line with this number, counted from 1. It is empty where there is none.
+    fn line(&self, number: usize) -> &str {
+        number.checked_sub(1).and_then(|index| self.text.lines().nth(index)).unwrap_or("")
     }
 }

@@ -94,6 +94,31 @@ impl Node {
         *node = value;
     }
 
+    /// Warns of each key and text that has an invisible character where YAML would have dropped a space.
+    pub(crate) fn stray_characters(&self, place: &Place) -> Vec<Problem> {
+        let in_text = |text: &str, place: &Place| {
+            let stray = Character::stray_in(text)?;
+            Some(place.problem(format!("{stray} counts as part of the text here")))
+        };
+        let mut problems = Vec::new();
+        match self {
+            Self::Null => {}
+            Self::Text(text) => problems.extend(in_text(text, place)),
+            Self::List(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    problems.extend(item.stray_characters(&place.index(index)));
+                }
+            }
+            Self::Map(map) => {
+                for (key, value) in map {
+                    problems.extend(in_text(key, &place.key(key)));
+                    problems.extend(value.stray_characters(&place.key(key)));
+                }
+            }
+        }
+        problems
+    }
+
     /// Replaces each text with what `rewrite` makes of it.
     pub(crate) fn rewrite(
         &mut self,

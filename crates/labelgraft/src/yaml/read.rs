@@ -62,6 +62,8 @@ fn explain(error: &serde_yaml::Error, text: &str) -> SyntaxError {
         "; indent with spaces, not tabs"
     } else if message.contains("alias") || message.contains("anchor") {
         "; put a pattern that starts with `*` in quotes"
+    } else if message.contains("control characters") {
+        "; save it as UTF-8, in plain text"
     } else if message.contains("tag") {
         "; put a pattern that starts with `!` in quotes"
     } else if message.contains("flow") && written.contains("${") {

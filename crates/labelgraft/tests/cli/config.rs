@@ -130,6 +130,7 @@ fn a_character_that_is_hard_to_see_is_shown() {
         ("labels: {a: {value: x, when: {pod.labels.a+b: c}}}", "", 1, "`+` (U+002B)"),
         ("labels: {a: {value: x\u{a0}}}", "", 1, "a no-break space (U+00A0) counts as part of the text"),
         ("", "allow: {everywhere: 'team\u{ff0c}app'}", 3, "(U+FF0C)"),
+        ("labels: {a: {value: 'no #1', when: {pod.name: [a,\u{a0}b]}}}", "", 1, "counts as part of the text"),
         ("", "keep: DCGM\u{ff3f}*", 3, "(U+FF3F)"),
     ] {
         let Run { code, stderr, .. } = check(config(top, "dcgm", keys));
@@ -137,8 +138,12 @@ fn a_character_that_is_hard_to_see_is_shown() {
             stderr.starts_with(&format!("warning: config.yaml:{line}: ")) && stderr.contains(cause);
         assert!(code == 0 && is_named, "{top} {keys}: {stderr}");
     }
-    let in_comments =
-        check(config("# 5\u{a0}s\nallow: {pod_labels: ['a/*', '!a/b']} # 5\u{a0}s", "dcgm", ""));
+    assert_refused("a: 'x\u{a0}y'\nb: c: d", 2, "line 1 has a no-break space");
+    let in_comments = check(config(
+        "# 5\u{a0}s\nallow: {pod_labels: ['a/*', '!a/b']}\t# 5\u{a0}s\nlabels: {a: {value: 北\u{3000}京}}",
+        "dcgm",
+        "",
+    ));
     assert_eq!((in_comments.code, &*in_comments.stderr), (0, ""));
 }
 
@@ -173,6 +178,11 @@ fn files_read_alike_however_they_were_saved() {
         assert!(check(encode("\n\nlisten: x")).stderr.starts_with("error: config.yaml:3: "));
     }
     assert_eq!(check(b"\n# caf\xe9\n").stderr, "error: config.yaml:2: it is not UTF-8; save it as UTF-8\n");
+
+    assert_eq!(check(format!("\u{feff}\u{feff}{config}")).code, 0);
+    assert!(check(b"a\0:\0").stderr.contains("save it as UTF-8"));
+    let warnings = Sandbox::new(&config, objects, encodings[3](&"m 1\n".repeat(500))).enrich("").stderr;
+    assert_eq!(warnings.lines().count(), 22, "{warnings}");
 
     let run = Sandbox::new(config, objects, encodings[3]("m 1\n")).enrich("");
     assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains("UTF-16"), "{run:?}");

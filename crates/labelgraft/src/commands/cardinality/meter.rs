@@ -7,7 +7,7 @@ use labelgraft_enrich::Series;
 use labelgraft_exposition::{BadLine, BodyError, Format, Parser};
 
 use super::report::{AddedLabel, Measure};
-use crate::commands::losses;
+use crate::commands::losses::LineWarnings;
 use crate::driver::{Sink, Source, drive};
 
 /// The measures of all the bodies of one scrape.
@@ -16,6 +16,7 @@ pub(super) struct Meter {
     pub after: Measure,
     output: Parser,
     line_bytes: usize,
+    warnings: LineWarnings,
 }
 
 /// A [`Meter`] while it reads one body.
@@ -28,7 +29,13 @@ struct Reading<'a> {
 impl Meter {
     pub(super) fn new(line_bytes: usize) -> Self {
         let output = Parser::new(Format::Text, usize::MAX);
-        Self { before: Measure::default(), after: Measure::default(), output, line_bytes }
+        Self {
+            before: Measure::default(),
+            after: Measure::default(),
+            output,
+            line_bytes,
+            warnings: LineWarnings::default(),
+        }
     }
 
     /// Does as [`drive`] does, and counts the body and the lines that stream out.
@@ -63,7 +70,7 @@ impl Sink for Reading<'_> {
     }
 
     async fn flush(&mut self, bad_lines: &[BadLine]) -> anyhow::Result<()> {
-        losses::warn_of_lines(bad_lines);
+        self.meter.warnings.add(bad_lines);
         self.meter.count_output(&self.text)?;
         self.text.clear();
         Ok(())

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::Context;
 use labelgraft_aggregate::{Fetched, Mode, Scrape};
 use labelgraft_enrich::{Series, Snapshot};
+use labelgraft_inventory::KindStatus;
 use parking_lot::Mutex;
 
 use self::meter::{AddedLabels, Meter};
@@ -66,8 +67,8 @@ pub(super) async fn run(inputs: &Inputs, saved: &Saved, output: Output) -> anyho
 async fn snapshot(config: &Config) -> anyhow::Result<Arc<Snapshot>> {
     let inventory = cluster::open(config).await?;
     let has_failed =
-        || inventory.kinds().iter().any(|kind| kind.watch().is_some_and(|watch| watch.errors > 0));
-    while inventory.check_synced().is_err() && !has_failed() {
+        |kind: &KindStatus| kind.is_required() && kind.watch().is_some_and(|watch| watch.errors > 0);
+    while inventory.check_synced().is_err() && !inventory.kinds().iter().any(has_failed) {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     Ok(inventory.snapshot()?)
