@@ -99,7 +99,7 @@ fn pod(index: usize, nodes: usize, namespaces: &[Namespace]) -> Pod {
     let created = NOW - DAY - (ident::hash(&number.to_string()) % (20 * DAY as u64)) as i64;
     let service = format!("{}-{number}", SERVICES[number % SERVICES.len()]);
     let trains = number * PODS_PER_WORKLOAD / nodes < HELD_CARDS;
-    let finished = !trains && slot >= HELD_CARDS && number % 20 == 0;
+    let finished = !trains && slot >= HELD_CARDS && number.is_multiple_of(20);
     let workload = match number % 10 {
         _ if trains => {
             Workload::volcano_job(namespace, &format!("train-model-{number}"), QUEUES[number % 3], created)
@@ -114,13 +114,13 @@ fn pod(index: usize, nodes: usize, namespaces: &[Namespace]) -> Pod {
         .label("app.kubernetes.io/instance", &format!("{namespace}-{number}"))
         .label("app.kubernetes.io/managed-by", "Helm")
         .label("app.kubernetes.io/version", &format!("1.{}.0", number % 20))
-        .label("environment", if number % 4 == 0 { "staging" } else { "production" })
+        .label("environment", if number.is_multiple_of(4) { "staging" } else { "production" })
         .load(Load::wave(0.7, 0.25, 300.0))
         .pod(index % PODS_PER_WORKLOAD)
         .on(index % nodes)
         .holds((slot < HELD_CARDS).then_some(slot));
     pod.host = 2 + slot % 250;
-    pod.limits_cpu = number % 8 == 0;
+    pod.limits_cpu = number.is_multiple_of(8);
     if finished { pod.exits_after(600, 0) } else { pod }
 }
 
