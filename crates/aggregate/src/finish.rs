@@ -82,7 +82,7 @@ fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
                 let series = splicer.splice(sample.as_sample(), joined.added(), true);
                 for (rollup, inputs) in &mut ended.rollups {
                     if is_first.in_upstream && rollup.of == entry.family() {
-                        rollup.observe(&series, entry.value(), joined, None, inputs);
+                        rollup.observe(&series, || entry.value(), joined, None, inputs);
                     }
                 }
                 if is_first.in_scrape {

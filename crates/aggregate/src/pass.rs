@@ -230,7 +230,7 @@ impl Stages<'_> {
                 let series = self.whole_splicer.splice(sample, added, true);
                 for &index in rollups {
                     let (rollup, inputs) = &mut self.rollups[index];
-                    rollup.observe(&series, sample.value(), joined, family.bound_label(), inputs);
+                    rollup.observe(&series, || sample.value(), joined, family.bound_label(), inputs);
                 }
             }
         }

@@ -71,14 +71,14 @@ struct Input {
 }
 
 impl Rollup {
-    /// Takes one series of the rollup's family.
+    /// Takes one series of the rollup's family. Its value is read only if it passes the filters.
     ///
     /// `bound` is the family's `le` or `quantile`. Such a family is rolled up part by part, since a sum
     /// over buckets, counts and sums together would mean nothing.
     pub(crate) fn observe(
         &self,
         series: &Series<'_>,
-        value: f64,
+        value: impl FnOnce() -> f64,
         joined: Joined<'_>,
         bound: Option<&str>,
         inputs: &mut Inputs,
@@ -110,7 +110,7 @@ impl Rollup {
             inputs.bytes += key.len() + 64;
             inputs.groups.insert_full(key[..].into()).0
         });
-        inputs.series.push(Input { identity: series.identity(name), group, value });
+        inputs.series.push(Input { identity: series.identity(name), group, value: value() });
         inputs.bytes += size_of::<Input>() + BYTES_PER_IDENTITY;
     }
 
