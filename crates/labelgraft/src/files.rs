@@ -1,5 +1,6 @@
 //! Reads the files that people write.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
@@ -28,13 +29,22 @@ impl FileError {
 
 pub(crate) fn read_text(path: &Path) -> Result<String, FileError> {
     let bytes = std::fs::read(path).map_err(|error| FileError::unreadable(path, &error))?;
-    decode(path, &bytes)
+    decode(path, bytes)
 }
 
 /// The text of a file in UTF-8, or in the encoding that its byte order mark names. Its lines end with LF.
-pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, FileError> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let mut text = match text {
+        // An objects file can be large, so one that needs no change is not copied.
+        Cow::Borrowed(whole) if whole.len() == bytes.len() => {
+            String::from_utf8(bytes).expect("it was just decoded")
+        }
+        changed => changed.trim_start_matches('\u{feff}').to_owned(),
+    };
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
     if is_malformed {
         let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
         let cause = format!("it is not {}; save it as UTF-8", encoding.name());

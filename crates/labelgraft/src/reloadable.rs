@@ -18,7 +18,7 @@ impl FilesRead {
     pub(crate) fn text(&mut self, path: &Path) -> Result<String, FileError> {
         let bytes = std::fs::read(path);
         self.0.push((path.to_owned(), bytes.as_ref().ok().cloned()));
-        files::decode(path, &bytes.map_err(|error| FileError::unreadable(path, &error))?)
+        files::decode(path, bytes.map_err(|error| FileError::unreadable(path, &error))?)
     }
 
     /// Contents are compared, since Kubernetes updates a mounted file by swapping a link above it.

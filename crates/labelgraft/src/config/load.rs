@@ -93,6 +93,6 @@ impl ConfigSource {
 impl Config {
     /// Reads the bytes of a config file. The files that it names are not opened.
     pub fn parse(bytes: &[u8]) -> Result<Self, ConfigError> {
-        ConfigSource::default().parse(&files::decode(Path::new("config"), bytes)?)
+        ConfigSource::default().parse(&files::decode(Path::new("config"), bytes.to_vec())?)
     }
 }
