@@ -1,9 +1,9 @@
 //! Keeps a store of only those objects that others refer to, by asking for each one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use labelgraft_enrich::Reads;
+use labelgraft_enrich::{Reads, Text};
 use parking_lot::Mutex;
 
 use crate::backoff::Backoff;
@@ -24,9 +24,9 @@ pub(crate) struct NameReader<'a, K: Kind> {
 }
 
 /// What is known of the object that one reference names.
-struct Lookup<R> {
-    /// `None` where there is no such object, or it has not been read yet.
-    record: Option<R>,
+struct Lookup {
+    /// Its key in the store. `None` where there is no such object, or it has not been read yet.
+    key: Option<Text>,
     has_failed: bool,
     next_request: Instant,
     backoff: Backoff,
@@ -48,8 +48,8 @@ impl<K: Kind> NameReader<'_, K> {
     async fn round(
         &self,
         wanted: Vec<Reference>,
-        mut earlier: HashMap<Reference, Lookup<K::Record>>,
-    ) -> HashMap<Reference, Lookup<K::Record>> {
+        mut earlier: HashMap<Reference, Lookup>,
+    ) -> HashMap<Reference, Lookup> {
         let mut lookups = HashMap::new();
         for reference in wanted {
             let lookup = earlier.remove(&reference).unwrap_or_else(Lookup::new);
@@ -61,19 +61,19 @@ impl<K: Kind> NameReader<'_, K> {
         let has_news = !due.is_empty() || !self.status.lock().is_synced;
         self.ask_for(due).await;
 
-        let records = lookups.values().filter_map(|lookup| lookup.record.as_ref());
-        self.store.keep_only(&records.map(K::key).collect());
+        let found: HashSet<Text> = lookups.values().filter_map(|lookup| lookup.key.clone()).collect();
+        self.store.keep_only(&found);
         let mut status = self.status.lock();
         if lookups.values().any(|lookup| lookup.has_failed) {
             // One object that cannot be read must not hide all the others.
-            status.is_synced |= lookups.values().any(|lookup| lookup.record.is_some());
+            status.is_synced |= !found.is_empty();
         } else if has_news || !status.is_up {
             status.record_contact(K::RESOURCE.plural);
         }
         lookups
     }
 
-    async fn ask_for(&self, mut due: Vec<(&Reference, &mut Lookup<K::Record>)>) {
+    async fn ask_for(&self, mut due: Vec<(&Reference, &mut Lookup)>) {
         if due.is_empty() {
             return;
         }
@@ -89,8 +89,8 @@ impl<K: Kind> NameReader<'_, K> {
             match collection.get(&reference.namespace, &reference.name).await {
                 Ok(Some(object)) => {
                     let record = K::record(object, &self.reads);
-                    self.store.apply(record.clone());
-                    lookup.found(record);
+                    lookup.found(K::key(&record));
+                    self.store.apply(record);
                 }
                 Ok(None) => lookup.missing(),
                 Err(error) => {
@@ -106,20 +106,20 @@ impl<K: Kind> NameReader<'_, K> {
     }
 }
 
-impl<R> Lookup<R> {
+impl Lookup {
     fn new() -> Self {
-        Self { record: None, has_failed: false, next_request: Instant::now(), backoff: Backoff::new() }
+        Self { key: None, has_failed: false, next_request: Instant::now(), backoff: Backoff::new() }
     }
 
-    fn found(&mut self, record: R) {
-        *self = Self { record: Some(record), next_request: Instant::now() + REFRESH_INTERVAL, ..Self::new() };
+    fn found(&mut self, key: Text) {
+        *self = Self { key: Some(key), next_request: Instant::now() + REFRESH_INTERVAL, ..Self::new() };
     }
 
     /// An object that is missing may only be late.
     fn missing(&mut self) {
         self.next_request = Instant::now() + self.backoff.next();
         self.has_failed = false;
-        self.record = None;
+        self.key = None;
     }
 
     /// The last answer goes on being served.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::future::BoxFuture;
-use labelgraft_enrich::{Liveness, Snapshot};
+use labelgraft_enrich::Snapshot;
 use parking_lot::Mutex;
 
 use crate::by_name::NameReader;
-use crate::kind::{ApiResource, Kind, OnNode, Reference};
+use crate::kind::{ApiResource, Kind, OnNode, Reference, live};
 use crate::store::Store;
 use crate::watch::Watcher;
 use crate::{Api, Manifests, Scope, WatchStatus};
@@ -101,9 +101,7 @@ impl<K: Kind> AnyCache for Cache<K> {
     }
 
     fn references(&self, to: &ApiResource) -> Vec<Reference> {
-        let records = self.store.records();
-        let live = records.iter().filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)));
-        live.flat_map(|(record, _)| K::references(record, to)).collect()
+        live(self.store.records()).flat_map(|record| K::references(&record, to)).collect()
     }
 
     fn index(&self, snapshot: &mut Snapshot) {

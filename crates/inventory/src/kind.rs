@@ -34,6 +34,17 @@ pub(crate) trait Kind: Sized + 'static {
     fn references(_record: &Self::Record, _to: &ApiResource) -> Vec<Reference> {
         Vec::new()
     }
+
+    /// Is told when a proxy on one node has listed no object of this kind. For most kinds that is normal.
+    fn none_on_node(_node: &str) {}
+}
+
+/// The records of the objects that still exist.
+pub(crate) fn live<R>(records: Vec<(R, Liveness)>) -> impl Iterator<Item = R> {
+    records
+        .into_iter()
+        .filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)))
+        .map(|(record, _)| record)
 }
 
 /// An object of one kind, as it is decoded.
@@ -67,6 +78,17 @@ impl ApiResource {
     /// A required kind of the core group.
     pub(crate) const fn core(kind: &'static str, plural: &'static str) -> Self {
         Self { group: "", versions: &["v1"], kind, plural, is_required: true }
+    }
+
+    /// An optional kind of dynamic resource allocation.
+    pub(crate) const fn dra(kind: &'static str, plural: &'static str) -> Self {
+        Self {
+            group: "resource.k8s.io",
+            versions: &["v1", "v1beta2", "v1beta1"],
+            kind,
+            plural,
+            is_required: false,
+        }
     }
 
     /// Whether an object of a file is of this kind. One that leaves out its `apiVersion` can be.

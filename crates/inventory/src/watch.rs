@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
-use tracing::{info, warn};
+use tracing::info;
 
 use crate::api::{Cause, Change, Collection};
 use crate::backoff::Backoff;
@@ -60,10 +60,8 @@ impl<K: Kind> Watcher<'_, K> {
 
         let (objects, _) = self.store.count();
         info!(objects, "listed {}", K::RESOURCE.plural);
-        if let (Some(node), OnNode::Selected { field: "metadata.name", .. }, 0) =
-            (&self.scope.node, K::ON_NODE, objects)
-        {
-            warn!("kubernetes.node is {node:?}, and the cluster has no node of that name");
+        if let (Some(node), 0) = (&self.scope.node, objects) {
+            K::none_on_node(node);
         }
         let mut status = self.status.lock();
         status.last_contact = Some(SystemTime::now());

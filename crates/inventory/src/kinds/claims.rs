@@ -6,7 +6,7 @@ use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
 use labelgraft_ledger::dra::{Claim, ClaimIndex, DeviceName};
 use serde::Deserialize;
 
-use crate::kind::{ApiResource, Kind, Object, OnNode};
+use crate::kind::{ApiResource, Kind, Object, OnNode, live};
 use crate::wire::{Many, Scalar, Unread};
 
 pub(crate) struct Claims;
@@ -35,13 +35,7 @@ struct AllocatedDevice {
 }
 
 impl Kind for Claims {
-    const RESOURCE: ApiResource = ApiResource {
-        group: "resource.k8s.io",
-        versions: &["v1", "v1beta2", "v1beta1"],
-        kind: "ResourceClaim",
-        plural: "resourceclaims",
-        is_required: false,
-    };
+    const RESOURCE: ApiResource = ApiResource::dra("ResourceClaim", "resourceclaims");
     // No field selector finds the claims of one node.
     const ON_NODE: OnNode<Self> = OnNode::ByName;
 
@@ -66,7 +60,6 @@ impl Kind for Claims {
     }
 
     fn index(records: Vec<(Arc<Claim>, Liveness)>, snapshot: &mut Snapshot) {
-        let live = records.into_iter().filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)));
-        snapshot.set_index(ClaimIndex::new(live.map(|(claim, _)| claim)));
+        snapshot.set_index(ClaimIndex::new(live(records)));
     }
 }

@@ -53,4 +53,8 @@ impl Kind for Nodes {
     fn index(records: Vec<(Arc<Node>, Liveness)>, snapshot: &mut Snapshot) {
         snapshot.set_nodes(records.into_iter().map(|(node, _)| node));
     }
+
+    fn none_on_node(node: &str) {
+        tracing::warn!("kubernetes.node is {node:?}, and the cluster has no node of that name");
+    }
 }

@@ -6,7 +6,7 @@ use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
 use labelgraft_ledger::dra::{Slice, SliceIndex};
 use serde::Deserialize;
 
-use crate::kind::{ApiResource, Kind, Object, OnNode};
+use crate::kind::{ApiResource, Kind, Object, OnNode, live};
 use crate::wire::{Many, Scalar, Unread, or_default};
 
 pub(crate) struct Slices;
@@ -54,13 +54,7 @@ struct Attribute {
 }
 
 impl Kind for Slices {
-    const RESOURCE: ApiResource = ApiResource {
-        group: "resource.k8s.io",
-        versions: &["v1", "v1beta2", "v1beta1"],
-        kind: "ResourceSlice",
-        plural: "resourceslices",
-        is_required: false,
-    };
+    const RESOURCE: ApiResource = ApiResource::dra("ResourceSlice", "resourceslices");
     const ON_NODE: OnNode<Self> =
         OnNode::Selected { field: "spec.nodeName", value: |slice| &slice.spec.node_name };
 
@@ -89,7 +83,6 @@ impl Kind for Slices {
     }
 
     fn index(records: Vec<(Arc<Slice>, Liveness)>, snapshot: &mut Snapshot) {
-        let live = records.into_iter().filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)));
-        snapshot.set_index(SliceIndex::new(live.map(|(slice, _)| slice)));
+        snapshot.set_index(SliceIndex::new(live(records)));
     }
 }
