@@ -56,7 +56,7 @@ enum Output {
     Kept(Families),
 }
 
-/// Where the samples of the current shape go.
+/// Where the samples of the current name go.
 #[derive(Default)]
 struct Route {
     serving: Serving,
@@ -235,7 +235,7 @@ impl Stages<'_> {
 
     #[inline]
     fn take_sample(&mut self, family: &Family, sample: Sample<'_>, out: &mut Vec<u8>) -> Next {
-        if !sample.repeats_shape() {
+        if !sample.repeats_name() {
             self.route = self.route(family, sample.name());
         }
         let Route { serving, enrich, ref rollups } = self.route;

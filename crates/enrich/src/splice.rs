@@ -105,10 +105,11 @@ impl<'s> Splicer<'s> {
     fn plan(&mut self, sample: Sample<'_>) {
         self.edits.actions.clear();
         self.contested.clear();
-        for (place, label) in sample.labels().enumerate() {
-            let action = if self.drops(label.name) { Action::Remove } else { Action::Keep };
+        for place in 0..sample.labels().len() {
+            let name = sample.label(place).name;
+            let action = if self.drops(name) { Action::Remove } else { Action::Keep };
             self.edits.actions.push(action);
-            if action == Action::Keep && self.policy.may_add(label.name) {
+            if action == Action::Keep && self.policy.may_add(name) {
                 self.contested.push(place);
             }
         }

@@ -14,7 +14,7 @@ pub fn is_metric_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| is_word(c) || c == ':')
 }
 
-pub(crate) fn is_word(c: char) -> bool {
+pub(crate) const fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 

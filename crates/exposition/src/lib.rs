@@ -25,6 +25,7 @@ mod error;
 mod escape;
 mod family;
 mod grammar;
+mod layout;
 mod lines;
 mod metadata;
 mod number;

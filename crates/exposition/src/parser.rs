@@ -89,8 +89,8 @@ struct Reader {
     error_if_no_sample: Option<BodyError>,
 }
 
-/// The last sample that was read, as a pattern for the next line. Only a line of another shape goes
-/// through the grammar.
+/// The last sample that was read, as a pattern for the next line. Only a line of another name or an unusual
+/// spelling goes through the grammar.
 struct Model {
     sample: SampleBuf,
     family: usize,

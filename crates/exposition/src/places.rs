@@ -11,8 +11,15 @@ pub struct Places(SmallVec<[usize; 2]>);
 
 impl Places {
     /// The places in `sample` of those of `names` that it has.
+    #[inline]
     pub fn find(sample: Sample<'_>, names: &[impl AsRef<str>]) -> Self {
-        Self(names.iter().filter_map(|name| sample.place_of(name.as_ref())).collect())
+        let mut places = SmallVec::new();
+        for name in names {
+            if let Some(place) = sample.place_of(name.as_ref()) {
+                places.push(place);
+            }
+        }
+        Self(places)
     }
 
     /// How many of a sample's first labels it takes to have all of these.

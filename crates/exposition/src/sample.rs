@@ -1,6 +1,6 @@
 //! A sample in its strict spelling, `name{a="b",c="d"} value timestamp`, with the place of each part.
 
-use crate::grammar::next_quote_or_backslash;
+use crate::layout::{Layout, Span};
 use crate::number;
 use crate::scan::common_prefix;
 
@@ -22,40 +22,23 @@ impl Label<'_> {
     }
 }
 
-/// Where a label's value is in its line. The name stands before it, after the label before.
-#[derive(Clone, Copy, Debug)]
-struct Span {
-    start: usize,
-    end: usize,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Layout {
-    name_end: usize,
-    values: Vec<Span>,
-}
-
-impl Layout {
-    /// Where the last label's closing quote, or else the metric's name, ends.
-    #[inline]
-    fn labels_end(&self) -> usize {
-        self.values.last().map_or(self.name_end, |span| span.end + 1)
-    }
-
-    /// Where the blank before the sample's value is.
-    #[inline]
-    fn series_end(&self) -> usize {
-        self.labels_end() + usize::from(!self.values.is_empty())
-    }
-}
-
 /// One sample, borrowed from the body.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample<'a> {
     line: &'a str,
     layout: &'a Layout,
-    /// Where it repeats the shape of the sample before: how many of its first labels have not changed.
-    unchanged: Option<usize>,
+    repeats: Repeats,
+}
+
+/// What a sample is known to have in common with the one before it.
+#[derive(Clone, Copy, Debug)]
+enum Repeats {
+    Nothing,
+    Name,
+    /// The name and the label names. Its first `unchanged` labels have their last values too.
+    Shape {
+        unchanged: usize,
+    },
 }
 
 impl<'a> Sample<'a> {
@@ -71,17 +54,23 @@ impl<'a> Sample<'a> {
         &self.line[..self.layout.name_end]
     }
 
+    /// True only where the sample before this one had the same name.
+    #[inline]
+    pub fn repeats_name(&self) -> bool {
+        !matches!(self.repeats, Repeats::Nothing)
+    }
+
     /// True only where the sample before this one had the same name and the same label names in the
     /// same order, so that whatever was worked out from those still holds.
     #[inline]
     pub fn repeats_shape(&self) -> bool {
-        self.unchanged.is_some()
+        matches!(self.repeats, Repeats::Shape { .. })
     }
 
     /// True only where the shape is repeated, and the first `count` labels have their last values too.
     #[inline]
     pub fn repeats_labels(&self, count: usize) -> bool {
-        self.unchanged.is_some_and(|unchanged| unchanged >= count)
+        matches!(self.repeats, Repeats::Shape { unchanged } if unchanged >= count)
     }
 
     /// Its labels, in the order of the line.
@@ -107,13 +96,9 @@ impl<'a> Sample<'a> {
     }
 
     /// The index of the label `name`.
+    #[inline]
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        let mut name_start = self.layout.name_end + 1;
-        self.layout.values.iter().position(|value| {
-            // After a value come its quote and a comma.
-            let own = std::mem::replace(&mut name_start, value.end + 2)..value.start - 2;
-            own.len() == name.len() && self.line.as_bytes()[own] == *name.as_bytes()
-        })
+        self.layout.place_of(self.line.as_bytes(), name.as_bytes())
     }
 
     /// The line up to where a further label would go: `name{a="b"`, or `name` alone.
@@ -166,47 +151,26 @@ impl SampleBuf {
 
     /// The sample, borrowed.
     pub fn as_sample(&self) -> Sample<'_> {
-        Sample { line: &self.line, layout: &self.layout, unchanged: None }
+        Sample { line: &self.line, layout: &self.layout, repeats: Repeats::Nothing }
     }
 
     /// Whether `line` starts as this sample does, up to the character after the name.
     #[inline]
     pub(crate) fn shares_name_with(&self, line: &str) -> bool {
-        line.as_bytes().starts_with(&self.line.as_bytes()[..=self.layout.name_end])
+        common_prefix(line.as_bytes(), self.line.as_bytes()) > self.layout.name_end
     }
 
-    /// Becomes `line` if that is this very sample with other numbers and label values, none of the new
-    /// values escaped. Most lines of a body are such. The numbers are not checked, and after `None` this
-    /// sample is of no further use.
+    /// Becomes `line` if that has this sample's name and needs no respelling, as most lines of a body do.
+    /// The numbers are not checked, and after `None` this sample is of no further use.
     #[inline]
     pub(crate) fn follow<'a>(&'a mut self, line: &'a str) -> Option<Sample<'a>> {
-        let before = self.line.as_bytes();
-        let bytes = line.as_bytes();
-        let series_end = self.layout.series_end();
-        let mut unchanged = self.layout.values.len();
-        // The lines agree up to `same_until` in the old one, which is `shift` further on in the new.
-        let mut same_until = common_prefix(before, bytes);
-        let mut shift = 0;
-        for (index, span) in self.layout.values.iter_mut().enumerate() {
-            let old = *span;
-            span.start = old.start.wrapping_add(shift);
-            if same_until <= old.end {
-                if same_until < old.start {
-                    return None;
-                }
-                // A backslash stops the search too, and then fails to be the quote that must follow.
-                let end = span.start + next_quote_or_backslash(&bytes[span.start..])?;
-                same_until = old.end + common_prefix(&before[old.end..], &bytes[end..]);
-                shift = end.wrapping_sub(old.end);
-                unchanged = unchanged.min(index);
-            }
-            span.end = old.end.wrapping_add(shift);
-        }
-        if same_until <= series_end {
-            return None;
-        }
+        let repeats = match self.layout.move_values(self.line.as_bytes(), line.as_bytes()) {
+            Some(unchanged) => Repeats::Shape { unchanged },
+            None if self.shares_name_with(line) && self.layout.read_labels(line.as_bytes()) => Repeats::Name,
+            None => return None,
+        };
         self.line.clear();
         self.line.push_str(line);
-        Some(Sample { line, layout: &self.layout, unchanged: Some(unchanged) })
+        Some(Sample { line, layout: &self.layout, repeats })
     }
 }

@@ -151,6 +151,30 @@ fn families_have_a_ceiling() {
 }
 
 #[test]
+fn a_sample_says_what_it_repeats_of_the_one_before() {
+    let mut seen = Vec::new();
+    let mut sink = |event: Event<'_>| {
+        if let Event::Sample(_, sample) = event {
+            let labels =
+                Vec::from_iter(sample.labels().map(|label| format!("{}{}", label.name, label.value)));
+            seen.push((labels.join(" "), sample.repeats_name(), sample.repeats_shape()));
+        }
+        Next::Continue
+    };
+    let body =
+        b"a{b=\"1\"} 1\na{b=\"2\"} 1\na{c=\"3\",b=\"2\"} 1\na{c=\"\",b=\"4\"} 1\nz{c=\"\",b=\"4\"} 1\n";
+    Parser::new(Text, LINE_LIMIT).feed(body, &mut sink).unwrap();
+    let expected = [
+        ("b1", false, false),
+        ("b2", true, true),
+        ("c3 b2", true, false),
+        ("c b4", true, true),
+        ("c b4", false, false),
+    ];
+    assert_eq!(seen, expected.map(|(labels, name, shape)| (labels.to_owned(), name, shape)));
+}
+
+#[test]
 fn skipping_ends_with_the_name() {
     let mut seen = Vec::new();
     let mut sink = |event: Event<'_>| {
@@ -180,10 +204,13 @@ fn neighbours() -> impl Strategy<Value = Vec<String>> {
     let value = || prop_oneof![4 => "(0123456789abcde){0,2}[xé]{0,2}", 1 => r#"x{0,18}(\\[n"t\\]|"|\\)x?"#];
     let number = prop_oneof![4 => r"[0-9]{1,2}(\.5)?(e\+09)?( 1)?", 1 => r"[1e+. x]{0,5}"];
     let name = || prop_oneof![9 => Just("b"), 1 => Just("bb")];
-    let line =
-        (name(), name(), value(), value(), number).prop_map(|(metric, label, first, second, number)| {
-            format!("{metric}{{a=\"{first}\",{label}=\"{second}\"}} {number}")
-        });
+    let label = prop_oneof![6 => name().prop_map(|name| format!(",{name}=")), 2 => r#",(a|__name__|[c1:é "\\]{0,2})=?"#];
+    let end = prop_oneof![6 => Just("} ".to_owned()), 2 => r#"(,[bc]="x")?[,} ]{0,3}"#];
+    let line = (name(), label, value(), value(), end, number).prop_map(
+        |(metric, label, first, second, end, number)| {
+            format!("{metric}{{a=\"{first}\"{label}\"{second}\"{end}{number}")
+        },
+    );
     proptest::collection::vec(line, 2..12)
 }
 
