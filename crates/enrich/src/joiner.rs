@@ -148,7 +148,7 @@ impl<'s> Joiner<'s> {
                 self.limited.values_cut += 1;
             }
         }
-        self.memo.make_room(self.snapshot.len());
+        self.memo.make_room(self.snapshot.live_len(), self.longest_labels);
         self.memo.insert(subject, found, &objects, &labels);
         self.longest_labels = self.longest_labels.max(self.current().added().text.len());
     }
@@ -175,5 +175,38 @@ impl<'s> Joiner<'s> {
             }
         }
         (self.snapshot, first)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::{Kind, List, Liveness};
+
+    /// Each pod's one value is cut, which is counted each time that its labels are rendered.
+    #[test]
+    fn a_pod_is_joined_once_however_long_its_labels_and_in_any_order() {
+        let mut policy = Policy { max_value_bytes: 8000, ..Policy::default() };
+        policy.allow.add(List::PodLabels, ["note"]);
+        let names = Vec::from_iter((0..500).map(|number| format!("pod-{number}")));
+        let pod = |name: &String| {
+            let mut pod =
+                Pod { namespace: "n".into(), name: name.into(), uid: name.into(), ..Pod::default() };
+            pod.metadata.labels = [("note", name.repeat(2000))].into_iter().collect();
+            (Arc::new(pod), Liveness::Live(0))
+        };
+        let snapshot = Snapshot::new(names.iter().map(pod), [], []);
+        let join = Join::of(Kind::Generic);
+        let mut joiner = Joiner::new(&snapshot, &policy, &join, None);
+
+        for stride in [1, 1, 7, 1, 499] {
+            for name in (0..500).map(|turn| &names[turn * stride % 500]) {
+                let joined = joiner.join(&Subject { namespace: "n", pod: name, ..Subject::default() });
+                assert!(joined.added().text.starts_with(&format!(",pod_label_note=\"{name}{name}")));
+            }
+        }
+        assert_eq!(joiner.limited().values_cut, 500);
     }
 }

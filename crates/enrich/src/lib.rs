@@ -43,6 +43,7 @@ mod later;
 mod memo;
 mod pattern;
 mod policy;
+mod prefetch;
 mod reads;
 mod records;
 mod released;

@@ -6,16 +6,19 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::added::Cut;
-use crate::{Added, Graft, Namespace, Node, Objects, Outcome, Pod, Subject};
+use crate::{Added, Graft, Namespace, Node, Objects, Outcome, Pod, Subject, prefetch};
 
-/// The memo is emptied when it outgrows the cluster by this measure, as it does under a body of
-/// made-up names. That costs time only: the snapshot gives the same answers again.
+/// The memo is emptied when it outgrows the cluster, as it does under a body of made-up names. That costs
+/// time only: the snapshot gives the same answers again. Each object may take this much beside its labels.
 const BYTES_PER_OBJECT: usize = 2048;
 const MIN_BYTES: usize = 1 << 20;
 const MAX_BYTES: usize = 1 << 30;
 
 /// A body with this many subjects is taken to name every object of the cluster.
 const CLUSTER_WIDE: usize = 1024;
+
+/// About the length of an entry's text, with typical labels.
+const TYPICAL_TEXT_BYTES: usize = 384;
 
 /// The numbers of an entry's parts of text. The five parts of its subject come first.
 const NODE_NAME: usize = 5;
@@ -87,6 +90,8 @@ struct Entry<'s> {
     /// Its labels are those from `first_cut` up to `end_cut` in [`Memo::cuts`].
     first_cut: u32,
     end_cut: u32,
+    /// Of its subject.
+    hash: u32,
     found: Found<'s>,
 }
 
@@ -111,12 +116,14 @@ pub(crate) struct Memo<'s> {
     hasher: RandomState,
     /// The index of the entry that was found or inserted last.
     current: usize,
+    /// Whether the last entry that was looked up in the table was out of turn.
+    is_shuffled: bool,
 }
 
-/// An entry's index, and the hash of its subject.
+/// An entry's index, and where its text starts, so that both can be fetched at once.
 struct Slot {
     index: u32,
-    hash: u32,
+    start: u32,
 }
 
 impl<'s> Memo<'s> {
@@ -129,27 +136,36 @@ impl<'s> Memo<'s> {
     /// Makes the subject's entry the current one, and tells whether it has one.
     #[inline]
     pub(crate) fn select(&mut self, subject: &Subject<'_>) -> bool {
-        let Some(index) = self.find(subject) else { return false };
-        self.current = index;
+        // Where families list their objects in one order, the subject is mostly the one that came next before.
+        let next = self.current + 1;
+        if !self.is_shuffled && self.is_for(next, subject) {
+            self.current = next;
+        } else if !self.is_for(self.current, subject) {
+            let Some(index) = self.find(subject) else { return false };
+            self.is_shuffled = index != next;
+            self.current = index;
+        }
         true
     }
 
     #[inline]
-    fn find(&self, subject: &Subject<'_>) -> Option<usize> {
-        let is_for =
-            |index: usize| self.entries.get(index).is_some_and(|entry| entry.is_for(&self.text, subject));
-        // Families list their objects in one order, so the subject is mostly the one that came next before.
-        [self.current + 1, self.current].into_iter().find(|&index| is_for(index)).or_else(|| {
-            let hash = self.hasher.hash_one(subject) as u32;
-            let slot =
-                self.table.find(widen(hash), |slot| slot.hash == hash && is_for(slot.index as usize))?;
-            Some(slot.index as usize)
-        })
+    fn is_for(&self, index: usize, subject: &Subject<'_>) -> bool {
+        self.entries.get(index).is_some_and(|entry| entry.is_for(&self.text, subject))
     }
 
-    /// Prepares for one more entry, in a cluster of this many objects.
-    pub(crate) fn make_room(&mut self, objects: usize) {
-        let limit = (objects * BYTES_PER_OBJECT).clamp(MIN_BYTES, MAX_BYTES);
+    fn find(&self, subject: &Subject<'_>) -> Option<usize> {
+        let hash = self.hasher.hash_one(subject) as u32;
+        let slot = self.table.find(widen(hash), |slot| {
+            let text = &self.text.as_bytes()[slot.start as usize..];
+            prefetch::text(&text[..text.len().min(TYPICAL_TEXT_BYTES)]);
+            self.is_for(slot.index as usize, subject)
+        })?;
+        Some(slot.index as usize)
+    }
+
+    /// Prepares for one more entry, in a cluster of this many objects whose labels take at most so many bytes.
+    pub(crate) fn make_room(&mut self, objects: usize, label_bytes: usize) {
+        let limit = (objects * (BYTES_PER_OBJECT + label_bytes)).clamp(MIN_BYTES, MAX_BYTES);
         if self.bytes() > limit {
             *self = Self::default();
         } else if self.entries.len() == CLUSTER_WIDE {
@@ -181,10 +197,10 @@ impl<'s> Memo<'s> {
         bounds[PARTS] = self.text.len() as u32;
 
         self.current = self.entries.len();
-        self.entries.push(Entry { bounds, first_cut, end_cut: self.cuts.len() as u32, found });
         let hash = self.hasher.hash_one(subject) as u32;
-        let slot = Slot { index: self.current as u32, hash };
-        self.table.insert_unique(widen(hash), slot, |slot| widen(slot.hash));
+        self.entries.push(Entry { bounds, first_cut, end_cut: self.cuts.len() as u32, hash, found });
+        let slot = Slot { index: self.current as u32, start: bounds[0] };
+        self.table.insert_unique(widen(hash), slot, |slot| widen(self.entries[slot.index as usize].hash));
     }
 
     /// Frees all entries but the current one, which the next sample may share.
@@ -195,7 +211,7 @@ impl<'s> Memo<'s> {
         let bounds = entry.bounds.map(|bound| bound - start);
         *self = Self {
             text: self.text[start as usize..entry.bounds[PARTS] as usize].to_owned(),
-            entries: vec![Entry { bounds, first_cut: 0, end_cut: cuts.len() as u32, found: entry.found }],
+            entries: vec![Entry { bounds, first_cut: 0, end_cut: cuts.len() as u32, ..*entry }],
             cuts,
             ..Self::default()
         };

@@ -71,7 +71,7 @@ impl Policy {
 
     fn grafts_of<'a>(&'a self, evaluation: &Evaluation<'a>) -> Vec<Graft<'a>> {
         let objects = evaluation.objects();
-        let mut grafts = Vec::with_capacity(16);
+        let mut grafts = Vec::with_capacity(10);
         for &list in List::VARIANTS {
             for (key, value) in list.entries(objects).into_iter().flat_map(|entries| entries.iter()) {
                 if let Some(name) = self.allow.label_name(list, key) {

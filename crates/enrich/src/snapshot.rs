@@ -10,7 +10,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::controllers::Controllers;
-use crate::{Controller, ControllerRef, Namespace, Node, Pod, Text};
+use crate::{Controller, ControllerRef, Namespace, Node, Pod, Text, prefetch};
 
 /// Whether an object exists, with its place in the order of events. Of several pods with one name, the
 /// one with the greatest `Liveness` joins.
@@ -106,7 +106,11 @@ impl Snapshot {
 
     pub(crate) fn pod_by_uid(&self, uid: &str) -> Option<&Pod> {
         let pods = &self.pods;
-        pods.by_uid.find(pods.hasher.hash_one(uid), |pod| pod.uid == uid).map(|pod| &**pod)
+        let has_uid = |pod: &Arc<Pod>| {
+            prefetch::pod(pod);
+            pod.uid == uid
+        };
+        pods.by_uid.find(pods.hasher.hash_one(uid), has_uid).map(|pod| &**pod)
     }
 
     /// The live pod of this name, else the last deleted one, among those bound to `node` if that is given.
@@ -148,11 +152,18 @@ impl Snapshot {
     pub(crate) fn len(&self) -> usize {
         self.pods.all.len() + self.nodes.len() + self.namespaces.len()
     }
+
+    /// The same without the deleted pods, of which an exporter names few.
+    pub(crate) fn live_len(&self) -> usize {
+        self.len() - self.pods.deleted
+    }
 }
 
 #[derive(Debug, Default)]
 struct PodIndex {
     all: Vec<(Arc<Pod>, Liveness)>,
+    /// How many of them are deleted.
+    deleted: usize,
     hasher: RandomState,
     by_uid: HashTable<Arc<Pod>>,
     /// Places in `all`, hashed by namespace and name. One name may be here several times.
@@ -183,7 +194,8 @@ impl PodIndex {
         for users in gpu_users_by_node.values_mut() {
             users.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         }
-        Self { all, hasher, by_uid, by_name, gpu_users_by_node }
+        let deleted = all.iter().filter(|(_, liveness)| matches!(liveness, Liveness::Deleted(_))).count();
+        Self { all, deleted, hasher, by_uid, by_name, gpu_users_by_node }
     }
 
     fn named(&self, namespace: &str, name: &str) -> impl Iterator<Item = &(Arc<Pod>, Liveness)> {
