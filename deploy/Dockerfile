@@ -1,8 +1,10 @@
 # From the top of the repository: docker build -f deploy/Dockerfile -t labelgraft .
 FROM rust:1.95-slim-trixie AS build
+# For ISA-L, the gzip encoder of the feature `isal`.
+RUN apt-get update && apt-get install --yes --no-install-recommends autoconf automake libtool make nasm
 WORKDIR /src
 COPY . .
-RUN cargo build --profile dist --locked -p labelgraft
+RUN cargo build --profile dist --locked -p labelgraft --features isal
 RUN deploy/image-root target/dist/labelgraft /image
 
 # No base image: the binary, the libraries that it links and CA certificates.

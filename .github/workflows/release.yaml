@@ -74,7 +74,8 @@ jobs:
       ARCHIVE: labelgraft-${{ needs.names.outputs.version }}-linux-${{ matrix.arch }}.tar.gz
     steps:
       - uses: actions/checkout@v5
-      - run: cargo build --profile dist --locked --package labelgraft
+      - run: apt-get update && apt-get install --yes --no-install-recommends nasm
+      - run: cargo build --profile dist --locked --package labelgraft --features isal
       - run: tar --create --gzip --file "$ARCHIVE" LICENSE --directory target/dist labelgraft
       - uses: actions/upload-artifact@v4
         with:

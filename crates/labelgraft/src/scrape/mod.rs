@@ -3,6 +3,7 @@
 mod clock;
 mod error;
 mod fan_out;
+mod gzip;
 mod later;
 mod output;
 mod request;

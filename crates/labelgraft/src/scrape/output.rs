@@ -1,24 +1,19 @@
 //! The way from a scrape's worker to its scraper: compression, the hold-back, and a short channel.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::mpsc;
 
 use super::error::ScrapeError;
+use super::gzip::Gzip;
 use crate::memory::{Charge, MemoryBudget};
 use crate::upstream::CHUNK_BYTES;
 
 /// Nothing is sent before this much text, so that a small scrape always gets a true status.
 /// Later parts are as large, since each one wakes the server's thread.
 pub(crate) const HOLD_BACK: usize = 1 << 20;
-
-/// The state of a gzip encoder.
-const ENCODER_BYTES: usize = 400 << 10;
 
 pub(crate) enum Message {
     Part(Bytes),
@@ -34,7 +29,7 @@ pub(super) struct Output {
     /// The pipeline appends here.
     pub text: Vec<u8>,
     wants_gzip: bool,
-    gzip: Option<GzEncoder<Vec<u8>>>,
+    gzip: Option<Gzip>,
     /// The text that went into `gzip` since the last part.
     compressed: usize,
     sender: mpsc::Sender<Message>,
@@ -69,7 +64,7 @@ impl Output {
 
     /// About how many bytes it holds that are not yet a part.
     pub(super) fn memory(&self) -> usize {
-        self.text.len() + self.gzip.as_ref().map_or(0, |gzip| ENCODER_BYTES + gzip.get_ref().len())
+        self.text.len() + self.gzip.as_ref().map_or(0, Gzip::memory)
     }
 
     /// Sends a part if there is enough for one. It waits while the scraper is behind.
@@ -79,7 +74,7 @@ impl Output {
             return Ok(());
         }
         self.compressed = 0;
-        let buffer = self.gzip.as_mut().map_or(&mut self.text, GzEncoder::get_mut);
+        let buffer = self.gzip.as_mut().map_or(&mut self.text, Gzip::output);
         let part = std::mem::replace(buffer, Vec::with_capacity(buffer.capacity().min(2 * HOLD_BACK)));
         self.sender.send(Message::Part(self.count(part))).await.map_err(|_| ScraperLeft)
     }
@@ -99,7 +94,7 @@ impl Output {
     pub(super) async fn finish(mut self) {
         self.compress();
         let last = match self.gzip.take() {
-            Some(gzip) => gzip.finish().expect("a Vec takes every write"),
+            Some(gzip) => gzip.finish(),
             None => std::mem::take(&mut self.text),
         };
         if self.sender.send(Message::Last(self.count(last))).await.is_ok() {
@@ -120,8 +115,7 @@ impl Output {
     /// The encoder's state is large, and a scrape that waits in the queue has none.
     fn compress(&mut self) {
         if self.wants_gzip {
-            let gzip = self.gzip.get_or_insert_with(|| GzEncoder::new(Vec::new(), Compression::fast()));
-            gzip.write_all(&self.text).expect("a Vec takes every write");
+            self.gzip.get_or_insert_with(Gzip::new).write(&self.text);
             self.compressed += self.text.len();
             self.text.clear();
         }
