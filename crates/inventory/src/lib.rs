@@ -18,6 +18,7 @@ mod api;
 mod backoff;
 mod by_name;
 mod cache;
+mod deletions;
 mod inventory;
 mod kind;
 mod kinds;

@@ -1,22 +1,22 @@
 //! The records of one kind, with the deleted ones that are still within their grace.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Instant;
 
-use dashmap::{DashMap, Entry};
+use dashmap::DashMap;
 use labelgraft_enrich::{Liveness, Text};
 use parking_lot::Mutex;
 
+use crate::deletions::Deletions;
 use crate::kind::Kind;
 
-/// What a deleted record takes in the store and in a snapshot, beside its own memory.
-const BYTES_PER_DELETION: usize = 256;
-
 pub(crate) struct Store<K: Kind> {
+    /// The live records.
     slots: DashMap<Text, Slot<K::Record>>,
-    /// It is locked before any slot is.
-    deletions: Mutex<Deletions>,
+    /// It is locked before any slot is, and for as long as a key is added to `slots` or removed. So its holder
+    /// sees each key in one of the two at most.
+    deletions: Mutex<Deletions<K>>,
     /// The most memory that deleted records may take. Past it, the oldest lose the rest of their grace.
     deleted_limit: usize,
     /// Goes up after each change, and so also orders them.
@@ -30,22 +30,6 @@ struct Slot<R> {
     liveness: Liveness,
     /// The last [`Store::listing`] during or after which the object was seen.
     listing: u64,
-}
-
-/// The deleted records, in the order of their deletion. They are forgotten in that order too, or a name
-/// would go back to an earlier object.
-#[derive(Default)]
-struct Deletions {
-    queue: VecDeque<Deletion>,
-    bytes: usize,
-}
-
-struct Deletion {
-    key: Text,
-    /// What the slot has, unless an object of the same key has come since.
-    liveness: Liveness,
-    at: Instant,
-    bytes: usize,
 }
 
 impl<K: Kind> Store<K> {
@@ -70,20 +54,18 @@ impl<K: Kind> Store<K> {
             return self.forget(&record);
         }
         let listing = self.listing.load(SeqCst);
-        let liveness = Liveness::Live(self.version());
-        match self.slots.entry(K::key(&record)) {
-            Entry::Occupied(mut slot) if is_live(slot.get().liveness) => {
-                let slot = slot.get_mut();
-                slot.listing = listing;
-                // Most updates touch nothing that is kept, and need no new snapshot.
-                if slot.record == record {
-                    return;
-                }
-                slot.record = record;
+        let key = K::key(&record);
+        if let Some(mut slot) = self.slots.get_mut(&key) {
+            slot.listing = listing;
+            // Most updates touch nothing that is kept, and need no new snapshot.
+            if slot.record == record {
+                return;
             }
-            entry => {
-                entry.insert(Slot { record, liveness, listing });
-            }
+            slot.record = record;
+        } else {
+            let mut deletions = self.deletions.lock();
+            deletions.remove(&key);
+            self.slots.insert(key, Slot { record, liveness: Liveness::Live(self.version()), listing });
         }
         self.version.fetch_add(1, SeqCst);
     }
@@ -98,22 +80,20 @@ impl<K: Kind> Store<K> {
 
     /// Drops whatever is kept under a record's key, with no grace.
     fn forget(&self, record: &K::Record) {
-        if self.slots.remove(&K::key(record)).is_some() {
+        let key = K::key(record);
+        let mut deletions = self.deletions.lock();
+        if self.slots.remove(&key).is_some() || deletions.remove(&key) {
             self.version.fetch_add(1, SeqCst);
         }
     }
 
-    fn delete_at(&self, at: Instant, record: K::Record, deletions: &mut Deletions) {
-        let key = K::key(&record);
-        let liveness = Liveness::Deleted(self.version());
-        let bytes = K::memory(&record) + BYTES_PER_DELETION;
-        self.slots.insert(key.clone(), Slot { record, liveness, listing: 0 });
-        self.version.fetch_add(1, SeqCst);
-        deletions.queue.push_back(Deletion { key, liveness, at, bytes });
-        deletions.bytes += bytes;
-        while deletions.bytes > self.deleted_limit {
-            self.forget_oldest(deletions);
+    fn delete_at(&self, at: Instant, record: K::Record, deletions: &mut Deletions<K>) {
+        self.slots.remove(&K::key(&record));
+        deletions.push(record, self.version(), at);
+        while deletions.bytes() > self.deleted_limit {
+            deletions.forget_oldest();
         }
+        self.version.fetch_add(1, SeqCst);
     }
 
     /// Starts on a full list. The records go on being served meanwhile.
@@ -140,7 +120,7 @@ impl<K: Kind> Store<K> {
 
     /// The live records that pass a test, in the order in which they were first seen.
     fn live_where(&self, passes: impl Fn(&Text, &Slot<K::Record>) -> bool) -> Vec<K::Record> {
-        let live = self.slots.iter().filter(|slot| is_live(slot.liveness) && passes(slot.key(), slot));
+        let live = self.slots.iter().filter(|slot| passes(slot.key(), slot));
         let mut live: Vec<_> = live.map(|slot| (slot.record.clone(), slot.liveness)).collect();
         live.sort_by_key(|(_, liveness)| *liveness);
         live.into_iter().map(|(record, _)| record).collect()
@@ -149,16 +129,10 @@ impl<K: Kind> Store<K> {
     /// Forgets what was deleted at or before `cutoff`.
     pub(crate) fn expire(&self, cutoff: Instant) {
         let mut deletions = self.deletions.lock();
-        while deletions.queue.front().is_some_and(|oldest| oldest.at <= cutoff) {
-            self.forget_oldest(&mut deletions);
-        }
-    }
-
-    fn forget_oldest(&self, deletions: &mut Deletions) {
-        let Some(oldest) = deletions.queue.pop_front() else { return };
-        deletions.bytes -= oldest.bytes;
-        if self.slots.remove_if(&oldest.key, |_, slot| slot.liveness == oldest.liveness).is_some() {
-            self.version.fetch_add(1, SeqCst);
+        while deletions.oldest_time().is_some_and(|at| at <= cutoff) {
+            if deletions.forget_oldest() {
+                self.version.fetch_add(1, SeqCst);
+            }
         }
     }
 
@@ -168,52 +142,46 @@ impl<K: Kind> Store<K> {
     /// The two stores count and time their changes apart. But what this one has never seen was gone before
     /// its list, and so before all that it has seen deleted.
     pub(crate) fn inherit(&self, earlier: &Self, may_lag: bool) {
-        let mut gone = earlier.deleted(&earlier.deletions.lock());
+        let mut gone =
+            Vec::from_iter(earlier.deletions.lock().iter().map(|(record, _, at)| (record.clone(), at)));
         if may_lag {
             let unseen = earlier.live_where(|key, _| !self.slots.contains_key(key));
             gone.extend(unseen.into_iter().map(|record| (record, Instant::now())));
         }
-        gone.retain(|(record, _)| !self.slots.contains_key(&K::key(record)));
 
         let mut deletions = self.deletions.lock();
-        let own = self.deleted(&std::mem::take(&mut deletions));
-        let first_own = own.first().map_or_else(Instant::now, |(_, at)| *at);
+        let own = std::mem::take(&mut *deletions);
+        let first_own = own.oldest_time().unwrap_or_else(Instant::now);
         for (record, at) in gone {
-            self.delete_at(at.min(first_own), record, &mut deletions);
+            if !self.slots.contains_key(&K::key(&record)) {
+                self.delete_at(at.min(first_own), record, &mut deletions);
+            }
         }
-        for (record, at) in own {
-            self.delete_at(at, record, &mut deletions);
+        // These take the place of any inherited record of the same key.
+        for (record, _, at) in own.iter() {
+            self.delete_at(at, record.clone(), &mut deletions);
         }
-    }
-
-    /// The deleted records, oldest first, each with the time of its deletion.
-    fn deleted(&self, deletions: &Deletions) -> Vec<(K::Record, Instant)> {
-        let record = |deletion: &Deletion| {
-            let slot = self.slots.get(&deletion.key).filter(|slot| slot.liveness == deletion.liveness)?;
-            Some((slot.record.clone(), deletion.at))
-        };
-        deletions.queue.iter().filter_map(record).collect()
     }
 
     /// Every record, live or deleted.
     pub(crate) fn records(&self) -> Vec<(K::Record, Liveness)> {
-        self.slots.iter().map(|slot| (slot.record.clone(), slot.liveness)).collect()
+        let deletions = self.deletions.lock();
+        let mut records = Vec::with_capacity(self.slots.len() + deletions.len());
+        records.extend(self.slots.iter().map(|slot| (slot.record.clone(), slot.liveness)));
+        records.extend(deletions.iter().map(|(record, liveness, _)| (record.clone(), liveness)));
+        records
     }
 
     /// When the longest-deleted of the records was deleted.
     pub(crate) fn first_deletion(&self) -> Option<Instant> {
-        self.deletions.lock().queue.front().map(|oldest| oldest.at)
+        self.deletions.lock().oldest_time()
     }
 
     /// How many records are live, and how many deleted.
     pub(crate) fn count(&self) -> (usize, usize) {
-        let deleted = self.slots.iter().filter(|slot| !is_live(slot.liveness)).count();
-        (self.slots.len().saturating_sub(deleted), deleted)
+        let deletions = self.deletions.lock();
+        (self.slots.len(), deletions.len())
     }
-}
-
-fn is_live(liveness: Liveness) -> bool {
-    matches!(liveness, Liveness::Live(_))
 }
 
 #[cfg(test)]
@@ -221,6 +189,7 @@ mod tests {
     use labelgraft_enrich::Pod;
 
     use super::*;
+    use crate::deletions::BYTES_PER_DELETION;
     use crate::kinds::{PodRecord, Pods};
 
     fn pod(uid: &str) -> PodRecord {
@@ -302,5 +271,22 @@ mod tests {
         (10..99).for_each(|number| store.delete(pod(&number.to_string())));
         assert_eq!(store.count(), (1, 10));
         assert!(store.records().iter().all(|(record, _)| record.pod.uid.as_str() >= "89"));
+    }
+
+    #[test]
+    fn a_key_has_one_record_however_often_it_comes_and_goes() {
+        let store = Store::<Pods>::new(usize::MAX);
+        store.delete(pod("other"));
+        store.delete(pod("again"));
+        let first_deleted = Instant::now();
+        for _ in 0..100 {
+            store.apply(pod("again"));
+            assert_eq!((store.count(), store.records().len()), ((1, 1), 2));
+            store.delete(pod("again"));
+            store.delete(pod("again"));
+            assert_eq!((store.count(), store.records().len()), ((0, 2), 2));
+        }
+        store.expire(first_deleted);
+        assert_eq!((store.count(), best(&store)), ((0, 1), "again".into()));
     }
 }
