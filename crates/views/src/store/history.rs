@@ -14,7 +14,7 @@ use crate::{History, Measure, Period, Prices, Selection, SourceError};
 
 /// A piece has about this many rows times minutes. A query holds several values for each, and Prometheus
 /// allows it 50 million by default.
-const SAMPLES_PER_PIECE: i64 = 1_000_000;
+const SAMPLES_PER_PIECE: i64 = 6_000_000;
 
 /// The survey's part of the work, for the sake of progress reports.
 const SURVEY_WORK: f64 = 0.45;

@@ -260,14 +260,15 @@ pub(super) fn any_unseen(minutes: i64) -> String {
     format!("count(count_over_time({}))", select(&format!("{UNPLACED}[{minutes}m]")))
 }
 
-/// The number of energy counters that changed in the last so many minutes.
-pub(super) fn moving_meters(minutes: i64) -> String {
-    format!("count(changes({}) > 0)", select(&format!("{ENERGY}[{minutes}m]")))
+/// The number of energy counters that did not change in the last so many minutes. Prometheus is much quicker
+/// with a filter that few series pass.
+pub(super) fn still_meters(minutes: i64) -> String {
+    format!("count(changes({}) == 0)", select(&format!("{ENERGY}[{minutes}m]")))
 }
 
-/// The number of energy counters that are over 0.
-pub(super) fn meters() -> String {
-    format!("count({} > 0)", select(ENERGY))
+/// The number of those that stayed at 0.
+pub(super) fn meters_at_zero(minutes: i64) -> String {
+    format!("count(max_over_time({}) == 0)", select(&format!("{ENERGY}[{minutes}m]")))
 }
 
 /// The number of ledger rows whose `pod` the scraper has renamed.

@@ -104,7 +104,8 @@ impl Store {
     ) -> Result<Survey, SourceError> {
         let mut findings = Findings::default();
         let wider = Period { start: period.start - 1, end: period.end + 1 };
-        let days = Vec::from_iter(wider.pieces(MAX_PIECE_MINUTES));
+        // A little under a day, so that one query covers it with the time that the store looks back.
+        let days = Vec::from_iter(wider.pieces(MAX_PIECE_MINUTES - LOOKBACK_MINUTES));
         let mut surveys = stream::iter(&days).map(|&day| self.survey_day(day)).buffered(QUERIES_AT_ONCE);
         for day in &days {
             findings.add(surveys.try_next().await?.unwrap_or_default());
@@ -172,14 +173,14 @@ impl Store {
                 self.query(&promql::samples(gauge, piece.minutes()), (piece.end * 60) as f64).await?;
             Ok(answer.first().map_or(0, |count| count.value as i64))
         };
-        let before = count(Period { start: period.start - LOOKBACK_MINUTES, end: period.start }).await?;
-        Ok(before + within_limits(period, count).await?.iter().sum::<i64>())
+        let wider = Period { start: period.start - LOOKBACK_MINUTES, end: period.end };
+        Ok(within_limits(wider, count).await?.iter().sum())
     }
 
     /// The minutes in which a card may be frozen, found much more cheaply than the frozen cards themselves.
     ///
-    /// Time is cut into windows half as long as a freeze, so that each freeze has a whole window in it. In that
-    /// window the card's counter either stands still, or has no sample and so changes the number of counters.
+    /// Time is cut into windows half as long as a freeze, so that each freeze has a whole window in it, in which
+    /// the card's counter stands still. A freeze is missed only if the counter has no sample in that window.
     pub(super) async fn minutes_maybe_frozen(&self, period: Period) -> Result<BTreeSet<i64>, SourceError> {
         let window = FROZEN_MINUTES / 2;
         let reach = FROZEN_MINUTES + window;
@@ -187,16 +188,17 @@ impl Store {
             let start = (piece.start - reach).div_euclid(window) * window;
             let end = (piece.end + window - 1).div_euclid(window) * window;
             let windows = Period { start, end };
-            let moving = by_minute(self.query_every(&promql::moving_meters(window), windows, window).await?);
-            let meters = by_minute(self.query_every(&promql::meters(), windows, window).await?);
+            let count = |query: fn(i64) -> String| async move {
+                Ok::<_, SourceError>(by_minute(self.query_every(&query(window), windows, window).await?))
+            };
+            let still = count(promql::still_meters).await?;
+            let at_zero =
+                if still.is_empty() { Values::new() } else { count(promql::meters_at_zero).await? };
             let mut minutes = Vec::new();
-            let mut before = count_at(&moving, start + window - 1);
             for Period { start, end } in windows.pieces(window) {
-                let now = count_at(&moving, end - 1);
-                if now != before || now != count_at(&meters, end - 1) {
+                if count_at(&still, end - 1) != count_at(&at_zero, end - 1) {
                     minutes.extend(start..end + reach);
                 }
-                before = now;
             }
             Ok(minutes)
         };
