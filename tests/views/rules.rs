@@ -63,9 +63,19 @@ fn a_users_label_goes_wherever_the_team_does() {
 }
 
 #[test]
-fn every_group_runs_once_a_minute_since_hours_are_counted_in_samples() {
-    for group in shipped::groups() {
-        assert_eq!(group["interval"], "1m", "{}", group["name"]);
+fn what_is_summed_to_hours_is_recorded_each_minute() {
+    let slow = regex(
+        r"^model:|10m$|^pod:labelgraft_(card|mig|\w+_needed)|^workload:labelgraft_(gpus:(sm|tensor)|memory|whole)",
+    );
+    let panels = json!(shipped::dashboards()).to_string();
+    for group in shipped::groups().iter().filter(|group| group["interval"] != "1m") {
+        // Prometheus gives a sample for five minutes.
+        assert!(["2m", "4m"].contains(&text(&group["interval"])), "{}", group["name"]);
+        for record in items(&group["rules"]).filter_map(|rule| rule["record"].as_str()) {
+            assert!(slow.is_match(record), "{record} is not recorded each minute");
+            let summed = regex(&format!(r"sum_over_time\({record}[^\[]*\[\$__range"));
+            assert!(!summed.is_match(&panels), "a panel sums {record}");
+        }
     }
 }
 

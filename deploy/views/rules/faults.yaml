@@ -99,9 +99,17 @@ groups:
       - record: card:labelgraft_cards_before_loss:count
         expr: |
           group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m)
-          * on (cluster, node) group_left ()
-          count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m))
-          and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
+          * on (cluster, node) group_left () (
+            sum by (cluster, node) (node:labelgraft_gpus:present offset 2m)
+            unless sum by (cluster, node) (node:labelgraft_gpus:present offset 2m) <= sum by (cluster, node) (node:labelgraft_gpus:present)
+          )
+      # Likewise, a node notes how many devices it had when the kubelet zeroes its capacity.
+      - record: node:labelgraft_devices_before_loss:count
+        expr: |
+          sum by (cluster, node) (
+            max by (cluster, node, resource) (ksm_node_gpu_capacity offset 5m or labelgraft_node_capacity_devices offset 5m)
+          ) > 0
+          and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
       # A card that the exporter lost; else a device that the device plugin withdrew; else all the
       # devices of a dead plugin, whose capacity the kubelet zeroes after five minutes. A node that has been
       # away meanwhile is taken for a new one, whose plugin has yet to start.
@@ -110,20 +118,17 @@ groups:
           max by (cluster, node) (
             max_over_time(card:labelgraft_cards_before_loss:count[1d]) and on (cluster, node, UUID) card:labelgraft_card:info
           )
-          - count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info)) > 0
+          - sum by (cluster, node) (node:labelgraft_gpus:present) > 0
           or
           sum by (cluster, node) (
             max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
             - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
           ) > 0
           or (
-            sum by (cluster, node) (max by (cluster, node, resource) (
-              max_over_time(ksm_node_gpu_capacity[1d]) or max_over_time(labelgraft_node_capacity_devices[1d])
-            )) > 0
+            max by (cluster, node) (max_over_time(node:labelgraft_devices_before_loss:count[1d]))
             and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
-            and (
-              last_over_time(node:labelgraft_gpus:missing[5m])
-              or sum by (cluster, node) (ksm_node_gpu_capacity offset 5m or labelgraft_node_capacity_devices offset 5m) > 0
+            and on (cluster, node) (
+              last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
             )
           )
 

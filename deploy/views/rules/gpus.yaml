@@ -1,5 +1,6 @@
 # The ledger's rows, summed to cards, nodes and clusters. docs/figures.md defines each figure.
-# Hours are counted in samples, so every group of these files must keep its one-minute interval.
+# Hours are counted in samples, so a group of these files that runs each minute must go on doing so.
+# The slower groups have only figures that no one sums over time.
 groups:
   - name: labelgraft-gpus
     interval: 1m
@@ -93,8 +94,6 @@ groups:
         expr: |
           sum by ($CARD) (row:labelgraft_gpus:busy)
           unless on (cluster, UUID) (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy)
-      - record: card:labelgraft_activity:avg10m
-        expr: avg_over_time(card:labelgraft_activity:ratio[10m]) and card:labelgraft_card:info
       - record: card:labelgraft_power_watts:sum
         expr: sum by ($CARD) (row:labelgraft_power_watts:sum)
       # Two proxies can serve one card, hence `max`.
@@ -109,25 +108,25 @@ groups:
           * on (cluster, UUID) group_left ()
           max by (cluster, UUID) (labelgraft_card_temperature_celsius)
           unless on (cluster, UUID) card:labelgraft_readings:frozen
-      # The first that fits names the holder: a count of several pods, one pod, "unknown" or "free".
-      # Any `unknown` row of the card, with a pod or without, adds a suffix to the first two.
+      # The first that fits names the holder: the pod of an unshared card, a count of several pods, one pod,
+      # "unknown" or "free". Any `unknown` row of the card, with a pod or without, adds a suffix to a count or a pod.
       - record: card:labelgraft_holder:info
         expr: |
-          card:labelgraft_card:info
-          * on (cluster, UUID) group_left (holder)
-          group by (cluster, UUID, holder) (
+          group by ($CARD, holder) (
+            label_join(row:labelgraft_gpus:share{pod!="", sharing="none"}, "holder", "/", "namespace", "pod")
+            or on (cluster, UUID)
             label_join(
               (
                 label_replace(
-                  count_values by (cluster, UUID) ("pods",
-                    count by (cluster, UUID) (
-                      group by (cluster, UUID, namespace, pod) (row:labelgraft_gpus:share{pod!=""})
+                  count_values by ($CARD) ("pods",
+                    count by ($CARD) (
+                      group by ($CARD, namespace, pod) (row:labelgraft_gpus:share{pod!="", sharing!="none"})
                     ) > 1
                   ),
                   "known", "$1 pods", "pods", "(.+)"
                 )
                 or on (cluster, UUID)
-                label_join(row:labelgraft_gpus:share{pod!=""}, "known", "/", "namespace", "pod")
+                label_join(row:labelgraft_gpus:share{pod!="", sharing!="none"}, "known", "/", "namespace", "pod")
               )
               * on (cluster, UUID) group_left (suffix) (
                 label_replace(
@@ -135,14 +134,14 @@ groups:
                   "suffix", " and maybe others", "", ""
                 )
                 or on (cluster, UUID)
-                group by (cluster, UUID) (row:labelgraft_gpus:share)
+                group by (cluster, UUID) (row:labelgraft_gpus:share{sharing!="none"})
               ),
               "holder", "", "known", "suffix"
             )
             or on (cluster, UUID)
             label_replace(row:labelgraft_gpus:share{sharing="unknown"}, "holder", "unknown", "", "")
             or on (cluster, UUID)
-            label_replace(card:labelgraft_card:info, "holder", "free", "", "")
+            label_replace(row:labelgraft_gpus:share{pod=""}, "holder", "free", "", "")
           )
 
       # Nodes. `or ... 0 * ...` writes a zero only where the node is known to have none. It names the
@@ -210,3 +209,9 @@ groups:
           sum by (cluster) (node:labelgraft_allocated_gpus:vacant)
           / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
           or sum by (cluster) (node:labelgraft_gpus:allocated) == 0
+
+  - name: labelgraft-gpu-means
+    interval: 2m
+    rules:
+      - record: card:labelgraft_activity:avg10m
+        expr: avg_over_time(card:labelgraft_activity:ratio[10m]) and card:labelgraft_card:info

@@ -4,7 +4,7 @@
 # two proxies once, and the match with a recorded row drops past holders and frozen cards.
 groups:
   - name: labelgraft-work
-    interval: 1m
+    interval: 2m
     rules:
       # Each activity has its own divisor, because an exporter can collect one and not the other.
       - record: workload:labelgraft_gpus:sm_busy
@@ -67,13 +67,13 @@ groups:
           count by ($WORKLOAD) (
             row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"}
               >= scalar(max(setting:labelgraft_threshold:value{name="stalled_utilisation"}))
-            and row:labelgraft_gpus:share == 1
             and on (cluster, UUID) card:labelgraft_power_of_limit:ratio
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_power_of_limit"}))
             and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_tensor"}))
             and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_dram_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_dram"}))
+            unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           and workload:labelgraft_whole_cards:count
       # It reads itself, so that a hang does not end when the last real work is an hour old.
@@ -86,6 +86,9 @@ groups:
             or last_over_time(workload:labelgraft_whole_cards:hung[10m])
           )
 
+  - name: labelgraft-stragglers
+    interval: 1m
+    rules:
       # A card's reading over the median of its workload's cards of that model, where it lags now.
       # The replicas of a server do not wait for each other, so they are not compared.
       - record: workload_card:labelgraft_lag:ratio
@@ -110,14 +113,14 @@ groups:
         expr: |
           group by ($WORKLOAD, modelName, pod, node, UUID, gpu) (
             row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
-            and row:labelgraft_gpus:share == 1
+            unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
           / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
           quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
             group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
               row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"} >= 0.5
-              and row:labelgraft_gpus:share == 1
+              unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
           )

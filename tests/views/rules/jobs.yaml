@@ -4,13 +4,18 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners
+  - labelgraft-workload-means
+  - labelgraft-energy-models
   - labelgraft-energy
   - labelgraft-faults
   - labelgraft-work
+  - labelgraft-stragglers
   - labelgraft-mig
   - labelgraft-gpu-alerts
+  - labelgraft-gpu-slow-alerts
   - labelgraft-proxy-alerts
 tests:
   - name: jobs running, started and succeeded

@@ -4,13 +4,18 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners
+  - labelgraft-workload-means
+  - labelgraft-energy-models
   - labelgraft-energy
   - labelgraft-faults
   - labelgraft-work
+  - labelgraft-stragglers
   - labelgraft-mig
   - labelgraft-gpu-alerts
+  - labelgraft-gpu-slow-alerts
   - labelgraft-proxy-alerts
 tests:
   - name: a GPU goes missing from the exporter, or from the scheduler
@@ -111,6 +116,19 @@ tests:
           sum(count_over_time(node:labelgraft_fault:cleared30m[2h]))
         eval_time: 50m
         exp_samples: [{labels: '{}', value: 0}]
+
+  - name: a dead plugin's devices are missing, whatever the node had earlier that day
+    interval: 1m
+    input_series:
+      - {series: 'ksm_node_gpu_capacity{node="n1", resource="nvidia_com_mig_1g_10gb"}', values: 56x4 stale}
+      - {series: 'ksm_node_gpu_capacity{node="n1", resource="nvidia_com_gpu"}', values: _x5 8x14 0x30}
+    promql_expr_test:
+      - expr: sum by (cluster, node) (node:labelgraft_devices_before_loss:count)
+        eval_time: 21m
+        exp_samples: [{labels: '{node="n1"}', value: 8}]
+      - expr: sum by (cluster, node) (node:labelgraft_gpus:missing)
+        eval_time: 45m
+        exp_samples: [{labels: '{node="n1"}', value: 8}]
 
   - name: a machine that comes back short of a card is faulty, and another machine under its name is not
     interval: 1m

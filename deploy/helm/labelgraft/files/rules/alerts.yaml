@@ -32,6 +32,43 @@ groups:
             Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device plugin's log. Drain
             and power-cycle the node if a card has left the bus. If you removed the card yourself,
             silence this for a day.
+      - alert: GpuFaultHitWorkload
+        expr: |
+          group by (cluster, namespace, workload, workload_kind, team, user, node, UUID, gpu) (
+            last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h])
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} had a fault while {{ $labels.namespace }}/{{ $labels.workload }} held it.
+          runbook: >-
+            If the workload failed or hangs, the card is the likely cause. Restart it on another node
+            from a checkpoint older than the fault. The Faults dashboard has the time and the reason.
+      - alert: GpuExporterNamesNoPods
+        expr: node:labelgraft_unaccounted:info{reason="no_pods"}
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The holders of some GPUs on {{ $labels.node }} cannot be told, so their use is in no bill.
+          runbook: >-
+            The Nodes dashboard lists the unplaced containers. Run `labelgraft explain` on one: it
+            names the setting that mends it. If there is none, look for a KAI or Run:ai reservation
+            pod without users, and check that Prometheus scrapes the proxy with `honor_labels: true`.
+      - alert: GpuNodeUnreported
+        expr: |
+          node:labelgraft_unaccounted:info{reason="unreported"}
+          unless on (cluster, node) node:labelgraft_ready:bool == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter reports them.
+          runbook: >-
+            Check that dcgm-exporter and the proxy both run on the node and tolerate its taints,
+            and that the proxy is up on Prometheus' targets page.
+
+  # These read every card, and wait ten minutes or more before they fire.
+  - name: labelgraft-gpu-slow-alerts
+    interval: 2m
+    rules:
       - alert: GpuTooHot
         expr: card:labelgraft_temperature_celsius:max >= scalar(max(setting:labelgraft_threshold:value{name="too_hot_celsius"}))
         for: 10m
@@ -74,17 +111,6 @@ groups:
           runbook: >-
             It is over its limit, or draws much while it does no work. Compare `nvidia-smi -q -d
             POWER,CLOCK` with the node's other cards, then drain the node and run `dcgmi diag -r 3`.
-      - alert: GpuFaultHitWorkload
-        expr: |
-          group by (cluster, namespace, workload, workload_kind, team, user, node, UUID, gpu) (
-            last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h])
-          )
-        labels: {severity: warning}
-        annotations:
-          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} had a fault while {{ $labels.namespace }}/{{ $labels.workload }} held it.
-          runbook: >-
-            If the workload failed or hangs, the card is the likely cause. Restart it on another node
-            from a checkpoint older than the fault. The Faults dashboard has the time and the reason.
       - alert: GpuWorkloadHung
         expr: sum by (cluster, namespace, workload, workload_kind, team, user) (workload:labelgraft_whole_cards:hung)
         for: 10m
@@ -118,27 +144,6 @@ groups:
             The Nodes dashboard lists the containers that can reach GPUs they were not given. If it
             has none, find the process with `nvidia-smi` on the node: it may run on the host, or in
             an image that sets NVIDIA_VISIBLE_DEVICES.
-      - alert: GpuExporterNamesNoPods
-        expr: node:labelgraft_unaccounted:info{reason="no_pods"}
-        for: 10m
-        labels: {severity: warning}
-        annotations:
-          summary: The holders of some GPUs on {{ $labels.node }} cannot be told, so their use is in no bill.
-          runbook: >-
-            The Nodes dashboard lists the unplaced containers. Run `labelgraft explain` on one: it
-            names the setting that mends it. If there is none, look for a KAI or Run:ai reservation
-            pod without users, and check that Prometheus scrapes the proxy with `honor_labels: true`.
-      - alert: GpuNodeUnreported
-        expr: |
-          node:labelgraft_unaccounted:info{reason="unreported"}
-          unless on (cluster, node) node:labelgraft_ready:bool == 0
-        for: 15m
-        labels: {severity: warning}
-        annotations:
-          summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter reports them.
-          runbook: >-
-            Check that dcgm-exporter and the proxy both run on the node and tolerate its taints,
-            and that the proxy is up on Prometheus' targets page.
 
   # These read the proxy's own metrics, from /-/metrics.
   - name: labelgraft-proxy-alerts

@@ -2,7 +2,7 @@
 # The smallest MIG profile that would do for a pod that holds one whole card.
 groups:
   - name: labelgraft-mig
-    interval: 1m
+    interval: 4m
     rules:
       # The models that have MIG: their compute slices, and what their profiles call each part of the memory.
       - record: model:labelgraft_mig_sizes:info
@@ -24,23 +24,26 @@ groups:
         labels: {slices: "4", quarter: 6gb, half: 12gb}
         expr: group by (cluster, modelName) (node:labelgraft_gpus:present{modelName=~".* A30"})
 
+      # The peaks since the last evaluation, with a minute to spare for a scrape that was under way.
       # SM activity is the part of the card's cores in use. Without it, utilisation is an upper bound.
       - record: pod:labelgraft_card_compute:ratio
         expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, pod, modelName) (
             (
-              labelgraft_gpu_sm_busy{pod!="", sharing="none"}
-              or on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:busy{pod!="", sharing="none"}
-              or label_replace(row:labelgraft_gpus:transcoding, "engine", "video", "", "")
+              max_over_time(labelgraft_gpu_sm_busy{pod!="", sharing="none"}[5m])
+              or on (cluster, UUID, namespace, pod, container)
+                max_over_time(row:labelgraft_gpus:busy{pod!="", sharing="none"}[5m])
+              or label_replace(max_over_time(row:labelgraft_gpus:transcoding[5m]), "engine", "video", "", "")
             )
-            and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured{pod!="", sharing="none"}
+            and on (cluster, UUID, namespace, pod, container, team, user, queue)
+              row:labelgraft_gpus:measured{pod!="", sharing="none"}
           )
           and on (cluster, modelName) model:labelgraft_mig_sizes:info
           and on (cluster, namespace, pod) count by (cluster, namespace, pod) (row:labelgraft_gpus:share{pod!=""}) == 1
       - record: pod:labelgraft_card_memory:ratio
         expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, pod, modelName) (
-            labelgraft_gpu_memory_used_bytes{pod!="", sharing="none"}
+            max_over_time(labelgraft_gpu_memory_used_bytes{pod!="", sharing="none"}[5m])
             / on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_memory_size_bytes > 0)
           )
           and pod:labelgraft_card_compute:ratio

@@ -30,6 +30,34 @@ groups:
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:share{pod!="", sharing!="unknown"}
           )
+      - record: workload:labelgraft_power_watts:sum
+        expr: |
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"}
+          )
+          unless on (cluster, namespace, workload, workload_kind)
+            (row:labelgraft_gpus:share unless row:labelgraft_power_watts:sum)
+
+      # For autoscalers. A partial sum would read as a fall in load, so there is none.
+      - record: pod:labelgraft_utilisation:ratio
+        expr: |
+          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
+          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
+          unless on (cluster, namespace, pod)
+            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
+          unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
+      - record: deployment:labelgraft_busy_replicas:sum
+        expr: |
+          sum by (cluster, namespace, workload) (pod:labelgraft_utilisation:ratio{workload_kind="Deployment"})
+          and on (cluster, namespace, workload) pod:labelgraft_devices:running{workload_kind="Deployment"}
+          unless on (cluster, namespace, workload) (
+            pod:labelgraft_devices:running{workload_kind="Deployment"}
+            unless on (cluster, namespace, pod, workload) pod:labelgraft_utilisation:ratio
+          )
+
+  - name: labelgraft-workload-means
+    interval: 2m
+    rules:
       # Sums over time, so that a pod that ran for a minute weighs a tenth of one that ran for ten.
       - record: workload:labelgraft_utilisation:ratio10m
         expr: |
@@ -53,29 +81,5 @@ groups:
         expr: |
           max without (node, UUID, gpu) (workload_card:labelgraft_utilisation:ratio10m)
           - min without (node, UUID, gpu) (workload_card:labelgraft_utilisation:ratio10m)
-      - record: workload:labelgraft_power_watts:sum
-        expr: |
-          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"}
-          )
-          unless on (cluster, namespace, workload, workload_kind)
-            (row:labelgraft_gpus:share unless row:labelgraft_power_watts:sum)
       - record: workload:labelgraft_power_watts:avg10m
         expr: avg_over_time(workload:labelgraft_power_watts:sum[10m]) and workload:labelgraft_gpus:held
-
-      # For autoscalers. A partial sum would read as a fall in load, so there is none.
-      - record: pod:labelgraft_utilisation:ratio
-        expr: |
-          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
-          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
-          unless on (cluster, namespace, pod)
-            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
-          unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
-      - record: deployment:labelgraft_busy_replicas:sum
-        expr: |
-          sum by (cluster, namespace, workload) (pod:labelgraft_utilisation:ratio{workload_kind="Deployment"})
-          and on (cluster, namespace, workload) pod:labelgraft_devices:running{workload_kind="Deployment"}
-          unless on (cluster, namespace, workload) (
-            pod:labelgraft_devices:running{workload_kind="Deployment"}
-            unless on (cluster, namespace, pod, workload) pod:labelgraft_utilisation:ratio
-          )
