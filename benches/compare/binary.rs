@@ -10,11 +10,11 @@ use serde_json::Value;
 pub(crate) static PATH: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::var_os("LABELGRAFT_BIN").map_or_else(build, |path| repository().join(path)));
 
-/// The tests' harness would build it unoptimised.
+/// Builds it as the image does.
 fn build() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(repository()).stderr(Stdio::inherit());
-    cargo.args(["build", "--profile=dist", "--locked", "--package=labelgraft"]);
+    cargo.args(["build", "--profile=dist", "--locked", "--package=labelgraft", "--features=isal"]);
     cargo.arg("--message-format=json-render-diagnostics");
     // Build scripts watch the variables that `cargo bench` sets for us, and would run again.
     for (name, _) in std::env::vars_os() {

@@ -1,5 +1,6 @@
 //! The configs that are measured. JSON is YAML too, and needs no care over quoting.
 
+use labelgraft_tests::repository;
 use serde_json::{Value, json};
 
 /// What [`enriching`] adds to a typical line, about 200 bytes. vmagent adds these very labels.
@@ -57,5 +58,15 @@ pub(crate) fn rollups(kubernetes: &Value, url: &str) -> Value {
 pub(crate) fn sidecar(kubernetes: &Value, node: &str, url: &str) -> Value {
     let mut config = base(kubernetes, &json!({"kind": "dcgm", "url": url}));
     config["kubernetes"]["node"] = json!(node);
+    config
+}
+
+/// The shipped config that the rules read.
+pub(crate) fn views(kubernetes: &Value, dcgm_url: &str, ksm_url: &str) -> Value {
+    let text = std::fs::read_to_string(repository().join("config/views.yaml")).expect("the config is there");
+    let mut config: Value = serde_yaml::from_str(&text).expect("it is YAML");
+    config["kubernetes"]["objects"] = kubernetes["objects"].clone();
+    config["upstreams"]["dcgm"] = json!({"kind": "dcgm", "url": dcgm_url, "timeout": "10m"});
+    config["upstreams"]["ksm"]["url"] = json!(ksm_url);
     config
 }

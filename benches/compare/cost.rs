@@ -1,5 +1,9 @@
 //! The rows about CPU per scrape.
 
+use std::io::{self, BufReader};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use labelgraft_tests::{Exporter, Proxy};
 
 use crate::cpu::{self, Cost};
@@ -23,22 +27,23 @@ impl<'a> Costs<'a> {
 
     pub(crate) fn plain(&mut self, report: &mut Report) -> Verdict {
         let ours = self.plain_cost(report);
-        self.against_vmagent("CPU per scrape, no gzip", ours, 6.0, report)
+        self.against_vmagent("CPU per scrape, no gzip", ours, 8.0, report)
     }
 
     pub(crate) fn gzip(&self, report: &mut Report) -> Verdict {
         let (_exporter, proxy) = verified(self.scenario, Encoding::Gzip, 1);
         let ours = (&proxy.process, &Scraper::new(proxy.url("/metrics"), Encoding::Gzip));
-        report.cost("labelgraft, gzip", || cpu::measure(ours.0, ours.1, self.scrapes));
+        let cost = report.cost("labelgraft, gzip", || cpu::measure(ours.0, ours.1, self.scrapes));
+        let bytes = cost.bytes_out as f64 / bytes_by_default_encoder(&proxy) as f64;
         let ratio = nginx::run(self.scenario, |nginx, scraper| {
             report.cost("nginx, gzip level 1, unenriched", || cpu::measure(nginx, scraper, self.scrapes));
             cpu::ratio(ours, (nginx, scraper), 1, self.scrapes)
         });
         Verdict {
             measure: "CPU per scrape, gzip".into(),
-            result: format!("{ratio:.2} of nginx's"),
-            target: "below 1".into(),
-            met: ratio < 1.0,
+            result: format!("{ratio:.2} of nginx's; {bytes:.2} of the default encoder's bytes"),
+            target: "at most 0.6 and 0.8".into(),
+            met: ratio <= 0.6 && bytes <= 0.8,
         }
     }
 
@@ -59,7 +64,7 @@ impl<'a> Costs<'a> {
             );
             cpu::measure(&proxy.process, &Scraper::new(proxy.url("/metrics"), Encoding::Plain), self.scrapes)
         });
-        self.against_vmagent("CPU per scrape, rollups only", ours, 15.0, report)
+        self.against_vmagent("CPU per scrape, rollups only", ours, 20.0, report)
     }
 
     /// Grows the body alone and then the pods with it, which tells which of them memory follows.
@@ -120,4 +125,12 @@ fn verified(scenario: &Scenario, encoding: Encoding, copies: usize) -> (Exporter
     let per_line = added / scenario.samples().count();
     assert!((180..=220).contains(&per_line), "{per_line} bytes were added to a line, not about 200");
     (exporter, proxy)
+}
+
+/// What a build without the feature `isal` would send.
+fn bytes_by_default_encoder(proxy: &Proxy) -> usize {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
+    let text = Scraper::new(proxy.url("/metrics"), Encoding::Plain).open();
+    io::copy(&mut BufReader::with_capacity(1 << 17, text), &mut gzip).expect("the response broke off");
+    gzip.finish().expect("a Vec takes every write").len()
 }

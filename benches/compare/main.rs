@@ -1,10 +1,14 @@
 //! Runs the optimised binary beside vmagent and nginx on one simulated kube-state-metrics body, and
 //! prints how it stands against each performance target. `-- --help` lists the rows and options.
 //!
-//! It needs Linux, and `vmagent`, `nginx`, `kube-apiserver` and `etcd` on `PATH`. No figure is taken
+//! It needs Linux, and the programs that docs/performance.md names. No figure is taken
 //! from a program until its output has been checked, and a check that fails ends the run.
 
+mod awkward;
+mod bill;
 mod binary;
+mod bodies;
+mod churn;
 mod config;
 mod cost;
 mod cpu;
@@ -13,8 +17,10 @@ mod memory;
 mod nginx;
 mod pressure;
 mod report;
+mod rules;
 mod scenario;
 mod scraper;
+mod store;
 mod vmagent;
 
 use std::path::PathBuf;
@@ -37,6 +43,9 @@ struct Args {
     /// The fewest scrapes that a CPU figure is taken over
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
     scrapes: u32,
+    /// The days of history for `report`. A month takes about ten minutes to write
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=300))]
+    days: u32,
     /// Measure nothing; write the bodies, objects and configs to this folder, for profiling
     #[arg(long, value_name = "FOLDER", conflicts_with = "rows")]
     write: Option<PathBuf>,
@@ -49,6 +58,12 @@ struct Args {
 enum Row {
     /// CPU per scrape without gzip, against vmagent
     Plain,
+    /// CPU with each family's pods in another order
+    Reordered,
+    /// CPU where neighbouring lines differ in their label names
+    Alternating,
+    /// CPU as the added labels grow from 0.2 to 8 KB a pod
+    LongLabels,
     /// CPU per scrape with gzip, against nginx
     Gzip,
     /// CPU per scrape for rollups alone, against vmagent
@@ -57,6 +72,8 @@ enum Row {
     Scale,
     /// Peak memory for the whole cluster, on a real API server
     Memory,
+    /// The same with two scrapers, pods that come and go, and a reload
+    Churn,
     /// Peak memory for one node, on a real API server
     Sidecar,
     /// Peak memory among huge annotations and 20,000 namespaces, on a real API server
@@ -67,6 +84,10 @@ enum Row {
     Latency,
     /// The slowest health probe during eight scrapes
     Health,
+    /// Prometheus' CPU and series for the rules, against those of release b37c8ab
+    Rules,
+    /// The time and memory of `report`
+    Report,
 }
 
 fn main() {
@@ -87,15 +108,21 @@ fn main() {
     for row in Row::value_variants().iter().filter(|row| args.rows.is_empty() || args.rows.contains(row)) {
         let verdict = match row {
             Row::Plain => costs.plain(&mut report),
+            Row::Reordered => awkward::reordered(&scenario, args.scrapes, &mut report),
+            Row::Alternating => awkward::alternating(&scenario, args.scrapes),
+            Row::LongLabels => awkward::long_labels(size, args.scrapes, &mut report),
             Row::Gzip => costs.gzip(&mut report),
             Row::Rollups => costs.rollups(&mut report),
             Row::Scale => costs.scale(&mut report),
             Row::Memory => memory::cluster(size, &mut report),
+            Row::Churn => churn::peak_memory(size, &mut report),
             Row::Sidecar => memory::sidecar(&mut report),
             Row::Tenants => pressure::tenants(&mut report),
             Row::Merges => pressure::overlapping_merges(size, &mut report),
             Row::Latency => latency::added(&mut report),
             Row::Health => latency::health(&scenario, &mut report),
+            Row::Rules => rules::cost(&scenario, &mut report),
+            Row::Report => bill::cost(&scenario, args.days, &mut report),
         };
         report.add(verdict);
     }

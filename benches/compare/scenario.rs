@@ -12,7 +12,7 @@ use labelgraft_tests::{ApiServer, Dir, Exporter, Metrics, Proxy, Sample};
 use serde_json::{Value, json};
 
 use crate::scraper::{Encoding, Scraper};
-use crate::{binary, config};
+use crate::{binary, bodies, config};
 
 /// Objects go into many small files, so that the buffer of one is not what the proxy's peak shows.
 const OBJECTS_PER_FILE: usize = 250;
@@ -34,37 +34,49 @@ impl Size {
         Self { nodes: pods / 40, pods }
     }
 
+    pub(crate) fn gpus(self) -> usize {
+        8 * self.nodes
+    }
+
     fn fleet(self) -> Fleet {
         eprintln!("Simulating {} pods", self.pods);
         Fleet::new(self.nodes, self.pods)
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Scenario {
     pub(crate) size: Size,
     /// The kube-state-metrics body.
     pub(crate) body: Arc<String>,
     /// The config's section that leads to the cluster's objects.
     pub(crate) kubernetes: Value,
-    fleet: Fleet,
+    fleet: Arc<Fleet>,
     /// Each pod's `user` label, by the pod's name.
-    users: HashMap<String, String>,
-    _files: Option<Dir>,
+    users: Arc<HashMap<String, String>>,
+    _files: Option<Arc<Dir>>,
 }
 
 impl Scenario {
     /// A cluster that the proxy reads from files.
     pub(crate) fn from_files(size: Size) -> Self {
+        Self::with_annotations(size, 0)
+    }
+
+    /// The same, with annotations on each pod that make about so many bytes of labels.
+    pub(crate) fn with_annotations(size: Size, bytes: usize) -> Self {
         let fleet = size.fleet();
         let dir = Dir::new();
         let mut files = Vec::new();
         let mut users = HashMap::new();
-        for batch in batches(&fleet) {
+        for mut batch in batches(&fleet) {
             users.extend(batch.iter().filter_map(user));
+            batch.iter_mut().filter(|object| object["kind"] == "Pod").for_each(|pod| annotate(pod, bytes));
             files.push(dir.write(&format!("{}.json", files.len()), list(&batch)));
         }
         let body = fleet.kube_state_metrics().into();
-        Self { size, body, kubernetes: json!({"objects": files}), fleet, users, _files: Some(dir) }
+        let kubernetes = json!({"objects": files});
+        Self { size, body, kubernetes, fleet: fleet.into(), users: users.into(), _files: Some(dir.into()) }
     }
 
     /// A cluster that is created on `api`, and that the proxy watches there.
@@ -81,7 +93,12 @@ impl Scenario {
         fleet.adopt_uids(|_, name| uids.remove(name));
         let token = api.account("labelgraft", &["pods", "nodes", "namespaces"]);
         let kubernetes = json!({"kubeconfig": api.kubeconfig(&token)});
-        Self { size, body: fleet.kube_state_metrics().into(), kubernetes, fleet, users, _files: None }
+        let body = fleet.kube_state_metrics().into();
+        Self { size, body, kubernetes, fleet: fleet.into(), users: users.into(), _files: None }
+    }
+
+    pub(crate) fn with_body(&self, body: String) -> Self {
+        Self { body: body.into(), ..self.clone() }
     }
 
     pub(crate) fn samples(&self) -> impl Iterator<Item = &str> + Clone {
@@ -142,6 +159,24 @@ impl Scenario {
         }
     }
 
+    /// What a Prometheus stores of a proxy that has config/views.yaml, and every exporter behind it.
+    pub(crate) fn served_to_the_views(&self) -> Vec<Sample> {
+        let dcgm =
+            Exporter::serving(String::from_iter(self.fleet.nodes().flat_map(|node| self.fleet.dcgm(node))));
+        let ksm = self.exporter(1);
+        let proxy = binary::serve(&config::views(&self.kubernetes, &dcgm.url(), &ksm.url()));
+        let mut samples = Vec::new();
+        for upstream in ["dcgm", "ksm"] {
+            samples.extend(proxy.get(&format!("/metrics/{upstream}")).metrics().samples);
+        }
+        for sample in &mut samples {
+            sample.labels.extend(
+                [("job", "labelgraft"), ("instance", "proxy:9401")].map(|(a, b)| (a.into(), b.into())),
+            );
+        }
+        samples
+    }
+
     /// The first node's dcgm-exporter and its sidecar, once that is seen to enrich and keep the ledger.
     pub(crate) fn sidecar(&self) -> (Exporter, Proxy) {
         let (node, body) = first_dcgm(&self.fleet);
@@ -171,7 +206,10 @@ pub(crate) fn write(size: Size, folder: &Path) {
             .unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
     };
     save("objects.json", &list(&fleet.objects().collect::<Vec<_>>()));
-    save("ksm.txt", &fleet.kube_state_metrics());
+    let ksm = fleet.kube_state_metrics();
+    save("ksm.txt", &ksm);
+    save("reordered.txt", &bodies::pods_reordered(&ksm));
+    save("alternating.txt", &bodies::label_names_alternating(&ksm));
     save("dcgm.txt", &dcgm);
     save("config.yaml", &format!("{:#}\n", config::enriching(&kubernetes, &url("ksm.txt"))));
     save("rollups.yaml", &format!("{:#}\n", config::rollups(&kubernetes, &url("ksm.txt"))));
@@ -180,6 +218,7 @@ pub(crate) fn write(size: Size, folder: &Path) {
     println!("  labelgraft enrich --config config.yaml --objects objects.json ksm.txt >/dev/null");
     println!("  labelgraft serve --config config.yaml  # beside: python3 -m http.server -b 127.0.0.1");
     println!("rollups.yaml reads ksm.txt too, and sidecar.yaml reads dcgm.txt.");
+    println!("reordered.txt and alternating.txt are awkward forms of ksm.txt.");
 }
 
 fn first_dcgm(fleet: &Fleet) -> (&str, String) {
@@ -191,6 +230,17 @@ fn batches(fleet: &Fleet) -> impl Iterator<Item = Vec<Value>> {
     let mut objects = fleet.objects();
     std::iter::repeat_with(move || objects.by_ref().take(OBJECTS_PER_FILE).collect::<Vec<_>>())
         .take_while(|batch| !batch.is_empty())
+}
+
+/// Spreads the bytes over several annotations, since a long value would be cut. No two pods have the same.
+fn annotate(pod: &mut Value, bytes: usize) {
+    const LABEL_BYTES: usize = 1000;
+    let spelling = r#",pod_annotation_note_0="""#.len();
+    let name = pod["metadata"]["name"].as_str().expect("a pod has a name").to_owned();
+    for (index, start) in (0..bytes).step_by(LABEL_BYTES).enumerate() {
+        let value = String::from_iter(name.chars().cycle().take(LABEL_BYTES.min(bytes - start) - spelling));
+        pod["metadata"]["annotations"][format!("note-{index}")] = value.into();
+    }
 }
 
 fn list(objects: &[Value]) -> String {

@@ -70,11 +70,11 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
     Cost { cpu_seconds, wall_seconds: None, bytes_out, peak_memory: vmagent.peak_memory() }
 }
 
-/// The sum of one of vmagent's own metrics, whose lines are looser than the tests' reader allows.
-fn total(metrics: &str, name: &str) -> f64 {
+/// The sum of one of a program's own metrics. vmagent's lines are looser than the tests' reader allows.
+pub(crate) fn total(metrics: &str, name: &str) -> f64 {
     let series = metrics.lines().filter(|line| line.split(['{', ' ']).next() == Some(name));
     let values = series.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
-    values.reduce(|a, b| a + b).unwrap_or_else(|| panic!("vmagent has no metric {name}"))
+    values.reduce(|a, b| a + b).unwrap_or_else(|| panic!("there is no metric {name}"))
 }
 
 /// A remote-write receiver that accepts everything and keeps nothing. It lasts as long as the run.

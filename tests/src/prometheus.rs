@@ -10,7 +10,8 @@ use crate::{Client, Dir, Port, Process, Response, Sample, eventually, program, r
 
 /// A Prometheus server with a database of its own.
 pub struct Prometheus {
-    process: Process,
+    /// The process, for its signals and CPU time.
+    pub process: Process,
     port: Port,
     client: Client,
     _dir: Dir,
@@ -53,7 +54,8 @@ impl Prometheus {
         Self::start_in(dir, "{}", &[&["--storage.tsdb.retention.time=100y"], flags].concat())
     }
 
-    fn start_in(dir: Dir, config: &str, flags: &[&str]) -> Self {
+    /// Runs a `prometheus.yml` in `dir`, with more flags for the server.
+    pub fn start_in(dir: Dir, config: &str, flags: &[&str]) -> Self {
         let port = Port::reserve();
         let client = Client::new();
         dir.write("prometheus.yml", config);
