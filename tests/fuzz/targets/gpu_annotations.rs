@@ -2,11 +2,9 @@
 
 #![no_main]
 
-use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-use labelgraft_enrich::{Kind, Scheduler};
-use labelgraft_exposition::Format;
-use labelgraft_inventory::{Inventory, Manifests, Scope};
-use labelgraft_ledger::{Ledger, Row};
+mod ledger;
+
+use labelgraft_enrich::Scheduler;
 use serde_json::{Value, json};
 
 const BODY: &str = r#"DCGM_FI_DEV_GPU_UTIL{UUID="A"} 50
@@ -33,33 +31,10 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
         let spec = json!({"nodeName": "n1", "containers": containers});
         json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running"}})
     });
-    let mut manifests = Manifests::default();
-    manifests.add(&Value::from_iter(pods.chain([node])).to_string()).unwrap();
 
-    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", Kind::Dcgm) };
-    let mut scope = Scope::default();
-    recipe.add_reads(&mut scope.reads);
-    let snapshot = Inventory::fixed(manifests, scope).snapshot().unwrap();
-    let scrape = Scrape::new(&snapshot, [&recipe], Mode::Stream, Limits::default());
-    let mut pass = scrape.open(&recipe, Some("n1"), Format::Text);
-    pass.feed(BODY.as_bytes(), &mut Vec::new()).unwrap();
-    let ended = pass.close(&mut Vec::new()).unwrap();
-    let answer = scrape.complete(vec![Fetched::answered("", ended)]).unwrap();
-    let summary = &answer.summaries()[0];
-    let cards: Vec<_> = summary.cards().collect();
-
-    assert!(summary.tally().dropped.is_empty(), "a series came twice");
+    let cards = ledger::cards(pods.chain([node]), BODY);
     assert_eq!(cards[1].rows.len(), 1, "a record displaced the exporter's pod");
-    for card in cards {
-        let sums_to = |whole: f64, gauge: fn(&Row) -> Option<f64>| {
-            let values: Vec<_> = card.rows.iter().filter_map(gauge).collect();
-            values.iter().all(|value| *value >= 0.0) && (values.iter().sum::<f64>() - whole).abs() < 1e-9
-        };
-        assert!(
-            sums_to(1.0, |row| Some(row.share))
-                && sums_to(0.5, |row| row.busy)
-                && sums_to(100.0, |row| row.watts),
-            "{card:?}"
-        );
+    for card in &cards {
+        ledger::assert_sums(card, 0.5);
     }
 });
