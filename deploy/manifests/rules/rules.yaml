@@ -45,6 +45,46 @@ spec:
         for: 10m
         labels:
           severity: critical
+      - alert: GpuFaultHitWorkload
+        annotations:
+          runbook: If the workload failed or hangs, the card is the likely cause. Restart
+            it on another node from a checkpoint older than the fault. The Faults dashboard
+            has the time and the reason.
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} had a fault while {{ $labels.namespace
+            }}/{{ $labels.workload }} held it.
+        expr: |
+          group by (cluster, namespace, workload, workload_kind, team, user, node, UUID, gpu) (
+            last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h])
+          )
+        labels:
+          severity: warning
+      - alert: GpuExporterNamesNoPods
+        annotations:
+          runbook: 'The Nodes dashboard lists the unplaced containers. Run `labelgraft
+            explain` on one: it names the setting that mends it. If there is none, look
+            for a KAI or Run:ai reservation pod without users, and check that Prometheus
+            scrapes the proxy with `honor_labels: true`.'
+          summary: The holders of some GPUs on {{ $labels.node }} cannot be told, so their
+            use is in no bill.
+        expr: node:labelgraft_unaccounted:info{reason="no_pods"}
+        for: 10m
+        labels:
+          severity: warning
+      - alert: GpuNodeUnreported
+        annotations:
+          runbook: Check that dcgm-exporter and the proxy both run on the node and tolerate
+            its taints, and that the proxy is up on Prometheus' targets page.
+          summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter
+            reports them.
+        expr: |
+          node:labelgraft_unaccounted:info{reason="unreported"}
+          unless on (cluster, node) node:labelgraft_ready:bool == 0
+        for: 15m
+        labels:
+          severity: warning
+    - interval: 2m
+      name: labelgraft-gpu-slow-alerts
+      rules:
       - alert: GpuTooHot
         annotations:
           runbook: Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` for thermal slowdown.
@@ -91,19 +131,6 @@ spec:
         for: 10m
         labels:
           severity: warning
-      - alert: GpuFaultHitWorkload
-        annotations:
-          runbook: If the workload failed or hangs, the card is the likely cause. Restart
-            it on another node from a checkpoint older than the fault. The Faults dashboard
-            has the time and the reason.
-          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} had a fault while {{ $labels.namespace
-            }}/{{ $labels.workload }} held it.
-        expr: |
-          group by (cluster, namespace, workload, workload_kind, team, user, node, UUID, gpu) (
-            last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h])
-          )
-        labels:
-          severity: warning
       - alert: GpuWorkloadHung
         annotations:
           runbook: See whether its log still advances. On the Jobs dashboard, a card that
@@ -138,30 +165,6 @@ spec:
             row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
           )
           unless on (cluster, node) node:labelgraft_unaccounted:info
-        for: 15m
-        labels:
-          severity: warning
-      - alert: GpuExporterNamesNoPods
-        annotations:
-          runbook: 'The Nodes dashboard lists the unplaced containers. Run `labelgraft
-            explain` on one: it names the setting that mends it. If there is none, look
-            for a KAI or Run:ai reservation pod without users, and check that Prometheus
-            scrapes the proxy with `honor_labels: true`.'
-          summary: The holders of some GPUs on {{ $labels.node }} cannot be told, so their
-            use is in no bill.
-        expr: node:labelgraft_unaccounted:info{reason="no_pods"}
-        for: 10m
-        labels:
-          severity: warning
-      - alert: GpuNodeUnreported
-        annotations:
-          runbook: Check that dcgm-exporter and the proxy both run on the node and tolerate
-            its taints, and that the proxy is up on Prometheus' targets page.
-          summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter
-            reports them.
-        expr: |
-          node:labelgraft_unaccounted:info{reason="unreported"}
-          unless on (cluster, node) node:labelgraft_ready:bool == 0
         for: 15m
         labels:
           severity: warning
@@ -265,8 +268,8 @@ spec:
         for: 5m
         labels:
           severity: warning
-    - interval: 1m
-      name: labelgraft-energy
+    - interval: 4m
+      name: labelgraft-energy-models
       rules:
       - expr: |
           quantile by (cluster, modelName) (0.5,
@@ -276,20 +279,6 @@ spec:
             unless on (cluster, UUID) row:labelgraft_gpus:transcoding
           )
         record: model:labelgraft_idle_watts:median
-      - expr: avg_over_time(model:labelgraft_idle_watts:median[1d])
-        record: model:labelgraft_idle_watts:avg1d
-      - expr: |
-          clamp_min(
-            card:labelgraft_power_watts:sum - on (cluster, modelName) group_left () model:labelgraft_idle_watts:avg1d,
-            0
-          )
-        record: card:labelgraft_power_watts:dynamic
-      - expr: |
-          card:labelgraft_power_watts:sum - clamp_min(
-            card:labelgraft_power_watts:sum - on (cluster, modelName) group_left () model:labelgraft_idle_watts:avg1d,
-            0
-          )
-        record: card:labelgraft_power_watts:idle
       - expr: count by (cluster, modelName) (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
         record: model:labelgraft_fit_n:sum
       - expr: sum by (cluster, modelName) (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
@@ -319,6 +308,23 @@ spec:
           )
           / sum_over_time(model:labelgraft_fit_n:sum[1h])
         record: model:labelgraft_fit_watts:intercept1h
+    - interval: 1m
+      name: labelgraft-energy
+      rules:
+      - expr: avg_over_time(model:labelgraft_idle_watts:median[1d])
+        record: model:labelgraft_idle_watts:avg1d
+      - expr: |
+          clamp_min(
+            card:labelgraft_power_watts:sum - on (cluster, modelName) group_left () model:labelgraft_idle_watts:avg1d,
+            0
+          )
+        record: card:labelgraft_power_watts:dynamic
+      - expr: |
+          card:labelgraft_power_watts:sum - clamp_min(
+            card:labelgraft_power_watts:sum - on (cluster, modelName) group_left () model:labelgraft_idle_watts:avg1d,
+            0
+          )
+        record: card:labelgraft_power_watts:idle
     - interval: 1m
       name: labelgraft-faults
       rules:
@@ -405,28 +411,32 @@ spec:
         record: workload_card:labelgraft_fault_hit:timestamp_seconds
       - expr: |
           group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m)
-          * on (cluster, node) group_left ()
-          count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m))
-          and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
+          * on (cluster, node) group_left () (
+            sum by (cluster, node) (node:labelgraft_gpus:present offset 2m)
+            unless sum by (cluster, node) (node:labelgraft_gpus:present offset 2m) <= sum by (cluster, node) (node:labelgraft_gpus:present)
+          )
         record: card:labelgraft_cards_before_loss:count
+      - expr: |
+          sum by (cluster, node) (
+            max by (cluster, node, resource) (ksm_node_gpu_capacity offset 5m or labelgraft_node_capacity_devices offset 5m)
+          ) > 0
+          and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
+        record: node:labelgraft_devices_before_loss:count
       - expr: |
           max by (cluster, node) (
             max_over_time(card:labelgraft_cards_before_loss:count[1d]) and on (cluster, node, UUID) card:labelgraft_card:info
           )
-          - count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info)) > 0
+          - sum by (cluster, node) (node:labelgraft_gpus:present) > 0
           or
           sum by (cluster, node) (
             max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
             - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
           ) > 0
           or (
-            sum by (cluster, node) (max by (cluster, node, resource) (
-              max_over_time(ksm_node_gpu_capacity[1d]) or max_over_time(labelgraft_node_capacity_devices[1d])
-            )) > 0
+            max by (cluster, node) (max_over_time(node:labelgraft_devices_before_loss:count[1d]))
             and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
-            and (
-              last_over_time(node:labelgraft_gpus:missing[5m])
-              or sum by (cluster, node) (ksm_node_gpu_capacity offset 5m or labelgraft_node_capacity_devices offset 5m) > 0
+            and on (cluster, node) (
+              last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
             )
           )
         record: node:labelgraft_gpus:missing
@@ -529,8 +539,6 @@ spec:
           sum by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_gpus:busy)
           unless on (cluster, UUID) (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy)
         record: card:labelgraft_activity:ratio
-      - expr: avg_over_time(card:labelgraft_activity:ratio[10m]) and card:labelgraft_card:info
-        record: card:labelgraft_activity:avg10m
       - expr: sum by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_power_watts:sum)
         record: card:labelgraft_power_watts:sum
       - expr: |
@@ -545,21 +553,21 @@ spec:
           unless on (cluster, UUID) card:labelgraft_readings:frozen
         record: card:labelgraft_temperature_celsius:max
       - expr: |
-          card:labelgraft_card:info
-          * on (cluster, UUID) group_left (holder)
-          group by (cluster, UUID, holder) (
+          group by (cluster, node, node_pool, UUID, gpu, modelName, holder) (
+            label_join(row:labelgraft_gpus:share{pod!="", sharing="none"}, "holder", "/", "namespace", "pod")
+            or on (cluster, UUID)
             label_join(
               (
                 label_replace(
-                  count_values by (cluster, UUID) ("pods",
-                    count by (cluster, UUID) (
-                      group by (cluster, UUID, namespace, pod) (row:labelgraft_gpus:share{pod!=""})
+                  count_values by (cluster, node, node_pool, UUID, gpu, modelName) ("pods",
+                    count by (cluster, node, node_pool, UUID, gpu, modelName) (
+                      group by (cluster, node, node_pool, UUID, gpu, modelName, namespace, pod) (row:labelgraft_gpus:share{pod!="", sharing!="none"})
                     ) > 1
                   ),
                   "known", "$1 pods", "pods", "(.+)"
                 )
                 or on (cluster, UUID)
-                label_join(row:labelgraft_gpus:share{pod!=""}, "known", "/", "namespace", "pod")
+                label_join(row:labelgraft_gpus:share{pod!="", sharing!="none"}, "known", "/", "namespace", "pod")
               )
               * on (cluster, UUID) group_left (suffix) (
                 label_replace(
@@ -567,14 +575,14 @@ spec:
                   "suffix", " and maybe others", "", ""
                 )
                 or on (cluster, UUID)
-                group by (cluster, UUID) (row:labelgraft_gpus:share)
+                group by (cluster, UUID) (row:labelgraft_gpus:share{sharing!="none"})
               ),
               "holder", "", "known", "suffix"
             )
             or on (cluster, UUID)
             label_replace(row:labelgraft_gpus:share{sharing="unknown"}, "holder", "unknown", "", "")
             or on (cluster, UUID)
-            label_replace(card:labelgraft_card:info, "holder", "free", "", "")
+            label_replace(row:labelgraft_gpus:share{pod=""}, "holder", "free", "", "")
           )
         record: card:labelgraft_holder:info
       - expr: |
@@ -636,7 +644,12 @@ spec:
           / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
           or sum by (cluster) (node:labelgraft_gpus:allocated) == 0
         record: cluster:labelgraft_vacancy:ratio
-    - interval: 1m
+    - interval: 2m
+      name: labelgraft-gpu-means
+      rules:
+      - expr: avg_over_time(card:labelgraft_activity:ratio[10m]) and card:labelgraft_card:info
+        record: card:labelgraft_activity:avg10m
+    - interval: 4m
       name: labelgraft-mig
       rules:
       - expr: group by (cluster, modelName) (node:labelgraft_gpus:present{modelName=~".*A100.*40GB.*"})
@@ -688,18 +701,20 @@ spec:
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, pod, modelName) (
             (
-              labelgraft_gpu_sm_busy{pod!="", sharing="none"}
-              or on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:busy{pod!="", sharing="none"}
-              or label_replace(row:labelgraft_gpus:transcoding, "engine", "video", "", "")
+              max_over_time(labelgraft_gpu_sm_busy{pod!="", sharing="none"}[5m])
+              or on (cluster, UUID, namespace, pod, container)
+                max_over_time(row:labelgraft_gpus:busy{pod!="", sharing="none"}[5m])
+              or label_replace(max_over_time(row:labelgraft_gpus:transcoding[5m]), "engine", "video", "", "")
             )
-            and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured{pod!="", sharing="none"}
+            and on (cluster, UUID, namespace, pod, container, team, user, queue)
+              row:labelgraft_gpus:measured{pod!="", sharing="none"}
           )
           and on (cluster, modelName) model:labelgraft_mig_sizes:info
           and on (cluster, namespace, pod) count by (cluster, namespace, pod) (row:labelgraft_gpus:share{pod!=""}) == 1
         record: pod:labelgraft_card_compute:ratio
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, pod, modelName) (
-            labelgraft_gpu_memory_used_bytes{pod!="", sharing="none"}
+            max_over_time(labelgraft_gpu_memory_used_bytes{pod!="", sharing="none"}[5m])
             / on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_memory_size_bytes > 0)
           )
           and pod:labelgraft_card_compute:ratio
@@ -794,6 +809,31 @@ spec:
         record: workload:labelgraft_gpus:held
       - expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"}
+          )
+          unless on (cluster, namespace, workload, workload_kind)
+            (row:labelgraft_gpus:share unless row:labelgraft_power_watts:sum)
+        record: workload:labelgraft_power_watts:sum
+      - expr: |
+          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
+          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
+          unless on (cluster, namespace, pod)
+            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
+          unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
+        record: pod:labelgraft_utilisation:ratio
+      - expr: |
+          sum by (cluster, namespace, workload) (pod:labelgraft_utilisation:ratio{workload_kind="Deployment"})
+          and on (cluster, namespace, workload) pod:labelgraft_devices:running{workload_kind="Deployment"}
+          unless on (cluster, namespace, workload) (
+            pod:labelgraft_devices:running{workload_kind="Deployment"}
+            unless on (cluster, namespace, pod, workload) pod:labelgraft_utilisation:ratio
+          )
+        record: deployment:labelgraft_busy_replicas:sum
+    - interval: 2m
+      name: labelgraft-workload-means
+      rules:
+      - expr: |
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
             sum_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[10m])
           )
           / sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
@@ -814,30 +854,8 @@ spec:
           max without (node, UUID, gpu) (workload_card:labelgraft_utilisation:ratio10m)
           - min without (node, UUID, gpu) (workload_card:labelgraft_utilisation:ratio10m)
         record: workload:labelgraft_utilisation:spread10m
-      - expr: |
-          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"}
-          )
-          unless on (cluster, namespace, workload, workload_kind)
-            (row:labelgraft_gpus:share unless row:labelgraft_power_watts:sum)
-        record: workload:labelgraft_power_watts:sum
       - expr: avg_over_time(workload:labelgraft_power_watts:sum[10m]) and workload:labelgraft_gpus:held
         record: workload:labelgraft_power_watts:avg10m
-      - expr: |
-          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
-          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
-          unless on (cluster, namespace, pod)
-            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
-          unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
-        record: pod:labelgraft_utilisation:ratio
-      - expr: |
-          sum by (cluster, namespace, workload) (pod:labelgraft_utilisation:ratio{workload_kind="Deployment"})
-          and on (cluster, namespace, workload) pod:labelgraft_devices:running{workload_kind="Deployment"}
-          unless on (cluster, namespace, workload) (
-            pod:labelgraft_devices:running{workload_kind="Deployment"}
-            unless on (cluster, namespace, pod, workload) pod:labelgraft_utilisation:ratio
-          )
-        record: deployment:labelgraft_busy_replicas:sum
     - interval: 1m
       name: labelgraft-scheduler
       rules:
@@ -1112,7 +1130,7 @@ spec:
         record: queue_resource:labelgraft_devices:quota
       - expr: max by (cluster, source, queue, resource) (labelgraft_queue_allocated_devices)
         record: queue_resource:labelgraft_devices:allocated
-    - interval: 1m
+    - interval: 2m
       name: labelgraft-work
       rules:
       - expr: |
@@ -1171,13 +1189,13 @@ spec:
           count by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"}
               >= scalar(max(setting:labelgraft_threshold:value{name="stalled_utilisation"}))
-            and row:labelgraft_gpus:share == 1
             and on (cluster, UUID) card:labelgraft_power_of_limit:ratio
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_power_of_limit"}))
             and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_tensor"}))
             and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_dram_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_dram"}))
+            unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           and workload:labelgraft_whole_cards:count
         record: workload:labelgraft_whole_cards:stalled
@@ -1189,6 +1207,9 @@ spec:
             or last_over_time(workload:labelgraft_whole_cards:hung[10m])
           )
         record: workload:labelgraft_whole_cards:hung
+    - interval: 1m
+      name: labelgraft-stragglers
+      rules:
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
             labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
@@ -1209,14 +1230,14 @@ spec:
       - expr: |
           group by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
             row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
-            and row:labelgraft_gpus:share == 1
+            unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
           / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
           quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
             group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
               row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"} >= 0.5
-              and row:labelgraft_gpus:share == 1
+              unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
           )
