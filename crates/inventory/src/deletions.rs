@@ -55,26 +55,39 @@ impl<K: Kind> Deletions<K> {
         self.numbers.insert_unique(key_hash, number, |number| self.queue[number - self.forgotten].key_hash);
     }
 
+    pub(crate) fn contains(&self, key: &Text) -> bool {
+        self.number_of(key).is_some()
+    }
+
     /// Drops the record of this key, and tells whether there was one.
     pub(crate) fn remove(&mut self, key: &Text) -> bool {
+        let Some(number) = self.number_of(key) else { return false };
+        self.drop_record(number)
+    }
+
+    fn number_of(&self, key: &Text) -> Option<usize> {
         let has_key = |number: &usize| {
             self.queue[number - self.forgotten].record.as_ref().is_some_and(|record| K::key(record) == *key)
         };
-        let Ok(entry) = self.numbers.find_entry(self.hasher.hash_one(key), has_key) else { return false };
-        let (number, _) = entry.remove();
-        self.queue[number - self.forgotten].record = None;
-        true
+        self.numbers.find(self.hasher.hash_one(key), has_key).copied()
+    }
+
+    fn drop_record(&mut self, number: usize) -> bool {
+        let deletion = &mut self.queue[number - self.forgotten];
+        if let Ok(entry) = self.numbers.find_entry(deletion.key_hash, |&other| other == number) {
+            entry.remove();
+        }
+        deletion.record.take().is_some()
     }
 
     /// Forgets the oldest deletion, and tells whether it still had a record.
     pub(crate) fn forget_oldest(&mut self) -> bool {
-        let Some(oldest) = self.queue.pop_front() else { return false };
-        if let Ok(entry) = self.numbers.find_entry(oldest.key_hash, |&number| number == self.forgotten) {
-            entry.remove();
-        }
-        self.forgotten += 1;
+        let Some(oldest) = self.queue.front() else { return false };
         self.bytes -= oldest.bytes;
-        oldest.record.is_some()
+        let had_record = self.drop_record(self.forgotten);
+        self.queue.pop_front();
+        self.forgotten += 1;
+        had_record
     }
 
     /// The records, oldest first, each with the time of its deletion.

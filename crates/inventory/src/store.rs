@@ -153,11 +153,11 @@ impl<K: Kind> Store<K> {
         let own = std::mem::take(&mut *deletions);
         let first_own = own.oldest_time().unwrap_or_else(Instant::now);
         for (record, at) in gone {
-            if !self.slots.contains_key(&K::key(&record)) {
+            let key = K::key(&record);
+            if !self.slots.contains_key(&key) && !own.contains(&key) {
                 self.delete_at(at.min(first_own), record, &mut deletions);
             }
         }
-        // These take the place of any inherited record of the same key.
         for (record, _, at) in own.iter() {
             self.delete_at(at, record.clone(), &mut deletions);
         }
@@ -288,5 +288,16 @@ mod tests {
         }
         store.expire(first_deleted);
         assert_eq!((store.count(), best(&store)), ((0, 1), "again".into()));
+    }
+
+    #[test]
+    fn a_deletion_that_both_stores_saw_takes_its_room_once() {
+        let room_for_two = 2 * (Pods::memory(&pod("a")) + BYTES_PER_DELETION);
+        let [earlier, store] = [room_for_two; 2].map(Store::<Pods>::new);
+        earlier.delete(pod("a"));
+        earlier.delete(pod("b"));
+        store.delete(pod("b"));
+        store.inherit(&earlier, true);
+        assert_eq!((store.count(), best(&store)), ((0, 2), "b".into()));
     }
 }
