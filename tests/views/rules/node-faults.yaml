@@ -120,7 +120,7 @@ tests:
   - name: a dead plugin's devices are missing, whatever the node had earlier that day
     interval: 1m
     input_series:
-      - {series: 'ksm_node_gpu_capacity{node="n1", resource="nvidia_com_mig_1g_10gb"}', values: 56x4 stale}
+      - {series: 'ksm_node_gpu_capacity{node="n1", resource="nvidia_com_mig_1g_10gb"}', values: 56x2 0 stale}
       - {series: 'ksm_node_gpu_capacity{node="n1", resource="nvidia_com_gpu"}', values: _x5 8x14 0x30}
     promql_expr_test:
       - expr: sum by (cluster, node) (node:labelgraft_devices_before_loss:count)
@@ -129,6 +129,16 @@ tests:
       - expr: sum by (cluster, node) (node:labelgraft_gpus:missing)
         eval_time: 45m
         exp_samples: [{labels: '{node="n1"}', value: 8}]
+
+  - name: a node that is briefly in two pools has lost no card
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", node_pool="old", UUID="a", pod=""}', values: 1x9 stale}
+      - {series: 'labelgraft_gpu_share{node="n1", node_pool="new", UUID="a", pod=""}', values: _x5 1x15}
+    promql_expr_test:
+      - expr: sum by (cluster, node) (max_over_time(node:labelgraft_gpus:missing[1h]))
+        eval_time: 20m
+        exp_samples: []
 
   - name: a machine that comes back short of a card is faulty, and another machine under its name is not
     interval: 1m

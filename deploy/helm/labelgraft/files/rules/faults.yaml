@@ -100,10 +100,9 @@ groups:
       - record: card:labelgraft_cards_before_loss:count
         expr: |
           group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m)
-          * on (cluster, node) group_left () (
-            sum by (cluster, node) (node:labelgraft_gpus:present offset 2m)
-            unless sum by (cluster, node) (node:labelgraft_gpus:present offset 2m) <= sum by (cluster, node) (node:labelgraft_gpus:present)
-          )
+          * on (cluster, node) group_left ()
+          count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m))
+          and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
       # Likewise, a node notes how many devices it had when the kubelet zeroes its capacity.
       - record: node:labelgraft_devices_before_loss:count
         expr: |
@@ -119,14 +118,14 @@ groups:
           max by (cluster, node) (
             max_over_time(card:labelgraft_cards_before_loss:count[1d]) and on (cluster, node, UUID) card:labelgraft_card:info
           )
-          - sum by (cluster, node) (node:labelgraft_gpus:present) > 0
+          - count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info)) > 0
           or
           sum by (cluster, node) (
             max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
             - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
           ) > 0
           or (
-            max by (cluster, node) (max_over_time(node:labelgraft_devices_before_loss:count[1d]))
+            max by (cluster, node) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
             and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
             and on (cluster, node) (
               last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count

@@ -1,7 +1,7 @@
 # Written by deploy/views/rule-files from deploy/views/rules.
 # The ledger's rows, summed to cards, nodes and clusters. docs/figures.md defines each figure.
 # Hours are counted in samples, so a group of these files that runs each minute must go on doing so.
-# The slower groups have only figures that no one sums over time.
+# The slower groups have only figures that no one sums to hours.
 groups:
   - name: labelgraft-gpus
     interval: 1m
