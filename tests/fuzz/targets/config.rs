@@ -4,7 +4,17 @@
 
 use labelgraft::Config;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+/// libFuzzer's hook would end the run at the YAML parser's one panic, which the config reader makes an error.
+fn allow_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !labelgraft_yaml::is_caught(panic) {
+            report(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: allow_caught_panics(), |data: &[u8]| {
     let read = |bytes: &[u8]| {
         Config::parse(bytes).map(|config| format!("{config:?}")).map_err(|error| error.to_string())
     };
