@@ -71,6 +71,7 @@ impl Policy {
 
     fn grafts_of<'a>(&'a self, evaluation: &Evaluation<'a>) -> Vec<Graft<'a>> {
         let objects = evaluation.objects();
+        // Under 1 KiB, which the allocator serves from its quickest lists.
         let mut grafts = Vec::with_capacity(10);
         for &list in List::VARIANTS {
             for (key, value) in list.entries(objects).into_iter().flat_map(|entries| entries.iter()) {

@@ -105,6 +105,7 @@ impl<'s> Splicer<'s> {
     fn plan(&mut self, sample: Sample<'_>) {
         self.edits.actions.clear();
         self.contested.clear();
+        // By index, so that no label's value is cut out: some bodies come here on every line.
         for place in 0..sample.labels().len() {
             let name = sample.label(place).name;
             let action = if self.drops(name) { Action::Remove } else { Action::Keep };
