@@ -15,6 +15,7 @@ mod cpu;
 mod latency;
 mod memory;
 mod nginx;
+mod own_metrics;
 mod pressure;
 mod report;
 mod rules;

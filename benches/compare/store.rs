@@ -10,7 +10,7 @@ use labelgraft_tests::{Client, Dir, Prometheus, Sample};
 use prost::Message;
 use serde_json::json;
 
-use crate::{cpu, vmagent};
+use crate::{cpu, own_metrics};
 
 pub(crate) const MINUTE: i64 = 60;
 pub(crate) const HOUR: i64 = 60 * MINUTE;
@@ -94,7 +94,7 @@ pub(crate) fn wait_until_quiet(store: &Prometheus) {
 
 /// The sum of one of Prometheus' own metrics.
 pub(crate) fn own(store: &Prometheus, name: &str) -> f64 {
-    vmagent::total(Client::new().get(&format!("{}/metrics", store.url())).text(), name)
+    own_metrics::total(Client::new().get(&format!("{}/metrics", store.url())).text(), name)
 }
 
 /// The messages of remote write 1.0.

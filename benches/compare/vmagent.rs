@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::config::TYPICAL_LABELS;
 use crate::cpu::{self, Cost};
+use crate::own_metrics;
 use crate::scenario::Scenario;
 
 /// Bytes of body for each second between scrapes: few enough that one is sent on before the next.
@@ -60,7 +61,7 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
     let cpu_seconds = costs[(costs.len() - 1) / 2];
 
     let own = Client::new().get(&format!("http://{}/metrics", port.address()));
-    let total = |name| total(own.text(), name);
+    let total = |name| own_metrics::total(own.text(), name);
     assert_eq!(total("vm_promscrape_scrapes_failed_total"), 0.0, "vmagent failed:\n{}", vmagent.logs());
     assert_eq!(total("vmagent_remotewrite_errors_total"), 0.0, "vmagent failed:\n{}", vmagent.logs());
     let samples = scenario.samples().count() as f64;
@@ -68,13 +69,6 @@ pub(crate) fn cost(scenario: &Scenario, scrapes: u32) -> Cost {
     assert!(scrapes_sent > f64::from(WARM_UP + scrapes) - 0.1, "vmagent sent on {scrapes_sent:.1} scrapes");
     let bytes_out = (total("vmagent_remotewrite_bytes_sent_total") / scrapes_sent) as u64;
     Cost { cpu_seconds, wall_seconds: None, bytes_out, peak_memory: vmagent.peak_memory() }
-}
-
-/// The sum of one of a program's own metrics. vmagent's lines are looser than the tests' reader allows.
-pub(crate) fn total(metrics: &str, name: &str) -> f64 {
-    let series = metrics.lines().filter(|line| line.split(['{', ' ']).next() == Some(name));
-    let values = series.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok());
-    values.reduce(|a, b| a + b).unwrap_or_else(|| panic!("there is no metric {name}"))
 }
 
 /// A remote-write receiver that accepts everything and keeps nothing. It lasts as long as the run.
