@@ -113,6 +113,7 @@ impl<'s> Pass<'s> {
     pub fn feed(&mut self, chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         self.stages.bad_lines.clear();
         if let Some(parser) = &mut self.parser {
+            self.stages.joiner.look_ahead(chunk);
             parser.feed(chunk, &mut |event| self.stages.take(event, out))?;
         }
         self.check_limits()

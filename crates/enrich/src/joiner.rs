@@ -54,6 +54,14 @@ impl<'s> Joiner<'s> {
         Self { later, ..self }
     }
 
+    /// Prepares for the samples in the next bytes of the body. It changes no result, and saves time where the
+    /// body lists many pods in no order.
+    pub fn look_ahead(&mut self, chunk: &[u8]) {
+        if let Some(pod_label) = self.join.pod.first() {
+            self.memo.look_ahead(chunk, pod_label);
+        }
+    }
+
     /// Joins the next sample of the body. Of a run of samples of one shape, all or none must be shown.
     #[inline]
     pub fn join_next(&mut self, sample: Sample<'_>) -> Joined<'_> {

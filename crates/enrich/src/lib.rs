@@ -34,6 +34,7 @@ mod controllers;
 mod entries;
 mod evaluation;
 mod extras;
+mod forecast;
 mod gpu_use;
 mod join;
 mod joiner;

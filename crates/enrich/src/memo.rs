@@ -1,11 +1,13 @@
 //! The joins that one scrape has made so far, by their subject.
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::added::Cut;
+use crate::forecast::Forecast;
 use crate::{Added, Graft, Namespace, Node, Objects, Outcome, Pod, Subject, prefetch};
 
 /// The memo is emptied when it outgrows the cluster, as it does under a body of made-up names. That costs
@@ -17,10 +19,15 @@ const MAX_BYTES: usize = 1 << 30;
 /// A body with this many subjects is taken to name every object of the cluster.
 const CLUSTER_WIDE: usize = 1024;
 
-/// About the length of an entry's text, with typical labels.
-const TYPICAL_TEXT_BYTES: usize = 384;
+/// A body in order goes back to an earlier entry once for each family. One that does so this often within a
+/// chunk is taken to have no order.
+const MANY_STEPS_BACK: usize = 16;
+
+/// The most of an entry's text that is fetched in advance. The processor sees to the rest of a long one.
+const PREFETCH_BYTES: usize = 512;
 
 /// The numbers of an entry's parts of text. The five parts of its subject come first.
+const POD_NAME: usize = 0;
 const NODE_NAME: usize = 5;
 const NAMESPACE_NAME: usize = 6;
 const LABELS: usize = 7;
@@ -64,8 +71,7 @@ impl<'a> Joined<'a> {
 
     #[inline]
     fn part(self, part: usize) -> &'a str {
-        let bounds = &self.entry.bounds;
-        &self.memo.text[bounds[part] as usize..bounds[part + 1] as usize]
+        self.entry.part(&self.memo.text, part)
     }
 }
 
@@ -97,6 +103,11 @@ struct Entry<'s> {
 
 impl Entry<'_> {
     #[inline]
+    fn part<'t>(&self, text: &'t str, part: usize) -> &'t str {
+        &text[self.bounds[part] as usize..self.bounds[part + 1] as usize]
+    }
+
+    #[inline]
     fn is_for(&self, text: &str, subject: &Subject<'_>) -> bool {
         parts(subject).into_iter().zip(self.bounds.windows(2)).all(|(part, bounds)| {
             let own = &text.as_bytes()[bounds[0] as usize..bounds[1] as usize];
@@ -112,18 +123,14 @@ pub(crate) struct Memo<'s> {
     text: String,
     cuts: Vec<Cut>,
     entries: Vec<Entry<'s>>,
-    table: HashTable<Slot>,
+    /// The indices of the entries, by their subjects.
+    table: HashTable<u32>,
     hasher: RandomState,
     /// The index of the entry that was found or inserted last.
     current: usize,
-    /// Whether the last entry that was looked up in the table was out of turn.
-    is_shuffled: bool,
-}
-
-/// An entry's index, and where its text starts, so that both can be fetched at once.
-struct Slot {
-    index: u32,
-    start: u32,
+    /// How often the body has gone back to an earlier entry in its present chunk.
+    steps_back: usize,
+    forecast: Forecast,
 }
 
 impl<'s> Memo<'s> {
@@ -136,16 +143,39 @@ impl<'s> Memo<'s> {
     /// Makes the subject's entry the current one, and tells whether it has one.
     #[inline]
     pub(crate) fn select(&mut self, subject: &Subject<'_>) -> bool {
-        // Where families list their objects in one order, the subject is mostly the one that came next before.
-        let next = self.current + 1;
-        if !self.is_shuffled && self.is_for(next, subject) {
-            self.current = next;
-        } else if !self.is_for(self.current, subject) {
+        // With no forecast, families list their objects in one order, so the subject is mostly the next entry's.
+        let guess = self.forecast.expected().next().unwrap_or(self.current + 1);
+        let index = if self.is_for(guess, subject) {
+            guess
+        } else if self.is_for(self.current, subject) {
+            return true;
+        } else {
             let Some(index) = self.find(subject) else { return false };
-            self.is_shuffled = index != next;
-            self.current = index;
-        }
+            index
+        };
+        self.forecast.pass(index);
+        self.steps_back += usize::from(index < self.current);
+        self.current = index;
         true
+    }
+
+    /// Fetches the entries that the body's next chunk will need, if the last chunk had no order.
+    pub(crate) fn look_ahead(&mut self, chunk: &[u8], pod_label: &str) {
+        if std::mem::take(&mut self.steps_back) < MANY_STEPS_BACK {
+            self.forecast.clear();
+            return;
+        }
+        self.forecast.learn(self.entries.len(), |index| self.entries[index].part(&self.text, POD_NAME));
+        self.forecast.read(chunk, pod_label);
+
+        // The entries are fetched first, since they say where their texts are. An entry spans cache lines, and
+        // its outcome is read only to fetch another of them.
+        let fetch = |entry: &Entry<'_>| (entry.bounds[0], entry.bounds[PARTS], entry.found.outcome);
+        let fetched = Vec::from_iter(self.forecast.expected().map(|index| fetch(&self.entries[index])));
+        for (start, end, _) in black_box(fetched) {
+            let text = &self.text.as_bytes()[start as usize..end as usize];
+            prefetch::text(&text[..text.len().min(PREFETCH_BYTES)]);
+        }
     }
 
     #[inline]
@@ -155,12 +185,9 @@ impl<'s> Memo<'s> {
 
     fn find(&self, subject: &Subject<'_>) -> Option<usize> {
         let hash = self.hasher.hash_one(subject) as u32;
-        let slot = self.table.find(widen(hash), |slot| {
-            let text = &self.text.as_bytes()[slot.start as usize..];
-            prefetch::text(&text[..text.len().min(TYPICAL_TEXT_BYTES)]);
-            self.is_for(slot.index as usize, subject)
-        })?;
-        Some(slot.index as usize)
+        self.table
+            .find(widen(hash), |&index| self.is_for(index as usize, subject))
+            .map(|&index| index as usize)
     }
 
     /// Prepares for one more entry, in a cluster of this many objects whose labels take at most so many bytes.
@@ -199,8 +226,8 @@ impl<'s> Memo<'s> {
         self.current = self.entries.len();
         let hash = self.hasher.hash_one(subject) as u32;
         self.entries.push(Entry { bounds, first_cut, end_cut: self.cuts.len() as u32, hash, found });
-        let slot = Slot { index: self.current as u32, start: bounds[0] };
-        self.table.insert_unique(widen(hash), slot, |slot| widen(self.entries[slot.index as usize].hash));
+        let rehash = |&index: &u32| widen(self.entries[index as usize].hash);
+        self.table.insert_unique(widen(hash), self.current as u32, rehash);
     }
 
     /// Frees all entries but the current one, which the next sample may share.
@@ -221,7 +248,7 @@ impl<'s> Memo<'s> {
     pub(crate) fn memory(&self) -> usize {
         let lists =
             self.cuts.capacity() * size_of::<Cut>() + self.entries.capacity() * size_of::<Entry<'_>>();
-        self.text.capacity() + lists + self.table.allocation_size()
+        self.text.capacity() + lists + self.table.allocation_size() + self.forecast.memory()
     }
 
     fn render(&mut self, labels: &[Graft<'_>]) {

@@ -11,7 +11,8 @@ const CACHE_LINE_BYTES: usize = 64;
 
 #[inline]
 pub(crate) fn text(bytes: &[u8]) {
-    black_box(bytes.iter().step_by(CACHE_LINE_BYTES).fold(0, |all, byte| all | byte));
+    let last = bytes.last().copied().unwrap_or(0);
+    black_box(bytes.iter().step_by(CACHE_LINE_BYTES).fold(last, |all, byte| all | byte));
 }
 
 /// The parts of a pod that most joins read.

@@ -80,3 +80,37 @@ fn a_flood_of_unknown_pods_changes_no_known_ones_labels() {
         scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(&body)], 1 << 16).unwrap();
     assert!(text.lines().all(|line| line.contains("pod_annotation_k=\"v\"") == line.ends_with(" 1")));
 }
+
+/// Such a body has its pods guessed from the raw text, which namesakes and look-alike labels mislead.
+#[test]
+fn pods_in_no_order_keep_their_own_labels() {
+    const PODS: usize = 1000;
+    let place = |number: usize| (["ml", "web"][number % 2], format!("p{}", number / 2));
+    let pod = |number: usize| {
+        let (namespace, name) = place(number);
+        let mut pod = Pod { namespace: namespace.into(), name: name.into(), ..Pod::default() };
+        pod.metadata.annotations = [("number".to_owned(), number.to_string())].into_iter().collect();
+        (Arc::new(pod), Liveness::Live(0))
+    };
+    let cluster = Snapshot::new((0..PODS).map(pod), [], []);
+
+    let mut body = String::new();
+    // No stride shares a factor with the number of pods, so each family has every pod once.
+    for stride in [1, 387, 611, 999] {
+        for number in (0..PODS).map(|turn| turn * stride % PODS) {
+            let (namespace, name) = place(number);
+            let look_alike = if number % 3 == 0 { "peer_pod=\"p7\"," } else { "" };
+            body += &format!("m{stride}{{{look_alike}namespace=\"{namespace}\",pod=\"{name}\"}} {number}\n");
+        }
+    }
+
+    for chunk in [1000, 4096, 1 << 16] {
+        let (text, _) =
+            scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(&body)], chunk).unwrap();
+        let samples = parse(&text);
+        assert_eq!(samples.len(), 4 * PODS);
+        for (labels, number) in samples {
+            assert_eq!(labels["pod_annotation_number"], number.to_string(), "in chunks of {chunk}");
+        }
+    }
+}
