@@ -16,6 +16,30 @@ use memchr::{memchr, memmem};
 /// How many wrong guesses in a row can be passed over.
 const MAX_WRONG_GUESSES: usize = 8;
 
+/// Fewer steps back than this say nothing about a body's order.
+const FEW_STEPS: usize = 16;
+
+/// Counts the moves from one entry to another, to tell whether a forecast is worth its cost.
+#[derive(Default)]
+pub(crate) struct Steps {
+    all: usize,
+    back: usize,
+}
+
+impl Steps {
+    #[inline]
+    pub(crate) fn count(&mut self, from: usize, to: usize) {
+        self.all += 1;
+        self.back += usize::from(to < from);
+    }
+
+    /// With no order, half of all steps go back. With one, some still do: where a family starts, and for the
+    /// pods that were seen first in a family that has only a few, such as that of completion times.
+    pub(crate) fn are_in_order(&self) -> bool {
+        self.back < FEW_STEPS || self.back < self.all / 4
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Forecast {
     hasher: RandomState,
@@ -95,6 +119,17 @@ mod tests {
         let forecast =
             forecast("m{pod=\"c\"} 1\nm{pod=\"c\"} 2\nm{pod=\"new\"} 3\nm{pod=\"a\"} 4\nm{pod=\"b");
         assert_eq!(Vec::from_iter(forecast.expected()), [2, 0]);
+    }
+
+    #[test]
+    fn a_body_is_in_order_until_a_quarter_of_its_steps_go_back() {
+        let with_one_back_in = |every: usize| {
+            let mut steps = Steps::default();
+            (0..1000).for_each(|step| steps.count(1, if step % every == 0 { 0 } else { 2 }));
+            steps
+        };
+        assert!(with_one_back_in(25).are_in_order());
+        assert!(!with_one_back_in(2).are_in_order());
     }
 
     #[test]

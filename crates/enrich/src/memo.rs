@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::added::Cut;
-use crate::forecast::Forecast;
+use crate::forecast::{Forecast, Steps};
 use crate::{Added, Graft, Namespace, Node, Objects, Outcome, Pod, Subject, prefetch};
 
 /// The memo is emptied when it outgrows the cluster, as it does under a body of made-up names. That costs
@@ -18,10 +18,6 @@ const MAX_BYTES: usize = 1 << 30;
 
 /// A body with this many subjects is taken to name every object of the cluster.
 const CLUSTER_WIDE: usize = 1024;
-
-/// A body in order goes back to an earlier entry once for each family. One that does so this often within a
-/// chunk is taken to have no order.
-const MANY_STEPS_BACK: usize = 16;
 
 /// The most of an entry's text that is fetched in advance. The processor sees to the rest of a long one.
 const PREFETCH_BYTES: usize = 512;
@@ -128,8 +124,8 @@ pub(crate) struct Memo<'s> {
     hasher: RandomState,
     /// The index of the entry that was found or inserted last.
     current: usize,
-    /// How often the body has gone back to an earlier entry in its present chunk.
-    steps_back: usize,
+    /// How the body has moved among the entries in its present chunk.
+    steps: Steps,
     forecast: Forecast,
 }
 
@@ -154,14 +150,14 @@ impl<'s> Memo<'s> {
             index
         };
         self.forecast.pass(index);
-        self.steps_back += usize::from(index < self.current);
+        self.steps.count(self.current, index);
         self.current = index;
         true
     }
 
     /// Fetches the entries that the body's next chunk will need, if the last chunk had no order.
     pub(crate) fn look_ahead(&mut self, chunk: &[u8], pod_label: &str) {
-        if std::mem::take(&mut self.steps_back) < MANY_STEPS_BACK {
+        if std::mem::take(&mut self.steps).are_in_order() {
             self.forecast.clear();
             return;
         }
