@@ -1,0 +1,85 @@
+# Written by deploy/views/rule-files from deploy/views/rules.
+# What workloads, people and teams hold and use. A row with `sharing="unknown"` may be in use by
+# other pods than the one that it names, so every rule here leaves it out.
+groups:
+  - name: labelgraft-owners
+    interval: 1m
+    rules:
+      # People and teams. These are rates: an hour's samples summed and divided by 60 give hours,
+      # watt-hours and money. A counter would bill wrongly when a card returns to an earlier owner.
+      - record: owner:labelgraft_gpus:held
+        expr: sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
+      - record: owner:labelgraft_gpus:idle
+        expr: |
+          sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:idle{sharing!="unknown"})
+          or 0 * sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:measured{pod!="", sharing!="unknown"})
+      - record: owner:labelgraft_power_watts:sum
+        expr: sum by (cluster, team, user, node, modelName) (row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"})
+      - record: owner:labelgraft_cost:per_hour
+        expr: |
+          owner:labelgraft_gpus:held
+          * on (modelName) group_left () max by (modelName) (model:labelgraft_price:per_gpu_hour)
+      - record: owner:labelgraft_gpus:unpriced
+        expr: |
+          (owner:labelgraft_gpus:held unless on (modelName) model:labelgraft_price:per_gpu_hour)
+          or 0 * owner:labelgraft_gpus:held
+
+      # Workloads.
+      - record: workload:labelgraft_gpus:held
+        expr: |
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            row:labelgraft_gpus:share{pod!="", sharing!="unknown"}
+          )
+      - record: workload:labelgraft_power_watts:sum
+        expr: |
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"}
+          )
+          unless on (cluster, namespace, workload, workload_kind)
+            (row:labelgraft_gpus:share unless row:labelgraft_power_watts:sum)
+
+      # For autoscalers. A partial sum would read as a fall in load, so there is none.
+      - record: pod:labelgraft_utilisation:ratio
+        expr: |
+          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
+          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
+          unless on (cluster, namespace, pod)
+            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
+          unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
+      - record: deployment:labelgraft_busy_replicas:sum
+        expr: |
+          sum by (cluster, namespace, workload) (pod:labelgraft_utilisation:ratio{workload_kind="Deployment"})
+          and on (cluster, namespace, workload) pod:labelgraft_devices:running{workload_kind="Deployment"}
+          unless on (cluster, namespace, workload) (
+            pod:labelgraft_devices:running{workload_kind="Deployment"}
+            unless on (cluster, namespace, pod, workload) pod:labelgraft_utilisation:ratio
+          )
+
+  - name: labelgraft-workload-means
+    interval: 2m
+    rules:
+      # Sums over time, so that a pod that ran for a minute weighs a tenth of one that ran for ten.
+      - record: workload:labelgraft_utilisation:ratio10m
+        expr: |
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            sum_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[10m])
+          )
+          / sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            sum_over_time(row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}[10m])
+          )
+          and workload:labelgraft_gpus:held
+      - record: workload_card:labelgraft_utilisation:ratio10m
+        expr: |
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, UUID, gpu) (
+            sum_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[10m])
+          )
+          / sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, UUID, gpu) (
+            sum_over_time(row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}[10m])
+          )
+          and on (cluster, namespace, workload, workload_kind, UUID) row:labelgraft_gpus:share
+      - record: workload:labelgraft_utilisation:spread10m
+        expr: |
+          max without (node, UUID, gpu) (workload_card:labelgraft_utilisation:ratio10m)
+          - min without (node, UUID, gpu) (workload_card:labelgraft_utilisation:ratio10m)
+      - record: workload:labelgraft_power_watts:avg10m
+        expr: avg_over_time(workload:labelgraft_power_watts:sum[10m]) and workload:labelgraft_gpus:held

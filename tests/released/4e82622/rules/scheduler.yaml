@@ -1,0 +1,169 @@
+# Written by deploy/views/rule-files from deploy/views/rules.
+# What the schedulers believe. The series of `kubernetes.watch: [jobs]` go first. Where they say nothing,
+# the rollups of config/views.yaml and Volcano's own metrics do.
+# Each rule takes a `max` across proxies, so that two in front of one source count once.
+groups:
+  - name: labelgraft-scheduler
+    interval: 1m
+    rules:
+      - record: pod:labelgraft_devices:running
+        expr: |
+          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, pod) (
+            labelgraft_pod_running_devices
+          )
+          or on (cluster, namespace, pod)
+          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, pod) (
+            ksm_gpu_requests_running
+          ) > 0
+      - record: workload:labelgraft_devices:pending
+        expr: |
+          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
+            sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, job, instance) (
+              labelgraft_workload_pending_devices
+            )
+          )
+          or on (cluster, namespace, workload, workload_kind)
+          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
+            ksm_gpu_requests_pending
+          ) > 0
+
+      # The scheduler knows no model names, so a node takes the one that its exporter gave.
+      - record: node:labelgraft_model:info
+        expr: |
+          group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
+          and on (cluster, node)
+          count by (cluster, node) (
+            group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
+          ) == 1
+      - record: node:labelgraft_devices:allocatable
+        expr: |
+          max by (cluster, node, node_pool, resource) (
+            labelgraft_node_allocatable_devices or on (cluster, node, resource) ksm_node_gpu_allocatable
+          )
+          * on (cluster, node) group_left (modelName) node:labelgraft_model:info
+          or on (cluster, node, resource)
+          max by (cluster, node, node_pool, resource) (
+            labelgraft_node_allocatable_devices or on (cluster, node, resource) ksm_node_gpu_allocatable
+          )
+      # A pod that is bound but not started holds its devices too.
+      - record: node:labelgraft_devices:requested
+        expr: |
+          0 * node:labelgraft_devices:allocatable
+          + on (cluster, node, resource) group_left ()
+          sum by (cluster, node, resource) (
+            pod:labelgraft_devices:running or workload:labelgraft_devices:pending{node!=""}
+          )
+          or 0 * node:labelgraft_devices:allocatable
+      - record: node:labelgraft_ready:bool
+        expr: |
+          max by (cluster, node) (ksm_node_ready)
+          and on (cluster, node) (labelgraft_node_capacity_devices or ksm_node_gpu_capacity or node:labelgraft_gpus:present)
+
+      # Where the exporter's count cannot be trusted.
+      - record: node:labelgraft_unaccounted:info
+        labels: {reason: unreported}
+        expr: |
+          group by (cluster, node) (labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0)
+          unless on (cluster, node) node:labelgraft_gpus:present
+      # The last clause needs no word from the proxy, so it also catches a scrape that loses `pod`.
+      - record: node:labelgraft_unaccounted:info
+        labels: {reason: no_pods}
+        expr: |
+          group by (cluster, node) (pod:labelgraft_devices:unplaced)
+          or group by (cluster, node) (node:labelgraft_gpus:unknown > 0)
+          or (
+            group by (cluster, node) (pod:labelgraft_devices:running)
+            and sum by (cluster, node) (node:labelgraft_gpus:allocated) == 0
+          )
+
+      # Jobs that request GPUs. A job is a workload for which there is a start time.
+      - record: workload:labelgraft_job:start_time_seconds
+        expr: |
+          min by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            labelgraft_job_start_timestamp_seconds{workload_kind!="CronJob"}
+          )
+          or on (cluster, namespace, workload, workload_kind)
+          group by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            {__name__=~"ksm_gpu_requests_(pending|running|succeeded|failed)"} > 0
+            or on (cluster, namespace, workload, workload_kind) pod:labelgraft_devices:running
+          )
+          * on (cluster, namespace, workload, workload_kind) group_left ()
+          min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds)
+      - record: workload:labelgraft_job:running
+        expr: |
+          group by (cluster, namespace, workload, workload_kind, queue, team, user) (pod:labelgraft_devices:running)
+          and on (cluster, namespace, workload, workload_kind) workload:labelgraft_job:start_time_seconds
+      # The controller's verdict, 1 or 0. The first two rules are for jobs whose objects are not read.
+      # Volcano's counters are born at 1, so only their presence tells. A job that fails can lose its
+      # pods at once, hence the look back for its labels.
+      - record: workload:labelgraft_job:succeeded
+        labels: {workload_kind: VolcanoJob}
+        expr: |
+          group by (cluster, namespace, workload, queue, team, user) (
+            last_over_time(workload:labelgraft_job:start_time_seconds{workload_kind="VolcanoJob"}[1h])
+          )
+          * on (cluster, namespace, workload) group_left ()
+          label_replace(
+            label_replace(
+              0 * group by (cluster, job_name) (volcano_job_failed_phase_count)
+              or group by (cluster, job_name) (volcano_job_completed_phase_count),
+              "namespace", "$1", "job_name", "(.+)/.+"
+            ),
+            "workload", "$1", "job_name", "(?:.+/)?(.+)"
+          )
+          unless on (cluster, namespace, workload) labelgraft_job_state{workload_kind="VolcanoJob"}
+      - record: workload:labelgraft_job:succeeded
+        labels: {workload_kind: Job}
+        expr: |
+          group by (cluster, namespace, workload, queue, team, user) (
+            last_over_time(workload:labelgraft_job:start_time_seconds{workload_kind="Job"}[1h])
+          )
+          * on (cluster, namespace, workload) group_left ()
+          label_replace(
+            0 * group by (cluster, namespace, job_name) (ksm_job_failed == 1)
+            or group by (cluster, namespace, job_name) (ksm_job_complete == 1),
+            "workload", "$1", "job_name", "(.+)"
+          )
+          unless on (cluster, namespace, workload) labelgraft_job_state{workload_kind="Job"}
+      # A job's object has its verdict. Without that, the pods of the remaining kinds have to tell.
+      - record: workload:labelgraft_job:succeeded
+        expr: |
+          0 * group by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            labelgraft_job_state{state="failed", workload_kind!="CronJob"}
+          )
+          or group by (cluster, namespace, workload, workload_kind, queue, team, user) (
+            labelgraft_job_state{state="succeeded", workload_kind!="CronJob"}
+          )
+          or (
+            0 * group by (cluster, namespace, workload, workload_kind, queue, team, user) (ksm_gpu_requests_failed)
+            or group by (cluster, namespace, workload, workload_kind, queue, team, user) (ksm_gpu_requests_succeeded)
+          )
+          and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
+          unless on (cluster, namespace, workload, workload_kind)
+            (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
+
+      # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
+      - record: queue:labelgraft_devices:quota
+        expr: |
+          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu"}) > 0
+          or max by (cluster, queue) (
+            label_replace(volcano_queue_capacity_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          ) / 1000 > 0 < 1e9
+      # Volcano's default plugin works this out from the queues' weights, so its metric goes first.
+      - record: queue:labelgraft_devices:deserved
+        expr: |
+          max by (cluster, queue) (
+            label_replace(volcano_queue_deserved_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          ) / 1000
+          or max by (cluster, queue) (labelgraft_queue_deserved_devices{resource="nvidia_com_gpu"})
+      - record: queue:labelgraft_devices:allocated
+        expr: |
+          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu"})
+          or max by (cluster, queue) (
+            label_replace(volcano_queue_allocated_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          ) / 1000
+      - record: queue:labelgraft_devices:requested
+        expr: |
+          max by (cluster, queue) (
+            label_replace(volcano_queue_request_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          ) / 1000
