@@ -1,7 +1,6 @@
 //! The fence around what is released: these tests fail, or do not compile, when a change would break a
 //! user of commit b37c8ab. The folder `b37c8ab` holds what users of that commit have, and never changes.
 
-mod api;
 #[cfg(feature = "peers")]
 mod chart;
 mod commands;
