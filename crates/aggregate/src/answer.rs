@@ -42,7 +42,8 @@ impl Summary {
         &self.tally
     }
 
-    /// The cards of the ledger, in the order of the targets.
+    /// The cards of the ledger, in the order of the targets. Each of a card's portions has the `team` and the
+    /// `user` that its served series had, escaped as label values.
     pub fn cards(&self) -> impl Iterator<Item = &Card> {
         self.statements.iter().flat_map(Statement::cards)
     }

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use foldhash::quality::FixedState;
 use labelgraft_enrich::Text;
 use labelgraft_exposition::{Label, MetricType, SampleBuf, escape, format_value};
-use labelgraft_ledger::Entry;
 
+use crate::booking::{Booking, IsFirst};
 use crate::ended::SettledLedger;
 use crate::families::Families;
 use crate::merge::Merge;
@@ -72,55 +72,32 @@ fn write_up_metric(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
 
 /// Serves each target's ledger, and shows it to the rollups.
 ///
-/// Where two exporters overlap, a card is booked from the first alone. Its rows may differ between them,
+/// Where two exporters overlap, a card is booked from the first alone. Its portions may differ between them,
 /// so they would not pass for duplicates, and its shares would sum to 2.
 fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
     let mut cards_of_scrape = HashSet::<Text>::default();
     for Upstream { targets, computed, summary, .. } in upstreams {
         let mut cards_of_upstream = HashSet::<Text>::default();
         for ended in targets.iter_mut().filter_map(|target| target.ended.as_mut()) {
-            let Some(SettledLedger { mut statement, mut joiner, mut splicer }) = ended.ledger.take() else {
+            let Some(SettledLedger { mut statement, joiner, splicer }) = ended.ledger.take() else {
                 continue;
             };
-            let mut book = |entry: Entry<'_>, is_first: IsFirst| {
-                let joined = joiner.join(entry.subject());
-                let sample = entry.to_sample();
-                let series = splicer.splice(sample.as_sample(), joined.added(), true);
-                for (rollup, inputs) in &mut ended.rollups {
-                    if is_first.in_upstream && rollup.of == entry.family() {
-                        rollup.observe(&series, || entry.value(), joined, None, inputs);
-                    }
-                }
-                if is_first.in_scrape {
-                    scrape.inspect(&series);
-                    let family = computed.declare(entry.family(), entry.help(), entry.metric_type());
-                    computed.push(family, series.identity(""), |text| series.write(text, ""));
-                } else {
-                    ended.tally.lose(Loss::Duplicate, 1);
-                }
-            };
+            let mut booking = Booking { scrape, joiner, splicer, ended, computed };
             statement.retain_cards(|card| {
                 let is_first = IsFirst {
                     in_upstream: cards_of_upstream.insert(card.uuid.clone()),
                     in_scrape: cards_of_scrape.insert(card.uuid.clone()),
                 };
-                card.entries().chain(card.board_entries()).for_each(|entry| book(entry, is_first));
+                booking.book_card(card, is_first);
                 is_first.in_upstream
             });
             for entry in statement.other_entries() {
-                book(entry, IsFirst { in_upstream: true, in_scrape: true });
+                booking.book(&entry, IsFirst { in_upstream: true, in_scrape: true }, |_| {});
             }
-            ended.tally.limited = joiner.limited();
+            booking.ended.tally.limited = booking.joiner.limited();
             summary.statements.push(statement);
         }
     }
-}
-
-/// Whether no earlier target has spoken of the same card.
-#[derive(Clone, Copy)]
-struct IsFirst {
-    in_upstream: bool,
-    in_scrape: bool,
 }
 
 fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) -> Result<(), Error> {

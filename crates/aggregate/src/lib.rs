@@ -25,6 +25,7 @@
 //! ```
 
 mod answer;
+mod booking;
 mod budget;
 mod ended;
 mod error;
@@ -33,7 +34,6 @@ mod finish;
 mod merge;
 mod pass;
 mod recipe;
-mod released;
 mod rollup;
 mod scrape;
 mod tally;
@@ -46,7 +46,3 @@ pub use recipe::{Limits, Recipe};
 pub use rollup::{Filter, Op, Rollup};
 pub use scrape::{Mode, Scrape};
 pub use tally::Tally;
-
-// Names of version 0.1.
-#[doc(hidden)]
-pub use released::{Finished, Report, Target, ledger};

@@ -121,19 +121,15 @@ impl<'s> Pass<'s> {
 
     /// Takes the end of the body, and gives what is left for [`Scrape::complete`].
     pub fn close(mut self, out: &mut Vec<u8>) -> Result<Ended<'s>, Error> {
-        self.read_end(out)?;
-        Ok(self.into_ended())
-    }
-
-    pub(crate) fn read_end(&mut self, out: &mut Vec<u8>) -> Result<(), Error> {
         self.stages.bad_lines.clear();
         if let Some(parser) = self.parser.take() {
             self.has_samples = parser.finish(&mut |event| self.stages.take(event, out))?;
         }
-        self.check_limits()
+        self.check_limits()?;
+        Ok(self.into_ended())
     }
 
-    pub(crate) fn into_ended(self) -> Ended<'s> {
+    fn into_ended(self) -> Ended<'s> {
         let Stages { scrape, recipe, mut joiner, mut tally, observations, .. } = self.stages;
         let statement = recipe.ledger.as_ref().zip(observations).map(|(ledger, observations)| {
             let settings =

@@ -25,6 +25,7 @@ mod family;
 mod job;
 mod lifecycle;
 mod matching;
+pub mod names;
 mod nodes;
 mod output;
 mod pod;

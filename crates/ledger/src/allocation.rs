@@ -2,7 +2,7 @@
 
 use crate::devices::DeviceKey;
 use crate::fields::Quantity;
-use crate::grant::{Grant, Portion, Source};
+use crate::grant::{Extent, Grant, Source};
 use crate::ignored::IgnoredCounts;
 use crate::readings::{CardReadings, Device, Reading};
 use crate::reconcile::Holdings;
@@ -80,7 +80,7 @@ fn undivided<'a>(card: usize, readings: &'a CardReadings, holdings: &Holdings<'a
     let sharing = match grants {
         [] if holdings.evidence.registered.contains(&card) => Sharing::Vgpu,
         [first, ..] if first.source == Source::Scheduler => Sharing::Vgpu,
-        [] | [Grant { portion: Portion::Whole | Portion::Unnumbered, .. }] => Sharing::None,
+        [] | [Grant { extent: Extent::Whole | Extent::Unnumbered, .. }] => Sharing::None,
         _ => Sharing::Replicas,
     };
     let (size, stakes) = divide(&device, holdings);
@@ -107,7 +107,7 @@ fn divide<'a>(device: &DeviceKey, holdings: &Holdings<'a>) -> (f64, Vec<Stake<'a
     let size = match grants {
         // Nothing of a device in doubt can be called free.
         _ if doubt.is_some() => return (held, stakes),
-        [Grant { portion: Portion::Percent(_), .. }, ..] => 100.0,
+        [Grant { extent: Extent::Percent(_), .. }, ..] => 100.0,
         _ => replicas_in_force(device, holdings).unwrap_or(1.0),
     };
     if held < size && holdings.has_holder(device.card) && holdings.may_hide_in_rest(device) {
@@ -124,15 +124,15 @@ fn divide<'a>(device: &DeviceKey, holdings: &Holdings<'a>) -> (f64, Vec<Stake<'a
 /// The device's replicas, where its holders have replicas and their number is known.
 fn replicas_in_force(device: &DeviceKey, holdings: &Holdings<'_>) -> Option<f64> {
     let grants = holdings.grants(device);
-    let has_replicas = |grant: &&Grant| match grant.portion {
-        Portion::Replica(_) => true,
-        Portion::Unnumbered => grants.len() > 1,
+    let has_replicas = |grant: &&Grant| match grant.extent {
+        Extent::Replica(_) => true,
+        Extent::Unnumbered => grants.len() > 1,
         _ => false,
     };
     let count = holdings.slicing.replicas(device).count()?;
     // A count that was only worked out from the capacity is wrong if there is a replica past it.
-    let is_within = |grant: &&Grant| match &grant.portion {
-        Portion::Replica(number) => number.parse().ok().is_none_or(|number: u32| number < count),
+    let is_within = |grant: &&Grant| match &grant.extent {
+        Extent::Replica(number) => number.parse().ok().is_none_or(|number: u32| number < count),
         _ => true,
     };
     let is_labelled = matches!(holdings.slicing.replicas(device), Replicas::Labelled(_));
@@ -141,15 +141,14 @@ fn replicas_in_force(device: &DeviceKey, holdings: &Holdings<'_>) -> Option<f64>
 }
 
 fn size_of_grant(grant: &Grant, on_device: &[&Grant]) -> f64 {
-    match &grant.portion {
-        Portion::Percent(percent) => *percent,
-        Portion::Replica(_) => {
-            let is_same = |other: &&&Grant| {
-                other.portion == grant.portion && other.holder.shares_pod_with(&grant.holder)
-            };
+    match &grant.extent {
+        Extent::Percent(percent) => *percent,
+        Extent::Replica(_) => {
+            let is_same =
+                |other: &&&Grant| other.extent == grant.extent && other.holder.shares_pod_with(&grant.holder);
             1.0 / on_device.iter().filter(is_same).count() as f64
         }
-        Portion::Whole | Portion::Unnumbered | Portion::Untold => 1.0,
+        Extent::Whole | Extent::Unnumbered | Extent::Untold => 1.0,
     }
 }
 
@@ -183,8 +182,7 @@ fn by_instance<'a>(
 /// to its pods in equal parts, and each pod's part to its containers likewise.
 fn stakes_in_instance<'a>(device: &DeviceKey, holdings: &Holdings<'a>, slices: f64) -> Vec<Stake<'a>> {
     let (size, mut stakes) = divide(device, holdings);
-    let has_percents =
-        holdings.grants(device).iter().any(|grant| matches!(grant.portion, Portion::Percent(_)));
+    let has_percents = holdings.grants(device).iter().any(|grant| matches!(grant.extent, Extent::Percent(_)));
     if has_percents || replicas_in_force(device, holdings).is_some() {
         stakes.iter_mut().for_each(|stake| stake.size *= slices / size);
         return stakes;
@@ -212,7 +210,7 @@ impl Stake<'_> {
 }
 
 impl Allocation<'_> {
-    /// What the whole card does, in the measures that every part has.
+    /// What the whole card does, in the amounts that every part has.
     fn work(&self) -> Work {
         let of_card = |part: &Part<'_>| part.work.map_activity(|activity| activity * part.size / self.size);
         self.parts.iter().map(of_card).fold(Work::ZERO, Work::plus)

@@ -3,6 +3,7 @@
 use labelgraft_enrich::Text;
 
 use crate::fields::Quantity;
+use crate::names;
 use crate::readings::CardReadings;
 
 /// A family that has a series for each card. It is a counter if its name ends in `_total`.
@@ -15,62 +16,62 @@ pub(crate) struct BoardFamily {
 
 pub(crate) const FAMILIES: &[BoardFamily] = &[
     BoardFamily {
-        name: "labelgraft_card_memory_size_bytes",
+        name: names::CARD_MEMORY_SIZE_BYTES,
         help: "The size of the card's memory.",
         quantity: Quantity::MemorySize,
     },
     BoardFamily {
-        name: "labelgraft_card_temperature_celsius",
+        name: names::CARD_TEMPERATURE_CELSIUS,
         help: "The temperature of the GPU.",
         quantity: Quantity::Temperature,
     },
     BoardFamily {
-        name: "labelgraft_card_power_limit_watts",
+        name: names::CARD_POWER_LIMIT_WATTS,
         help: "The board's power limit.",
         quantity: Quantity::PowerLimit,
     },
     BoardFamily {
-        name: "labelgraft_card_energy_joules_total",
+        name: names::CARD_ENERGY_JOULES_TOTAL,
         help: "The energy that the board has drawn since the driver loaded.",
         quantity: Quantity::Energy,
     },
     BoardFamily {
-        name: "labelgraft_card_sm_clock_hertz",
+        name: names::CARD_SM_CLOCK_HERTZ,
         help: "The clock of the multiprocessors.",
         quantity: Quantity::SmClock,
     },
     BoardFamily {
-        name: "labelgraft_card_thermal_throttle_seconds_total",
+        name: names::CARD_THERMAL_THROTTLE_SECONDS_TOTAL,
         help: "The time for which heat has held the clocks back.",
         quantity: Quantity::ThermalThrottle,
     },
     BoardFamily {
-        name: "labelgraft_card_last_xid",
+        name: names::CARD_LAST_XID,
         help: "The code of the last XID error, or 0 for none.",
         quantity: Quantity::LastXid,
     },
     BoardFamily {
-        name: "labelgraft_card_recent_xids",
+        name: names::CARD_RECENT_XIDS,
         help: "How often an XID error came up in the exporter's window.",
         quantity: Quantity::RecentXids,
     },
     BoardFamily {
-        name: "labelgraft_card_uncorrectable_ecc_errors_total",
+        name: names::CARD_UNCORRECTABLE_ECC_ERRORS_TOTAL,
         help: "Uncorrectable memory errors since the driver loaded.",
         quantity: Quantity::UncorrectableEccErrors,
     },
     BoardFamily {
-        name: "labelgraft_card_uncorrectable_remapped_rows_total",
+        name: names::CARD_UNCORRECTABLE_REMAPPED_ROWS_TOTAL,
         help: "Memory rows that were remapped after uncorrectable errors.",
         quantity: Quantity::UncorrectableRemappedRows,
     },
     BoardFamily {
-        name: "labelgraft_card_row_remap_failed",
+        name: names::CARD_ROW_REMAP_FAILED,
         help: "1 if a memory row could not be remapped.",
         quantity: Quantity::RowRemapFailed,
     },
     BoardFamily {
-        name: "labelgraft_card_row_remap_pending",
+        name: names::CARD_ROW_REMAP_PENDING,
         help: "1 if a remap waits for a reset of the GPU.",
         quantity: Quantity::RowRemapPending,
     },

@@ -1,10 +1,10 @@
-//! A settled card and its rows.
+//! A settled card and its portions.
 
 use labelgraft_enrich::{Subject, Text};
 
 use crate::board::BoardValue;
 use crate::readings::CardReadings;
-use crate::work::{Measure, Work};
+use crate::work::Work;
 use crate::{Doubt, Holder, Source};
 
 /// One physical GPU. Texts that came from the exporter are escaped as label values.
@@ -18,12 +18,10 @@ pub struct Card {
     pub model: Text,
     /// The name of its node. It is empty where neither the exporter's node nor a holder's is known.
     pub node: Text,
-    /// How it is shared. Some of its rows may be unknown even so: see [`Card::sharing_of`].
+    /// How it is shared. Some of its portions may be unknown even so.
     pub sharing: Sharing,
-    /// A row for each holder, by name, and after them any for the part that no one is known to hold.
-    pub rows: Vec<Row>,
-    /// More of each of the rows.
-    pub(crate) details: Vec<RowDetail>,
+    /// One for each holder, by name, and after them any for the part that no one is known to hold.
+    pub portions: Vec<Portion>,
     /// What was measured of the card as a whole.
     pub(crate) board: Vec<BoardValue>,
     /// The node's name as the exporter's series give it, if they do.
@@ -49,56 +47,31 @@ pub enum Sharing {
     None,
 }
 
-/// One holder's part of a card. A figure whose input was not measured is `None`.
+/// One holder's part of a card: a row of the ledger.
 #[derive(Clone, Debug)]
-pub struct Row {
-    /// The container, or `None` for the part that no one holds.
+pub struct Portion {
+    /// The container, or `None` for a part that no one is known to hold.
     pub holder: Option<Holder>,
+    /// The evidence for the holder.
+    pub source: Option<Source>,
+    /// Its label `sharing`, which is the card's unless it is in doubt.
+    pub sharing: Sharing,
+    /// Why it is [`Sharing::Unknown`], if it is.
+    pub doubt: Option<Doubt>,
     /// Its part of the card, from 0 to 1.
     pub share: f64,
-    /// Its activity, in whole GPUs.
-    pub busy: Option<f64>,
-    /// Its part of the board's power.
-    pub watts: Option<f64>,
-}
-
-/// What is known of a row beside the fields of [`Row`], which cannot grow.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RowDetail {
-    pub basis: Basis,
     /// Its activities in whole GPUs, and its memory.
     pub work: Work,
-}
-
-/// The evidence for a row.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Basis {
-    pub source: Option<Source>,
-    pub doubt: Option<Doubt>,
+    /// Its part of the board's power, if that was measured.
+    pub watts: Option<f64>,
+    /// The label `team` of its series as they were served. It is empty if they had none, or are not yet served.
+    pub team: Text,
+    /// The label `user`, likewise.
+    pub user: Text,
 }
 
 impl Card {
-    /// The label `sharing` of the row with this index.
-    pub fn sharing_of(&self, row: usize) -> Sharing {
-        if self.doubt_of(row).is_some() { Sharing::Unknown } else { self.sharing }
-    }
-
-    /// Why the row with this index is [`Sharing::Unknown`], if it is.
-    pub fn doubt_of(&self, row: usize) -> Option<Doubt> {
-        self.details.get(row)?.basis.doubt
-    }
-
-    /// The evidence for the holder of the row with this index.
-    pub fn source_of(&self, row: usize) -> Option<Source> {
-        self.details.get(row)?.basis.source
-    }
-
-    /// The video activity of the row with this index, in whole GPUs.
-    pub fn video_busy_of(&self, row: usize) -> Option<f64> {
-        self.details.get(row)?.work[Measure::Video]
-    }
-
-    /// A card whose node and rows are not known yet.
+    /// A card whose node and portions are not known yet.
     pub(crate) fn new(uuid: &Text, readings: &CardReadings) -> Self {
         Self {
             uuid: uuid.clone(),
@@ -110,7 +83,7 @@ impl Card {
         }
     }
 
-    /// What a row's labels are looked up by. Every row is on the card's node, once that is known.
+    /// What a portion's labels are looked up by. Every portion is on the card's node, once that is known.
     pub(crate) fn subject<'a>(&'a self, holder: Option<&'a Holder>) -> Subject<'a> {
         let node = if self.node_label.is_empty() { &self.node } else { &self.node_label };
         Subject { node, host: &self.host, ..holder.map(Holder::subject).unwrap_or_default() }

@@ -5,69 +5,65 @@ use labelgraft_exposition::{Label, MetricType, SampleBuf, format_value};
 
 use crate::board::{self, BoardValue};
 use crate::dcgm::XID_LABEL;
-use crate::work::{Measure, Work};
-use crate::{Card, Holder, Row, Statement, Suspect, Unplaced};
+use crate::{Card, Holder, Portion, Statement, Suspect, Unplaced, names};
 
-/// A gauge that has a series for each row of each card.
+/// A gauge that has a series for each portion of each card.
 struct Gauge {
     name: &'static str,
     help: &'static str,
-    value: fn(&Row, &Work) -> Option<f64>,
+    value: fn(&Portion) -> Option<f64>,
 }
 
 const GAUGES: &[Gauge] = &[
     Gauge {
-        name: "labelgraft_gpu_share",
+        name: names::SHARE,
         help: "The part of the GPU that is held. A GPU's series sum to 1.",
-        value: |row, _| Some(row.share),
+        value: |portion| Some(portion.share),
     },
     Gauge {
-        name: "labelgraft_gpu_busy",
+        name: names::BUSY,
         help: "Activity in whole GPUs. A GPU's series sum to its activity, from 0 to 1.",
-        value: |row, _| row.busy,
+        value: |portion| portion.work.busy,
     },
     Gauge {
-        name: "labelgraft_gpu_power_watts",
+        name: names::POWER_WATTS,
         help: "A part of the board's power. A GPU's series sum to all of it.",
-        value: |row, _| row.watts,
+        value: |portion| portion.watts,
     },
     Gauge {
-        name: "labelgraft_gpu_sm_busy",
+        name: names::SM_BUSY,
         help: "The activity of the multiprocessors, in whole GPUs.",
-        value: |_, work| work[Measure::Sm],
+        value: |portion| portion.work.sm,
     },
     Gauge {
-        name: "labelgraft_gpu_tensor_busy",
+        name: names::TENSOR_BUSY,
         help: "The activity of the tensor cores, in whole GPUs.",
-        value: |_, work| work[Measure::Tensor],
+        value: |portion| portion.work.tensor,
     },
     Gauge {
-        name: "labelgraft_gpu_dram_busy",
+        name: names::DRAM_BUSY,
         help: "The activity of the memory interface, in whole GPUs.",
-        value: |_, work| work[Measure::Dram],
+        value: |portion| portion.work.dram,
     },
     Gauge {
-        name: "labelgraft_gpu_video_busy",
+        name: names::VIDEO_BUSY,
         help: "The activity of the video encoder or decoder, whichever is greater, in whole GPUs.",
-        value: |_, work| work[Measure::Video],
+        value: |portion| portion.work.video,
     },
     Gauge {
-        name: "labelgraft_gpu_memory_used_bytes",
+        name: names::MEMORY_USED_BYTES,
         help: "A part of the GPU memory in use. A GPU's series sum to all of it.",
-        value: |_, work| work[Measure::Memory],
+        value: |portion| portion.work.memory_bytes,
     },
 ];
 
-const ACCESS: &str = "labelgraft_gpu_access_info";
 const ACCESS_HELP: &str = "A container that can reach GPUs which it was not given.";
-
-const UNPLACED: &str = "labelgraft_gpu_unplaced";
 const UNPLACED_HELP: &str = "What a container was granted and no row shows, in the unit of its resource.";
 
 /// The name of each family that the ledger can give.
 pub fn families() -> impl Iterator<Item = &'static str> {
     let of_boards = board::FAMILIES.iter().map(|family| family.name);
-    GAUGES.iter().map(|gauge| gauge.name).chain(of_boards).chain([ACCESS, UNPLACED])
+    GAUGES.iter().map(|gauge| gauge.name).chain(of_boards).chain([names::ACCESS_INFO, names::UNPLACED])
 }
 
 /// A series of the ledger, before it gets the labels of its objects.
@@ -112,11 +108,23 @@ impl<'a> Entry<'a> {
     }
 }
 
+impl Portion {
+    /// Each of its figures that was measured, after the name of its family.
+    pub fn values(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        GAUGES.iter().filter_map(|gauge| Some((gauge.name, (gauge.value)(self)?)))
+    }
+}
+
 impl Card {
-    /// The series of all its rows. A figure that was not measured has none.
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        (0..self.rows.len())
-            .flat_map(move |row| GAUGES.iter().filter_map(move |gauge| self.entry(row, gauge)))
+    /// The series of one of its portions. A figure that was not measured has none.
+    pub fn entries<'a>(&'a self, portion: &'a Portion) -> impl Iterator<Item = Entry<'a>> {
+        let holder = portion.holder.as_ref();
+        let sharing = Label { name: "sharing", value: portion.sharing.into() };
+        GAUGES.iter().filter_map(move |gauge| {
+            let value = (gauge.value)(portion)?;
+            let labels = self.labels().into_iter().chain([sharing]).chain(Holder::labels(holder)).collect();
+            Some(Entry { family: gauge.name, help: gauge.help, subject: self.subject(holder), labels, value })
+        })
     }
 
     /// The series of the card as a whole.
@@ -141,24 +149,14 @@ impl Card {
             Label { name: "modelName", value: &self.model },
         ]
     }
-
-    fn entry(&self, index: usize, gauge: &Gauge) -> Option<Entry<'_>> {
-        let row = &self.rows[index];
-        let value =
-            (gauge.value)(row, &self.details.get(index).map(|detail| detail.work).unwrap_or_default())?;
-        let holder = row.holder.as_ref();
-        let sharing = Label { name: "sharing", value: self.sharing_of(index).into() };
-        let labels = self.labels().into_iter().chain([sharing]).chain(Holder::labels(holder)).collect();
-        Some(Entry { family: gauge.name, help: gauge.help, subject: self.subject(holder), labels, value })
-    }
 }
 
 impl Statement {
     /// The most series that it gives.
     pub fn max_entries(&self) -> usize {
-        let rows: usize = self.cards().iter().map(|card| card.rows.len()).sum();
+        let portions: usize = self.cards().iter().map(|card| card.portions.len()).sum();
         let of_boards: usize = self.cards().iter().map(|card| card.board.len()).sum();
-        rows * GAUGES.len() + of_boards + self.suspects().len() + self.unplaced().len()
+        portions * GAUGES.len() + of_boards + self.suspects().len() + self.unplaced().len()
     }
 
     /// The series that are of no card: the suspects, and the unplaced containers that are not new.
@@ -176,7 +174,13 @@ impl Suspect {
         if let Some(uuid) = &self.uuid {
             labels.push(Label { name: "UUID", value: uuid });
         }
-        Entry { family: ACCESS, help: ACCESS_HELP, subject: self.holder.subject(), labels, value: 1.0 }
+        Entry {
+            family: names::ACCESS_INFO,
+            help: ACCESS_HELP,
+            subject: self.holder.subject(),
+            labels,
+            value: 1.0,
+        }
     }
 }
 
@@ -185,7 +189,7 @@ impl Unplaced {
         let mut labels = Vec::from(Holder::labels(Some(&self.holder)));
         labels.push(Label { name: "resource", value: &self.resource });
         Entry {
-            family: UNPLACED,
+            family: names::UNPLACED,
             help: UNPLACED_HELP,
             subject: self.holder.subject(),
             labels,

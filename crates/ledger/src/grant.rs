@@ -13,7 +13,7 @@ pub(crate) struct Grant {
     pub source: Source,
     pub holder: Holder,
     pub device: DeviceKey,
-    pub portion: Portion,
+    pub extent: Extent,
 }
 
 /// The evidence for a holder, best first. As a `&'static str` it is a word for programs.
@@ -45,7 +45,7 @@ impl Source {
 
 /// The part of a device that a [`Grant`] is for.
 #[derive(Clone, PartialEq)]
-pub(crate) enum Portion {
+pub(crate) enum Extent {
     /// All of it, in equal parts with any other container that has all of it.
     Whole,
     /// The replica with this number. Containers of one pod that have the same one hold it between them.
@@ -87,8 +87,8 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    pub(crate) fn grant(&mut self, source: Source, holder: Holder, device: DeviceKey, portion: Portion) {
-        self.grants.push(Grant { source, holder, device, portion });
+    pub(crate) fn grant(&mut self, source: Source, holder: Holder, device: DeviceKey, extent: Extent) {
+        self.grants.push(Grant { source, holder, device, extent });
     }
 }
 

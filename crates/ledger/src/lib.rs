@@ -5,7 +5,7 @@
 //! HAMi it names no one.
 //!
 //! [`Observations`] gathers what one exporter's scrape says of each card. [`Ledger::settle`] holds that
-//! against the cluster and gives a [`Statement`], whose [`Card`]s have a row for each holder.
+//! against the cluster and gives a [`Statement`], whose [`Card`]s have a [`Portion`] for each holder.
 //!
 //! What was measured and who holds it stay apart until the end. Each *source* of holders gives *grants*. A
 //! node's grants are *weighed*, and *reconciled* with what its containers have asked for. What is left over
@@ -30,9 +30,9 @@
 //! observations.observe(sample, &joiner.subject(sample));
 //!
 //! let statement = Ledger::default().settle(observations, &cluster, &mut joiner, &Settings::default());
-//! let row = &statement.cards()[0].rows[0];
-//! assert_eq!(row.holder.as_ref().map(|holder| holder.pod.as_str()), Some("train-0"));
-//! assert_eq!((row.share, row.busy), (1.0, Some(0.87)));
+//! let portion = &statement.cards()[0].portions[0];
+//! assert_eq!(portion.holder.as_ref().map(|holder| holder.pod.as_str()), Some("train-0"));
+//! assert_eq!((portion.share, portion.work.busy), (1.0, Some(0.87)));
 //! ```
 
 mod allocation;
@@ -48,6 +48,7 @@ mod grant;
 mod holder;
 mod ignored;
 mod mig;
+pub mod names;
 mod observations;
 mod readings;
 mod reconcile;
@@ -63,7 +64,7 @@ mod unplaced;
 mod weigh;
 mod work;
 
-pub use card::{Card, Row, Sharing};
+pub use card::{Card, Portion, Sharing};
 pub use doubt::Doubt;
 pub use entry::{Entry, families};
 pub use grant::Source;
@@ -76,3 +77,4 @@ pub use settings::Settings;
 pub use settle::{Ledger, Model, Statement};
 pub use suspects::Suspect;
 pub use unplaced::{Unplaced, is_in_devices};
+pub use work::Work;

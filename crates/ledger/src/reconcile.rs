@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Doubt;
 use crate::devices::DeviceKey;
-use crate::grant::{Demand, Evidence, Grant, Portion, Source};
+use crate::grant::{Demand, Evidence, Extent, Grant, Source};
 use crate::ignored::IgnoredCounts;
 use crate::replicas::{Replicas, TimeSlicing};
 use crate::sources::{NodeView, kai};
@@ -102,17 +102,17 @@ impl<'a> Holdings<'a> {
         grants: &[&'a Grant],
         demands: &ByPod<'a, Demand>,
     ) -> Option<Doubt> {
-        let count = |is_it: fn(&Portion) -> bool| grants.iter().filter(|grant| is_it(&grant.portion)).count();
-        let numbered = count(|portion| matches!(portion, Portion::Replica(_)));
-        let unnumbered = count(|portion| *portion == Portion::Unnumbered);
-        let percents = count(|portion| matches!(portion, Portion::Percent(_)));
-        if count(|portion| *portion == Portion::Untold) > 0 {
+        let count = |is_it: fn(&Extent) -> bool| grants.iter().filter(|grant| is_it(&grant.extent)).count();
+        let numbered = count(|extent| matches!(extent, Extent::Replica(_)));
+        let unnumbered = count(|extent| *extent == Extent::Unnumbered);
+        let percents = count(|extent| matches!(extent, Extent::Percent(_)));
+        if count(|extent| *extent == Extent::Untold) > 0 {
             return Some(Doubt::ShareUnreadable);
         }
         let is_contradicted = |grant: &&Grant| {
             let is_exclusive = grant.source == Source::DeviceIds;
             let has_rival = grants.iter().any(|other| !other.holder.shares_pod_with(&grant.holder));
-            grant.portion == Portion::Whole && (numbered + percents > 0 || (is_exclusive && has_rival))
+            grant.extent == Extent::Whole && (numbered + percents > 0 || (is_exclusive && has_rival))
         };
         if grants.iter().any(is_contradicted) || (percents > 0 && numbered + unnumbered > 0) {
             return Some(Doubt::Contradiction);
@@ -215,7 +215,7 @@ impl<'a> Holdings<'a> {
             own.is_empty()
                 || own.iter().any(|demand| demand.resource == resource && grant.is_for(&demand.holder))
         };
-        let named = self.evidence.grants.iter().filter(|grant| grant.portion == Portion::Unnumbered);
+        let named = self.evidence.grants.iter().filter(|grant| grant.extent == Extent::Unnumbered);
         let named: BTreeSet<_> =
             named.filter(|grant| is_of_resource(grant)).map(|grant| &grant.device).collect();
         let room = |device: &DeviceKey| match self.slicing.replicas(device).count() {

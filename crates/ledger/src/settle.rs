@@ -118,7 +118,7 @@ impl Ledger {
         statement
     }
 
-    /// Gives rows to the node's cards, which are at `indexes` in the statement.
+    /// Gives portions to the node's cards, which are at `indexes` in the statement.
     fn settle_node(
         &self,
         view: &NodeView<'_>,
@@ -138,7 +138,7 @@ impl Ledger {
             let allocation = allocate(place, readings, &holdings, model.mig_slices, ignored);
             card.sharing = allocation.sharing;
             let watts = readings.whole.value(Quantity::Power);
-            (card.rows, card.details) = split::rows(&allocation, watts, model.idle_watts);
+            card.portions = split::portions(&allocation, watts, model.idle_watts);
             card.board = board::values(readings);
         }
         unplaced.extend(holdings.unplaced);
@@ -154,9 +154,9 @@ impl Statement {
         &self.cards
     }
 
-    /// Keeps only the cards for which `keep` is true. It sees each one once, in order.
-    pub fn retain_cards(&mut self, keep: impl FnMut(&Card) -> bool) {
-        self.cards.retain(keep);
+    /// Keeps only the cards for which `keep` is true. It sees each one once, in order, and may change it.
+    pub fn retain_cards(&mut self, keep: impl FnMut(&mut Card) -> bool) {
+        self.cards.retain_mut(keep);
     }
 
     /// The containers on the cards' nodes that can reach GPUs which they were not given.

@@ -2,7 +2,7 @@
 
 use labelgraft_enrich::Text;
 
-use crate::grant::{Demand, Grant, Portion};
+use crate::grant::{Demand, Extent, Grant};
 use crate::replicas::{Replicas, TimeSlicing};
 use crate::sources::kai;
 use crate::weigh::ByPod;
@@ -117,7 +117,7 @@ fn take_shown(demand: &Demand, shown: &mut Vec<&Grant>, slicing: &TimeSlicing<'_
         // The row of a time-sliced device that names one sharer stands for any number of its replicas.
         let is_sliced = matches!(slicing.replicas(&grant.device), Replicas::Labelled(_));
         let may_be_all =
-            grant.portion == Portion::Unnumbered && is_sliced && !slicing.is_exclusive(&demand.resource);
+            grant.extent == Extent::Unnumbered && is_sliced && !slicing.is_exclusive(&demand.resource);
         lacking = if may_be_all { 0 } else { lacking - 1 };
         false
     });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use labelgraft_enrich::Text;
 
-use crate::grant::{Demand, Evidence, Grant, Portion, Source};
+use crate::grant::{Demand, Evidence, Extent, Grant, Source};
 use crate::ignored::IgnoredCounts;
 use crate::{Holder, Ignored};
 
@@ -91,7 +91,7 @@ fn best_for_each_container<'a>(mut grants: Vec<&'a Grant>, demands: &ByPod<'a, D
 /// The exporter lags behind the kubelet. Where that lists a whole device for one pod, no other has it.
 fn drop_displaced_names(grants: &mut Vec<&Grant>) {
     let whole =
-        grants.iter().filter(|grant| grant.source == Source::DeviceIds && grant.portion == Portion::Whole);
+        grants.iter().filter(|grant| grant.source == Source::DeviceIds && grant.extent == Extent::Whole);
     let holders: BTreeMap<_, _> = whole.map(|&grant| (&grant.device, &grant.holder)).collect();
     grants.retain(|grant| {
         let is_anothers =

@@ -35,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
     let cards = ledger::cards(pods.chain([node]), BODY);
     // Only the record of the exporter's pod may make that pod's part of the card smaller.
     let has_own_record = data.lines().nth(2).is_some_and(|record| record.contains('B'));
-    let rows = &cards[1].rows;
+    let rows = &cards[1].portions;
     let is_there = rows.iter().filter_map(|row| row.holder.as_ref()).any(|holder| holder.pod == "p0");
     assert!(
         is_there && (has_own_record || rows.len() == 1),

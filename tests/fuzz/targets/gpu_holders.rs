@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
     assert_eq!(cards.len(), BUSY.len());
     for (card, busy) in cards.iter().zip(BUSY) {
         ledger::assert_sums(card, busy);
-        for holder in card.rows.iter().filter_map(|row| row.holder.as_ref()) {
+        for holder in card.portions.iter().filter_map(|row| row.holder.as_ref()) {
             assert!(pods.iter().any(|pod| pod["metadata"]["name"] == *holder.pod), "{card:?}");
         }
     }

@@ -4,7 +4,7 @@ use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
 use labelgraft_enrich::Kind;
 use labelgraft_exposition::Format;
 use labelgraft_inventory::{Inventory, Manifests, Scope};
-use labelgraft_ledger::{Card, Ledger, Row};
+use labelgraft_ledger::{Card, Ledger, Portion};
 use serde_json::Value;
 
 /// The ledger for this body of the exporter on the node `n1`.
@@ -28,11 +28,11 @@ pub(crate) fn cards(objects: impl Iterator<Item = Value>, body: &str) -> Vec<Car
 
 /// Checks that the rows sum to one card, with this activity and 100 watts.
 pub(crate) fn assert_sums(card: &Card, busy: f64) {
-    let sums_to = |whole: f64, gauge: fn(&Row) -> Option<f64>| {
-        let values: Vec<_> = card.rows.iter().filter_map(gauge).collect();
+    let sums_to = |whole: f64, gauge: fn(&Portion) -> Option<f64>| {
+        let values: Vec<_> = card.portions.iter().filter_map(gauge).collect();
         values.iter().all(|value| *value >= 0.0) && (values.iter().sum::<f64>() - whole).abs() < 1e-9
     };
     assert!(sums_to(1.0, |row| Some(row.share)), "{card:?}");
-    assert!(sums_to(busy, |row| row.busy), "{card:?}");
+    assert!(sums_to(busy, |row| row.work.busy), "{card:?}");
     assert!(sums_to(100.0, |row| row.watts), "{card:?}");
 }

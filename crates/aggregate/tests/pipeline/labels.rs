@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use labelgraft_aggregate::{Limits, Recipe};
-use labelgraft_enrich::{Kind, List, Liveness, Pod, Rule, Snapshot};
+use labelgraft_enrich::{
+    Controller, ControllerRef, Kind, List, Liveness, Metadata, Pod, Rule, Snapshot, Source, Workload,
+};
 use labelgraft_exposition::escape;
+use labelgraft_ledger::Ledger;
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 
@@ -113,4 +116,25 @@ fn pods_in_no_order_keep_their_own_labels() {
             assert_eq!(labels["pod_annotation_number"], number.to_string(), "in chunks of {chunk}");
         }
     }
+}
+
+#[test]
+fn a_portion_has_the_team_that_its_series_got_from_the_pods_owner() {
+    let deployment = ControllerRef::new("Deployment", "web", "1");
+    let metadata = Metadata { labels: [("team", "vision")].into_iter().collect(), ..Metadata::default() };
+    let mut pod = Pod { namespace: "ml".into(), name: "web-0".into(), node: "n1".into(), ..Pod::default() };
+    pod.workload = Workload { kind: "Deployment".into(), name: "web".into(), ..Workload::default() };
+    let mut cluster = Snapshot::new([(Arc::new(pod), Liveness::Live(0))], [], []);
+    cluster
+        .add_controllers([(Arc::new(Controller::new("ml", deployment, metadata, None)), Liveness::Live(0))]);
+    let mut recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", Kind::Dcgm) };
+    let steps = vec![Source::parse("owner.labels.team").unwrap().into()];
+    recipe.policy.rules = vec![Rule { name: "team".to_owned(), steps }];
+    recipe.policy.add_constant("user", "ada");
+
+    let body = "DCGM_FI_DEV_GPU_UTIL{UUID=\"A\",namespace=\"ml\",pod=\"web-0\"} 5\nDCGM_FI_DEV_GPU_UTIL{UUID=\"B\"} 0\n";
+    let (_, summary) = scrape(&cluster, &recipe, Limits::default(), &[Some(body)], 4096).unwrap();
+    let portions = summary.cards().flat_map(|card| &card.portions);
+    let owners = Vec::from_iter(portions.map(|portion| [portion.team.as_str(), portion.user.as_str()]));
+    assert_eq!(owners, [["vision", "ada"], ["", "ada"]]);
 }

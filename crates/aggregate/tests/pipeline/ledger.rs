@@ -164,12 +164,12 @@ proptest! {
         let ledger = Ledger { models: [("M".to_owned(), Model { mig_slices: None, idle_watts })].into() };
         let recipe = Recipe { keep: Default::default(), ledger: Some(ledger), ..Recipe::new("u", Kind::Dcgm) };
         let cluster = cluster(&cards, replicas, scheduler, &records);
-        let (text, report) = scrape(&cluster, &recipe, Limits::default(), &[Some(&body(&cards))], 4096).unwrap();
+        let (text, summary) = scrape(&cluster, &recipe, Limits::default(), &[Some(&body(&cards))], 4096).unwrap();
         let rows = parse(&text);
 
         prop_assert!(rows.iter().all(|(_, value)| *value >= 0.0), "{text}");
         prop_assert_eq!(rows.iter().map(|(labels, _)| labels).collect::<BTreeSet<_>>().len(), rows.len());
-        prop_assert!(report.tally.dropped.is_empty());
+        prop_assert!(summary.tally().dropped.is_empty());
         for (index, card) in cards.iter().enumerate() {
             let busy = activity(card);
             for (gauge, expected) in [

@@ -6,7 +6,7 @@ mod merge;
 
 use std::collections::BTreeMap;
 
-use labelgraft_aggregate::{Error, Limits, Mode, Recipe, Report, Scrape, Target};
+use labelgraft_aggregate::{Error, Fetched, Limits, Mode, Recipe, Scrape, Summary};
 use labelgraft_enrich::Snapshot;
 use labelgraft_exposition::{Event, Format, Next, Parser, unescape};
 use proptest::test_runner::{Config, RngSeed};
@@ -22,22 +22,24 @@ fn scrape(
     limits: Limits,
     bodies: &[Option<&str>],
     chunk: usize,
-) -> Result<(String, Report), Error> {
+) -> Result<(String, Summary), Error> {
     let scrape =
         Scrape::new(cluster, [recipe], if bodies.len() == 1 { Mode::Stream } else { Mode::Merge }, limits);
     let mut out = Vec::new();
     let mut targets = Vec::new();
     for (body, name) in bodies.iter().zip(["t0", "t1", "t2"]) {
-        let mut pass = body.map(|_| scrape.open(recipe, Some("n1"), Format::Text));
-        if let Some((pass, body)) = pass.as_mut().zip(*body) {
-            body.as_bytes().chunks(chunk).try_for_each(|chunk| pass.feed(chunk, &mut out))?;
-            pass.end(&mut out)?;
-        }
-        targets.push(Target { recipe, name, pass });
+        let Some(body) = body else {
+            targets.push(Fetched::failed(name, recipe));
+            continue;
+        };
+        let mut pass = scrape.open(recipe, Some("n1"), Format::Text);
+        body.as_bytes().chunks(chunk).try_for_each(|chunk| pass.feed(chunk, &mut out))?;
+        targets.push(Fetched::answered(name, pass.close(&mut out)?));
     }
-    let mut finished = scrape.finish(targets)?;
-    out.extend(finished.pieces.concat());
-    Ok((String::from_utf8(out).unwrap(), finished.reports.remove(0)))
+    let mut answer = scrape.complete(targets)?;
+    let summary = answer.take_summaries().remove(0);
+    out.extend(answer.into_pieces().concat());
+    Ok((String::from_utf8(out).unwrap(), summary))
 }
 
 /// Each sample's labels, with its name as `__name__`, and its value. A line with a label twice is a bad one.

@@ -8,11 +8,11 @@ use crate::scrape;
 
 /// The body less `labelgraft_upstream_up` and the HELP of computed families, and what was dropped.
 fn merge(recipe: &Recipe, bodies: &[Option<&str>]) -> (String, Vec<(&'static str, u64)>) {
-    let (text, report) = scrape(&Snapshot::default(), recipe, Limits::default(), bodies, 7).unwrap();
+    let (text, summary) = scrape(&Snapshot::default(), recipe, Limits::default(), bodies, 7).unwrap();
     let lines = text
         .lines()
         .filter(|line| !line.contains("labelgraft_upstream_up") && !line.contains("by labelgraft"));
-    (lines.collect::<Vec<_>>().join("; "), report.tally.dropped.into_iter().collect())
+    (lines.collect::<Vec<_>>().join("; "), summary.tally().dropped.clone().into_iter().collect())
 }
 
 #[test]

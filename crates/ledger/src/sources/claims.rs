@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::NodeView;
 use crate::devices::{DeviceKey, Devices};
 use crate::dra::{Allocated, Claim, ClaimIndex, Device, SliceIndex};
-use crate::grant::{Demand, Evidence, Portion, Source};
+use crate::grant::{Demand, Evidence, Extent, Source};
 use crate::records::{GpuContainer, GpuPod};
 use crate::{Doubt, Holder, mig};
 
@@ -78,13 +78,13 @@ fn add_device(
     else {
         return;
     };
-    let portion = match allocated.part_of(listed) {
-        Some(part) if part < 1.0 => Portion::Percent(100.0 * part / holders.len() as f64),
-        None if allocated.is_partial() => Portion::Untold,
-        _ => Portion::Whole,
+    let extent = match allocated.part_of(listed) {
+        Some(part) if part < 1.0 => Extent::Percent(100.0 * part / holders.len() as f64),
+        None if allocated.is_partial() => Extent::Untold,
+        _ => Extent::Whole,
     };
     for holder in holders {
-        evidence.grant(Source::Claim, holder, device.clone(), portion.clone());
+        evidence.grant(Source::Claim, holder, device.clone(), extent.clone());
     }
 }
 

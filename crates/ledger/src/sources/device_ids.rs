@@ -10,7 +10,7 @@
 
 use super::NodeView;
 use crate::devices::{DeviceKey, Devices};
-use crate::grant::{Evidence, Portion, Source};
+use crate::grant::{Evidence, Extent, Source};
 
 const MAX_ID_BYTES: usize = 128;
 
@@ -25,12 +25,12 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
     for pod in view.pods {
         for container in pod.active_containers() {
             for (_, id) in &container.device_ids {
-                let (name, portion) = match id.split_once("::").or_else(|| id.split_once("/vgpu")) {
-                    Some((name, replica)) => (name, Portion::Replica(replica.into())),
-                    None => (id.as_str(), Portion::Whole),
+                let (name, extent) = match id.split_once("::").or_else(|| id.split_once("/vgpu")) {
+                    Some((name, replica)) => (name, Extent::Replica(replica.into())),
+                    None => (id.as_str(), Extent::Whole),
                 };
                 if let Some(device) = find(&view.devices, name) {
-                    evidence.grant(Source::DeviceIds, pod.holder(container), device, portion);
+                    evidence.grant(Source::DeviceIds, pod.holder(container), device, extent);
                 }
             }
         }

@@ -8,7 +8,7 @@ use super::{NodeView, claims};
 use crate::Holder;
 use crate::dcgm::DeviceLabels;
 use crate::devices::DeviceKey;
-use crate::grant::{Evidence, Grant, Portion, Source};
+use crate::grant::{Evidence, Extent, Grant, Source};
 use crate::readings::set_once;
 
 /// The containers that the series of one card name.
@@ -89,7 +89,7 @@ impl NamedContainers {
 pub(super) fn add(view: &NodeView<'_>, joiner: &mut Joiner<'_>, evidence: &mut Evidence) {
     let known_otherwise: BTreeSet<usize> = evidence.grants.iter().map(|grant| grant.device.card).collect();
     let is_whole_claim = |grant: &&Grant| {
-        grant.source == Source::Claim && grant.portion == Portion::Whole && !grant.device.is_instance()
+        grant.source == Source::Claim && grant.extent == Extent::Whole && !grant.device.is_instance()
     };
     let claimed_whole: BTreeSet<usize> =
         evidence.grants.iter().filter(is_whole_claim).map(|grant| grant.device.card).collect();
@@ -124,8 +124,8 @@ pub(super) fn add(view: &NodeView<'_>, joiner: &mut Joiner<'_>, evidence: &mut E
         for (key, named) in believed {
             let device = DeviceKey { card, instance: key.instance.clone() };
             let claims_on_device = claims.get(&key.instance).map_or(0, BTreeSet::len);
-            for portion in named.portions(view, claims_on_device) {
-                evidence.grant(Source::Exporter, named.holder.clone(), device.clone(), portion);
+            for extent in named.extents(view, claims_on_device) {
+                evidence.grant(Source::Exporter, named.holder.clone(), device.clone(), extent);
             }
         }
     }
@@ -143,15 +143,15 @@ fn has_admin_access(view: &NodeView<'_>, pod: &Pod, named: &Named) -> bool {
 }
 
 impl Named {
-    fn portions(&self, view: &NodeView<'_>, claims_on_device: usize) -> Vec<Portion> {
+    fn extents(&self, view: &NodeView<'_>, claims_on_device: usize) -> Vec<Extent> {
         if !self.replicas.is_empty() {
-            self.replicas.iter().cloned().map(Portion::Replica).collect()
+            self.replicas.iter().cloned().map(Extent::Replica).collect()
         } else if self.claim.is_empty() {
-            vec![Portion::Unnumbered]
+            vec![Extent::Unnumbered]
         } else if self.has_partial_claim(view, claims_on_device) {
-            vec![Portion::Untold]
+            vec![Extent::Untold]
         } else {
-            vec![Portion::Whole]
+            vec![Extent::Whole]
         }
     }
 

@@ -10,7 +10,7 @@ use labelgraft_enrich::{Entries, List, Metadata, Reads, Text};
 
 use super::NodeView;
 use crate::devices::DeviceKey;
-use crate::grant::{Demand, Evidence, Portion, Source};
+use crate::grant::{Demand, Evidence, Extent, Source};
 use crate::ignored::IgnoredCounts;
 use crate::records::{GpuContainer, GpuPod, Role};
 use crate::{Doubt, Ignored, Settings};
@@ -109,9 +109,9 @@ pub(super) fn add(
             own_cards.iter().for_each(|_| ignored.count(Ignored::OverLimit));
             continue;
         }
-        let portion = percent(view, pod).map_or(Portion::Untold, Portion::Percent);
+        let extent = percent(view, pod).map_or(Extent::Untold, Extent::Percent);
         for card in own_cards {
-            evidence.grant(Source::Scheduler, holder.clone(), DeviceKey::whole(card), portion.clone());
+            evidence.grant(Source::Scheduler, holder.clone(), DeviceKey::whole(card), extent.clone());
         }
         evidence.demands.extend(demand(pod, container));
     }

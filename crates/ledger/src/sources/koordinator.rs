@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::NodeView;
 use crate::devices::{DeviceKey, Devices};
-use crate::grant::{Evidence, Portion, Source};
+use crate::grant::{Evidence, Extent, Source};
 use crate::ignored::IgnoredCounts;
 use crate::records::{GpuContainer, GpuPod, Role};
 use crate::replicas::{Replicas, TimeSlicing};
@@ -104,8 +104,8 @@ fn add_pod(
     let all_weights: f64 = weights.iter().sum();
     for (device, percent) in devices.into_iter().zip(percents) {
         for (container, weight) in containers.iter().zip(&weights) {
-            let portion = Portion::Percent(percent * weight / all_weights);
-            evidence.grant(Source::Scheduler, pod.holder(container), device.clone(), portion);
+            let extent = Extent::Percent(percent * weight / all_weights);
+            evidence.grant(Source::Scheduler, pod.holder(container), device.clone(), extent);
         }
     }
     Ok(())
@@ -124,7 +124,7 @@ fn add_whole_cards(pod: &GpuPod, devices: Vec<DeviceKey>, evidence: &mut Evidenc
     }
     if !evidence.grants.iter().any(|grant| grant.holder.shares_pod_with(first)) {
         for (holder, device) in holders.into_iter().zip(devices) {
-            evidence.grant(Source::Scheduler, holder, device, Portion::Percent(100.0));
+            evidence.grant(Source::Scheduler, holder, device, Extent::Percent(100.0));
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::{NodeView, vgpu_mig};
 use crate::devices::DeviceKey;
-use crate::grant::{Evidence, Portion, Source};
+use crate::grant::{Evidence, Extent, Source};
 use crate::ignored::IgnoredCounts;
 use crate::{Holder, Ignored};
 
@@ -123,7 +123,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence, ignored: &mut Ig
                     Source::Scheduler,
                     holder,
                     DeviceKey::whole(card),
-                    Portion::Percent(record.percent),
+                    Extent::Percent(record.percent),
                 );
             }
         }

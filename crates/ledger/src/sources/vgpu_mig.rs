@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::NodeView;
 use super::vgpu::{Record, Records};
 use crate::devices::DeviceKey;
-use crate::grant::{Evidence, Portion, Source};
+use crate::grant::{Evidence, Extent, Source};
 use crate::{Holder, mig};
 
 pub(super) const RECORD_KEY: &str = "hami.io/vgpu-mig-allocations";
@@ -64,7 +64,7 @@ pub(super) fn add(
                     Source::Scheduler,
                     holder.clone(),
                     DeviceKey::whole(card),
-                    Portion::Percent(percent),
+                    Extent::Percent(percent),
                 );
             }
             return true;
@@ -74,7 +74,7 @@ pub(super) fn add(
         }
     }
     for ((holder, _), own) in records.iter().zip(&candidates).filter(|(_, own)| is_certain(own)) {
-        evidence.grant(Source::Scheduler, holder.clone(), own[0].clone(), Portion::Whole);
+        evidence.grant(Source::Scheduler, holder.clone(), own[0].clone(), Extent::Whole);
     }
     true
 }

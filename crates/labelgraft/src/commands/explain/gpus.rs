@@ -122,21 +122,20 @@ impl GpuReport {
         is_its: impl Fn(&Holder) -> bool,
     ) {
         for card in cards {
-            for (index, row) in card.rows.iter().enumerate() {
-                let (Some(holder), Some(source)) = (&row.holder, card.source_of(index)) else { continue };
+            for portion in &card.portions {
+                let (Some(holder), Some(source)) = (&portion.holder, portion.source) else { continue };
                 if !is_its(holder) {
                     continue;
                 }
-                let doubt = card.doubt_of(index);
                 self.cards.push(HeldCard {
                     container: unescape(&holder.container).into_owned(),
                     uuid: unescape(&card.uuid).into_owned(),
                     gpu: unescape(&card.gpu).into_owned(),
-                    sharing: card.sharing_of(index).into(),
-                    share: doubt.is_none().then_some(row.share),
+                    sharing: portion.sharing.into(),
+                    share: portion.doubt.is_none().then_some(portion.share),
                     evidence: source.into(),
                     evidence_in_words: source.description(),
-                    doubt: doubt.map(Explanation::from),
+                    doubt: portion.doubt.map(Explanation::from),
                 });
             }
         }

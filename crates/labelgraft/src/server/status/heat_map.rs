@@ -6,8 +6,6 @@ use labelgraft_aggregate::Summary;
 use labelgraft_exposition::unescape;
 use labelgraft_ledger::{Card, Doubt, Holder, Sharing};
 
-use super::owners::Owners;
-
 const MAX_NODES: usize = 200;
 /// Below this activity a card counts as idle.
 const IDLE_BELOW: f64 = 0.05;
@@ -62,14 +60,14 @@ pub(super) enum State {
 }
 
 impl HeatMap {
-    pub(super) fn of<'a>(summaries: impl Iterator<Item = (&'a Summary, Option<Owners<'a>>)>) -> Self {
+    pub(super) fn of<'a>(summaries: impl Iterator<Item = &'a Summary>) -> Self {
         let mut nodes = BTreeMap::<&str, NodeRow>::new();
         let mut counts = BTreeMap::new();
-        for (summary, mut owners) in summaries {
+        for summary in summaries {
             for card in summary.cards() {
                 let row = nodes.entry(&card.node).or_default();
                 if row.cells.iter().all(|cell| cell.uuid != unescape(&card.uuid)) {
-                    let cell = cell(card, owners.as_mut().map(|owners| owners.of(card)).unwrap_or_default());
+                    let cell = cell(card);
                     *counts.entry(cell.state).or_default() += 1;
                     row.name = card.node.to_string();
                     row.model = unescape(&card.model).into_owned();
@@ -101,21 +99,26 @@ impl HeatMap {
     }
 }
 
-fn cell(card: &Card, mut owners: BTreeMap<[String; 2], Vec<String>>) -> Cell {
+fn cell(card: &Card) -> Cell {
     let percent = |fraction: f64| (fraction * 100.0).round() as u8;
-    let busy: Option<f64> = card.rows.iter().map(|row| row.busy).sum();
+    let busy: Option<f64> = card.portions.iter().map(|row| row.work.busy).sum();
     let mut shares = BTreeMap::<_, f64>::new();
-    for row in &card.rows {
+    for row in &card.portions {
         if let Some(holder) = &row.holder {
             *shares
-                .entry([&holder.namespace, &holder.pod].map(|text| unescape(text).into_owned()))
+                .entry(
+                    [&holder.namespace, &holder.pod, &row.team, &row.user]
+                        .map(|text| unescape(text).into_owned()),
+                )
                 .or_default() += row.share;
         }
     }
-    let is_stray =
-        card.rows.iter().any(|row| row.holder.is_none() && row.busy.is_some_and(|busy| busy >= IDLE_BELOW));
-    let video_busy: f64 = (0..card.rows.len()).filter_map(|row| card.video_busy_of(row)).sum();
-    let doubt = (0..card.rows.len()).find_map(|row| card.doubt_of(row));
+    let is_stray = card
+        .portions
+        .iter()
+        .any(|row| row.holder.is_none() && row.work.busy.is_some_and(|busy| busy >= IDLE_BELOW));
+    let video_busy: f64 = card.portions.iter().filter_map(|row| row.work.video).sum();
+    let doubt = card.portions.iter().find_map(|row| row.doubt);
     let state = match card.sharing {
         _ if doubt.is_some() => State::Unknown,
         _ if is_stray => State::BusyButUnallocated,
@@ -131,12 +134,16 @@ fn cell(card: &Card, mut owners: BTreeMap<[String; 2], Vec<String>>) -> Cell {
         doubt: doubt.map(Doubt::cause),
         sharing: (!matches!(card.sharing, Sharing::None | Sharing::Unknown)).then(|| card.sharing.into()),
         percent: busy.map(percent),
-        watts: card.rows.iter().map(|row| row.watts).sum::<Option<f64>>().map(|watts| watts.round() as u32),
+        watts: card
+            .portions
+            .iter()
+            .map(|row| row.watts)
+            .sum::<Option<f64>>()
+            .map(|watts| watts.round() as u32),
         holders: shares
             .into_iter()
-            .map(|(pod, share)| {
-                let owner = owners.remove(&pod).unwrap_or_default();
-                let [namespace, name] = pod;
+            .map(|([namespace, name, team, user], share)| {
+                let owner = [team, user].into_iter().filter(|name| !name.is_empty()).collect();
                 HoldingPod { namespace, name, owner, percent: percent(share) }
             })
             .collect(),

@@ -1,7 +1,6 @@
 //! The status page. Its template escapes every value, so text from the cluster stays text.
 
 mod heat_map;
-mod owners;
 
 use std::time::Duration;
 
@@ -13,7 +12,6 @@ use labelgraft_inventory::KindStatus;
 use strum::VariantArray;
 
 use self::heat_map::HeatMap;
-use self::owners::Owners;
 use crate::config::Upstream;
 use crate::history::{LastScrape, losses};
 use crate::proxy::Proxy;
@@ -75,11 +73,7 @@ pub(super) fn render(proxy: &Proxy, refusals: Vec<String>, has_pages: bool) -> a
         kind: upstream.recipe.join.kind.to_string(),
         last: Option::as_deref(last).map(last_row),
     };
-    let snapshot = active.inventory.snapshot().ok();
-    let summaries = upstreams.iter().zip(&last).filter_map(|(upstream, last)| {
-        let owners = snapshot.as_deref().map(|snapshot| Owners::new(snapshot, upstream));
-        Some((last.as_ref()?.summary.as_ref()?, owners))
-    });
+    let summaries = last.iter().filter_map(|last| last.as_ref()?.summary.as_ref());
     let page = Page {
         has_pages,
         version: env!("CARGO_PKG_VERSION"),
