@@ -1,46 +1,34 @@
-"""Writes the rule files from their sources in rules/, and the config that feeds them.
-
-A source is a Prometheus rule file in which a name such as $WORKLOAD stands for a list of labels.
-"""
+"""Writes the rule files from their sources in rules/, and the config that feeds them."""
 
 import argparse
 import re
+import sys
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-CONFIG = HERE.parent.parent / "config" / "views.yaml"
+from definitions import LABELS
+from rule_sources import SourceError, rule_files, with_user_labels
+
+CONFIG = Path(__file__).resolve().parents[2] / "config" / "views.yaml"
 HEADER = "# Written by deploy/views/rule-files from deploy/views/rules.\n"
 
-# The chart puts `views.labels` after this very text, wherever it stands.
-OWNER = "team, user"
-
-LABEL_LISTS = {
-    "OWNER": OWNER,
-    "NODE": "cluster, node, node_pool, modelName",
-    "CARD": "cluster, node, node_pool, UUID, gpu, modelName",
-    "WORKLOAD": f"cluster, namespace, workload, workload_kind, queue, {OWNER}",
-    "ROW": (
-        "cluster, node, node_pool, UUID, gpu, modelName, sharing, "
-        f"namespace, pod, container, workload, workload_kind, queue, {OWNER}"
-    ),
-}
+# A rollup's labels. The standard library has no YAML parser, so the config keeps each list on one line.
+ROLLUP_LABELS = re.compile(r"^( +by: )\[([\w, ]*)\]", re.MULTILINE)
 
 
-def with_labels(text: str, labels: list[str]) -> str:
-    """The text with these labels in every list that has the owner's."""
-    return text.replace(OWNER, ", ".join([OWNER, *labels]))
+def config(user_labels: list[str]) -> str:
+    """The text of config/views.yaml, with these labels in each rollup that has the owner's."""
 
+    def extended(found: re.Match[str]) -> str:
+        labels = [label.strip() for label in found[2].split(",")]
+        return f"{found[1]}[{', '.join(with_user_labels(labels, user_labels))}]"
 
-def rule_file(source: Path) -> str:
-    names = "|".join(LABEL_LISTS)
-    text = source.read_text(encoding="utf-8")
-    return HEADER + re.sub(rf"\$({names})\b", lambda name: LABEL_LISTS[name[1]], text)
+    return ROLLUP_LABELS.sub(extended, CONFIG.read_text(encoding="utf-8"))
 
 
 def label_name(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text):
         raise argparse.ArgumentTypeError(f"{text!r} is no label name, which has only letters, digits and _")
-    if text in LABEL_LISTS["ROW"].split(", "):
+    if text in LABELS["ROW"]:
         raise argparse.ArgumentTypeError(f"the rules carry {text} already")
     return text
 
@@ -61,13 +49,18 @@ def main() -> None:
     arguments = parser.parse_args()
     labels = list(dict.fromkeys(arguments.label))
 
+    try:
+        files = rule_files(labels)
+    except SourceError as error:
+        sys.exit(f"rule-files: {error}")
+
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    for source in (HERE / "rules").glob("*.yaml"):
-        (arguments.folder / source.name).write_text(with_labels(rule_file(source), labels), encoding="utf-8")
+    for name, text in files.items():
+        (arguments.folder / name).write_text(HEADER + text, encoding="utf-8")
     if arguments.config:
         if arguments.config.exists():
             parser.error(f"{arguments.config} exists, and may have your own changes; name a new file")
-        arguments.config.write_text(with_labels(CONFIG.read_text(encoding="utf-8"), labels), encoding="utf-8")
+        arguments.config.write_text(config(labels), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -84,9 +84,14 @@ impl Objects {
 
 /// Runs `helm ARGUMENTS... CHART` with `values`, away from the user's own settings and cluster.
 pub(crate) fn helm(arguments: &[&str], values: &Value) -> Finished {
+    helm_on(&repository().join(CHART), arguments, values)
+}
+
+/// The same for a copy of the chart.
+pub(crate) fn helm_on(chart: &Path, arguments: &[&str], values: &Value) -> Finished {
     let home = Dir::new();
     let mut command: Command = program("helm");
-    command.env_clear().env("HOME", home.path()).args(arguments).arg(repository().join(CHART));
+    command.env_clear().env("HOME", home.path()).args(arguments).arg(chart);
     command.args(["--set=image.repository=registry.example.com/labelgraft", "--values=-"]);
     run_with_input(&mut command, values.to_string())
 }
@@ -167,6 +172,24 @@ pub(crate) fn files(folder: &Path) -> Vec<PathBuf> {
         paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect();
     found.sort();
     found
+}
+
+/// A copy of deploy/ and config/views.yaml, which a test can change and render.
+pub(crate) fn copy_of_sources() -> Dir {
+    let copy = Dir::new();
+    let mut originals = files(&repository().join("deploy"));
+    originals.push(repository().join("config/views.yaml"));
+    for original in originals {
+        let path = copy.path().join(original.strip_prefix(repository()).expect("it is in the repository"));
+        fs::create_dir_all(path.parent().expect("it is in a folder")).expect("cannot make a folder");
+        fs::copy(original, path).expect("cannot copy a file");
+    }
+    copy
+}
+
+/// The rules of a rule file, or of a PrometheusRule's `spec`.
+pub(crate) fn rules(spec: &Value) -> impl Iterator<Item = &Value> {
+    items(&spec["groups"]).flat_map(|group| items(&group["rules"]))
 }
 
 #[track_caller]

@@ -3,22 +3,18 @@
 use std::fs;
 use std::path::Path;
 
-use labelgraft_tests::{Dir, program, repository, run};
+use labelgraft_tests::{program, repository, run};
 use serde_json::Value;
 
-use crate::chart::{CHART, Objects, files, items, read, yaml};
+use crate::chart::{CHART, Objects, copy_of_sources, files, items, read, yaml};
 use crate::kubelet::container;
 
 #[test]
 fn rendering_again_changes_nothing() {
-    let copy = Dir::new();
+    let copy = copy_of_sources();
     let mut originals = files(&repository().join("deploy"));
     originals.push(repository().join("config/views.yaml"));
     let in_copy = |original: &Path| copy.path().join(original.strip_prefix(repository()).unwrap());
-    for original in &originals {
-        fs::create_dir_all(in_copy(original).parent().unwrap()).unwrap();
-        fs::copy(original, in_copy(original)).unwrap();
-    }
 
     run(program("bash").arg(copy.join("deploy/render")).env("HOME", copy.path())).success();
 

@@ -11,4 +11,5 @@ mod kubelet;
 mod scraping;
 mod subchart;
 mod values;
+mod view_labels;
 mod views;

@@ -6,7 +6,7 @@ use labelgraft_tests::{Dir, promtool, repository, run};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::chart::{CHART, MODES, Objects, files, items, read, text, yaml};
+use crate::chart::{CHART, MODES, Objects, files, items, read, rules, text, yaml};
 
 const PRICE: &str = "model:labelgraft_price:per_gpu_hour";
 
@@ -29,10 +29,6 @@ fn shipped(folder: &str) -> Vec<String> {
         files(&repository().join(CHART).join("files").join(folder)).iter().map(read).collect();
     assert!(!texts.is_empty(), "the chart has no {folder}");
     texts
-}
-
-fn rules(spec: &Value) -> impl Iterator<Item = &Value> {
-    items(&spec["groups"]).flat_map(|group| items(&group["rules"]))
 }
 
 #[test]
@@ -124,28 +120,28 @@ fn rules_and_dashboards_are_shipped_unchanged() {
     );
 }
 
+/// The limits are Mimir's defaults: `ruler.max-rules-per-rule-group` and `ruler.max-rule-groups-per-tenant`.
 #[test]
-fn a_users_label_gives_the_rules_and_rollups_that_the_command_writes() {
-    let dir = Dir::new();
-    let mut command = std::process::Command::new(repository().join("deploy/views/rule-files"));
-    command.arg(dir.join("rules")).args(["--label", "cost_centre", "--config"]).arg(dir.join("views.yaml"));
-    run(&mut command).success();
-    let written: Vec<_> = files(&dir.join("rules")).iter().map(|file| yaml(&read(file))).collect();
+fn the_groups_fit_mimirs_limits_with_many_prices() {
+    let prices: Value = (1..=45).map(|price| (format!("Model {price}"), json!(price))).collect();
+    let objects = Objects::render(&json!({"rules": {"enabled": true, "prices": prices}}));
+    let spec = &objects.one("PrometheusRule")["spec"];
 
-    let mut values = json!({
-        "mode": "kube-state-metrics",
-        "rules": {"enabled": true},
-        "views": {"labels": ["cost_centre"]},
-    });
-    let refused = crate::chart::template(&values);
-    assert!(refused.stderr.contains("cost_centre, which has no rule"), "{}", refused.stderr);
+    let mut names = BTreeSet::new();
+    for group in items(&spec["groups"]) {
+        let name = text(&group["name"]);
+        assert!(names.insert(name), "two groups are called {name}");
+        assert!(items(&group["rules"]).count() <= 20, "{name} has over 20 rules");
+        assert!(group["rules"][0]["record"] != PRICE || group["interval"] == "1m", "{name} is slow");
+    }
+    assert!(names.len() <= 70);
 
-    values["config"] = json!({"labels": {"cost_centre": "namespace.labels.cost-center"}});
-    let objects = Objects::render(&values);
-    assert!(rules(&objects.one("PrometheusRule")["spec"]).eq(written.iter().flat_map(rules)));
-    let rollups = &objects.config()["upstreams"]["ksm"]["rollups"];
-    assert_eq!(*rollups, yaml(&read(dir.join("views.yaml")))["upstreams"]["ksm"]["rollups"]);
-    assert!(items(&rollups["ksm_gpu_requests_pending"]["by"]).any(|label| label == "cost_centre"));
+    let priced = Vec::from_iter(rules(spec).filter(|rule| rule["record"] == PRICE));
+    assert_eq!(priced.len(), 45);
+    for (model, price) in prices.as_object().unwrap() {
+        let rule = priced.iter().find(|rule| rule["labels"]["modelName"] == *model).unwrap();
+        assert_eq!(rule["expr"], format!("vector({price})"));
+    }
 }
 
 #[test]

@@ -5,5 +5,7 @@ mod config;
 mod dashboards;
 mod demo;
 mod forced_namespace;
+mod generator;
+mod groups;
 mod rules;
 mod shipped;

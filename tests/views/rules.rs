@@ -28,10 +28,7 @@ fn written(dir: &Dir, arguments: &[&str]) -> Vec<PathBuf> {
 #[test]
 fn the_chart_has_the_rules_of_the_sources() {
     let contents = |files: Vec<PathBuf>| files.iter().map(read).collect::<Vec<_>>();
-    assert!(
-        contents(written(&Dir::new(), &[])) == contents(files(RULES)),
-        "run deploy/views/rule-files {RULES}"
-    );
+    assert!(contents(written(&Dir::new(), &[])) == contents(files(RULES)), "run deploy/render");
 }
 
 /// The inputs of the hand-worked cases, with one more label beside each team. No result may lose it.

@@ -509,7 +509,7 @@ spec:
           >= 0.05 * row:labelgraft_gpus:measured
         record: row:labelgraft_gpus:transcoding
       - expr: |
-          row:labelgraft_gpus:share{pod!=""} and row:labelgraft_gpus:busy < 0.05 * row:labelgraft_gpus:share
+          row:labelgraft_gpus:share{pod!="", sharing!="unknown"} and row:labelgraft_gpus:busy < 0.05 * row:labelgraft_gpus:share
           unless row:labelgraft_gpus:transcoding
         record: row:labelgraft_gpus:idle
       - expr: |
@@ -518,20 +518,56 @@ spec:
             max by (cluster, UUID, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
             < 0.05 * max by (cluster, UUID, namespace, pod, container) (row:labelgraft_gpus:idle)
           and on (cluster, UUID, namespace, pod, container)
-            last_over_time(row:labelgraft_gpus:busy{pod!=""}[5m] offset 30m)
+            last_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[5m] offset 30m)
           and on (cluster, UUID, namespace, pod, container)
-            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!=""}[30m])) >= 27
+            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[30m])) >= 27
           unless on (cluster, UUID, namespace, pod, container) last_over_time(row:labelgraft_gpus:transcoding[30m])
         record: row:labelgraft_gpus:vacant
       - expr: |
-          max by (cluster, node, node_pool, resource, namespace, pod,
-                  container, team, user, workload, workload_kind, queue) (
-            labelgraft_gpu_unplaced
-            unless
-            timestamp(labelgraft_gpu_unplaced) < on (cluster, node) group_left ()
-              max by (cluster, node) (timestamp(labelgraft_gpu_share))
+          count by (cluster, node, node_pool, modelName) (
+            group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share)
           )
-        record: pod:labelgraft_devices:unplaced
+        record: node:labelgraft_gpus:present
+      - expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+        record: node:labelgraft_gpus:allocated
+      - expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod="", sharing!="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+        record: node:labelgraft_gpus:free
+      - expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{sharing="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+        record: node:labelgraft_gpus:unknown
+      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy)
+        record: node:labelgraft_gpus:busy
+      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured)
+        record: node:labelgraft_gpus:measured
+      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy{pod!="",
+          sharing!="unknown"})
+        record: node:labelgraft_allocated_gpus:busy
+      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured{pod!="",
+          sharing!="unknown"})
+        record: node:labelgraft_allocated_gpus:measured
+      - expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured and row:labelgraft_gpus:vacant)
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_allocated_gpus:measured
+        record: node:labelgraft_allocated_gpus:vacant
+      - expr: sum by (cluster) (node:labelgraft_gpus:busy) / sum by (cluster) (node:labelgraft_gpus:measured)
+        record: cluster:labelgraft_fleet_utilisation:ratio
+      - expr: |
+          sum by (cluster) (node:labelgraft_allocated_gpus:busy)
+          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
+        record: cluster:labelgraft_allocated_utilisation:ratio
+      - expr: |
+          sum by (cluster) (node:labelgraft_allocated_gpus:vacant)
+          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
+          or sum by (cluster) (node:labelgraft_gpus:allocated) + sum by (cluster) (node:labelgraft_gpus:unknown) == 0
+        record: cluster:labelgraft_vacancy:ratio
+    - interval: 1m
+      name: labelgraft-cards
+      rules:
       - expr: group by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_gpus:share)
         record: card:labelgraft_card:info
       - expr: |
@@ -581,42 +617,9 @@ spec:
             or on (cluster, UUID)
             label_replace(row:labelgraft_gpus:share{sharing="unknown"}, "holder", "unknown", "", "")
             or on (cluster, UUID)
-            label_replace(row:labelgraft_gpus:share{pod=""}, "holder", "free", "", "")
+            label_replace(row:labelgraft_gpus:share{pod="", sharing!="unknown"}, "holder", "free", "", "")
           )
         record: card:labelgraft_holder:info
-      - expr: |
-          count by (cluster, node, node_pool, modelName) (
-            group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share)
-          )
-        record: node:labelgraft_gpus:present
-      - expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!=""})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-        record: node:labelgraft_gpus:allocated
-      - expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod="", sharing!="unknown"})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-        record: node:labelgraft_gpus:free
-      - expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod="", sharing="unknown"})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-        record: node:labelgraft_gpus:unknown
-      - expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing="unknown"})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-        record: node:labelgraft_gpus:unbilled
-      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy)
-        record: node:labelgraft_gpus:busy
-      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured)
-        record: node:labelgraft_gpus:measured
-      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy{pod!=""})
-        record: node:labelgraft_allocated_gpus:busy
-      - expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured{pod!=""})
-        record: node:labelgraft_allocated_gpus:measured
-      - expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured and row:labelgraft_gpus:vacant)
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_allocated_gpus:measured
-        record: node:labelgraft_allocated_gpus:vacant
       - expr: |
           count by (cluster, node, node_pool, modelName) (card:labelgraft_holder:info{holder="free"})
           or 0 * count by (cluster, node, node_pool, modelName) (card:labelgraft_holder:info)
@@ -628,21 +631,26 @@ spec:
           count by (cluster, node, node_pool, modelName) (
             card:labelgraft_card:info unless (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
           )
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+          or on (cluster, node, node_pool, modelName) 0 * count by (cluster, node, node_pool, modelName) (card:labelgraft_card:info)
         record: node:labelgraft_cards:unmeasured
-      - expr: sum by (cluster) (node:labelgraft_gpus:allocated) / sum by (cluster) (node:labelgraft_gpus:present)
+      - expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+        record: node:labelgraft_gpus:unbilled
+      - expr: |
+          sum by (cluster) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
+          / count by (cluster) (group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share))
+          or 0 * group by (cluster) (row:labelgraft_gpus:share)
         record: cluster:labelgraft_allocation:ratio
-      - expr: sum by (cluster) (node:labelgraft_gpus:busy) / sum by (cluster) (node:labelgraft_gpus:measured)
-        record: cluster:labelgraft_fleet_utilisation:ratio
       - expr: |
-          sum by (cluster) (node:labelgraft_allocated_gpus:busy)
-          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
-        record: cluster:labelgraft_allocated_utilisation:ratio
-      - expr: |
-          sum by (cluster) (node:labelgraft_allocated_gpus:vacant)
-          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
-          or sum by (cluster) (node:labelgraft_gpus:allocated) == 0
-        record: cluster:labelgraft_vacancy:ratio
+          max by (cluster, node, node_pool, resource, namespace, pod,
+                  container, team, user, workload, workload_kind, queue) (
+            labelgraft_gpu_unplaced
+            unless
+            timestamp(labelgraft_gpu_unplaced) < on (cluster, node) group_left ()
+              max by (cluster, node) (timestamp(labelgraft_gpu_share))
+          )
+        record: pod:labelgraft_devices:unplaced
     - interval: 2m
       name: labelgraft-gpu-means
       rules:
@@ -787,7 +795,7 @@ spec:
           sharing!="unknown"})
         record: owner:labelgraft_gpus:held
       - expr: |
-          sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:idle{sharing!="unknown"})
+          sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:idle)
           or 0 * sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:measured{pod!="", sharing!="unknown"})
         record: owner:labelgraft_gpus:idle
       - expr: sum by (cluster, team, user, node, modelName) (row:labelgraft_power_watts:sum{pod!="",
@@ -814,10 +822,10 @@ spec:
             (row:labelgraft_gpus:share unless row:labelgraft_power_watts:sum)
         record: workload:labelgraft_power_watts:sum
       - expr: |
-          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
-          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
+          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!="", sharing!="unknown"})
+          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
           unless on (cluster, namespace, pod)
-            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
+            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{pod!="", sharing!="unknown"})
           unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
         record: pod:labelgraft_utilisation:ratio
       - expr: |
@@ -915,10 +923,11 @@ spec:
         record: node:labelgraft_unaccounted:info
       - expr: |
           group by (cluster, node) (pod:labelgraft_devices:unplaced)
-          or group by (cluster, node) (node:labelgraft_gpus:unknown > 0)
+          or group by (cluster, node) (row:labelgraft_gpus:share{pod="", sharing="unknown"} > 0)
           or (
             group by (cluster, node) (pod:labelgraft_devices:running)
             and sum by (cluster, node) (node:labelgraft_gpus:allocated) == 0
+            unless on (cluster, node) row:labelgraft_gpus:share{pod!="", sharing="unknown"}
           )
         labels:
           reason: no_pods
@@ -1103,11 +1112,11 @@ spec:
           (
             0 * workload:labelgraft_wait_seconds:max
             - on (cluster, namespace, workload, workload_kind) group_left ()
-            sum by (cluster, namespace, workload, workload_kind) (row:labelgraft_gpus:idle{sharing!="unknown"})
+            sum by (cluster, namespace, workload, workload_kind) (row:labelgraft_gpus:idle)
             or 0 * workload:labelgraft_wait_seconds:max
           )
           + on (cluster) group_left () (
-            sum by (cluster) (row:labelgraft_gpus:idle{sharing!="unknown"})
+            sum by (cluster) (row:labelgraft_gpus:idle)
             or 0 * sum by (cluster) (node:labelgraft_gpus:measured)
           )
         record: workload:labelgraft_gpus:idle_elsewhere

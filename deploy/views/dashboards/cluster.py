@@ -4,11 +4,12 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from .page import CLUSTER, MODEL, NODE, POOL, TEAM, Scope, dashboard, link
 from .panels import RATIO, Figure, graph, stat, table
-from .promql import count_or_zero, ratio, total
+from .promql import NODE_KEY, count_or_zero, ratio, total
 
 nodes = Scope(CLUSTER, POOL, MODEL, NODE)
 PRESENT = nodes("node:labelgraft_gpus:present")
 ALLOCATED = nodes("node:labelgraft_gpus:allocated")
+UNKNOWN = nodes("node:labelgraft_gpus:unknown")
 BUSY = nodes("node:labelgraft_gpus:busy")
 MEASURED = nodes("node:labelgraft_gpus:measured")
 ALLOCATED_MEASURED = nodes("node:labelgraft_allocated_gpus:measured")
@@ -16,15 +17,14 @@ ALLOCATED_MEASURED = nodes("node:labelgraft_allocated_gpus:measured")
 
 def counts(by: str = "") -> list[Figure]:
     free = nodes("node:labelgraft_gpus:free")
-    unknown = nodes("node:labelgraft_gpus:unknown")
     return [
         Figure("Present", total(PRESENT, by), about="Physical cards that an exporter reports."),
         Figure("Allocated", total(ALLOCATED, by), about="GPUs that pods hold. Half a card counts as a half."),
         Figure("Free", total(free, by), about="GPUs that no pod holds."),
         Figure(
             "Unknown",
-            total(unknown, by),
-            about="GPUs that a pod may hold, though none can be named. They are neither allocated nor free.",
+            total(UNKNOWN, by),
+            about="GPUs whose holders or shares cannot be told. They are neither allocated nor free.",
         ),
         Figure("Busy", total(BUSY, by), about="Activity in whole GPUs: two cards at 50% make one."),
     ]
@@ -35,7 +35,7 @@ def rates(by: str = "") -> list[Figure]:
     vacant = nodes("node:labelgraft_allocated_gpus:vacant")
     return [
         Figure("Allocation rate", ratio(ALLOCATED, PRESENT, by), RATIO, "Allocated over present GPUs."),
-        Figure("Fleet utilisation", ratio(BUSY, MEASURED, by), RATIO, "Activity of all GPUs, free ones too."),
+        Figure("Fleet utilisation", ratio(BUSY, MEASURED, by), RATIO, "Activity of all GPUs, held or not."),
         Figure(
             "Allocated utilisation",
             ratio(working, ALLOCATED_MEASURED, by),
@@ -44,7 +44,7 @@ def rates(by: str = "") -> list[Figure]:
         ),
         Figure(
             "Vacancy",
-            f"{ratio(vacant, ALLOCATED_MEASURED, by)} or {total(ALLOCATED, by)} == 0",
+            f"{ratio(vacant, ALLOCATED_MEASURED, by)} or {total(ALLOCATED, by)} + {total(UNKNOWN, by)} == 0",
             RATIO,
             "The part of the allocated GPUs that was idle for all of the last 30 minutes.",
         ),
@@ -61,12 +61,13 @@ def scheduler(by: str) -> list[Figure]:
 def blind_spots() -> list[Figure]:
     somewhere = Scope(CLUSTER, NODE)
     # A node can have two reasons.
-    unaccounted = f"group by (cluster, node) ({somewhere('node:labelgraft_unaccounted:info')})"
+    unaccounted = f"group by ({NODE_KEY}) ({somewhere('node:labelgraft_unaccounted:info')})"
     return [
         Figure(
             "Nodes not accounted for",
             count_or_zero(unaccounted, somewhere("node:labelgraft_ready:bool")),
-            about="GPU nodes whose exporter is silent, or that have unknown GPUs or unplaced containers.",
+            about="GPU nodes whose exporter is silent, or that have unplaced containers, or unknown GPUs "
+            "that name no pod.",
         ),
         Figure(
             "Cards without a reading",
@@ -74,9 +75,9 @@ def blind_spots() -> list[Figure]:
             about="Cards with no activity or no power reading. They are left out, not counted as zero.",
         ),
         Figure(
-            "GPUs in no one's bill",
+            "Unknown GPUs that name a pod",
             total(nodes("node:labelgraft_gpus:unbilled")),
-            about="Allocated GPUs that other pods may share with the one that is named.",
+            about="A part of the unknown GPUs. Others may share them with that pod, so it is not billed.",
         ),
     ]
 

@@ -25,7 +25,7 @@ SPLIT = [
         "What work adds to idle power. Leaves out a model that had no free card for a day.",
     ),
 ]
-ENERGY = Figure("Energy", kilowatt_hours(POWER), KWH, "Of all boards, held or free, in the time range.")
+ENERGY = Figure("Energy", kilowatt_hours(POWER), KWH, "Of all boards, held or not, in the time range.")
 
 
 def build() -> Dashboard:

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from .page import CLUSTER, NODE, TEAM, Scope, dashboard, link
 from .panels import RATIO, Figure, graph, stat, table
-from .promql import hours, total
+from .promql import NAMED_ROWS, NODE_KEY, OWNER, hours, total
 
 nodes = Scope(CLUSTER, NODE)
 FAULTY = nodes("node:labelgraft_faulty:bool")
@@ -33,9 +33,10 @@ def build() -> Dashboard:
     to_node = [link("Node", "nodes", node="node")]
     by_reason, by_xid = "cluster, node, reason", "cluster, node, gpu, xid"
     by_workload = "cluster, node, team, namespace, workload"
-    held = Scope(CLUSTER, NODE, TEAM)("row:labelgraft_gpus:share", 'pod!=""')
+    named = Scope(CLUSTER, NODE, TEAM)("row:labelgraft_gpus:share", NAMED_ROWS)
+    on_faulty_nodes = f"{named} and on ({NODE_KEY}) {FAULTY} == 1"
     xids = nodes("card:labelgraft_fatal_xid:active")
-    by_hit = "cluster, team, user, namespace, workload, node, gpu, reason, xid"
+    by_hit = f"cluster, {OWNER}, namespace, workload, node, gpu, reason, xid"
     hits = Scope(CLUSTER, NODE, TEAM)("workload_card:labelgraft_fault_hit:timestamp_seconds")
     last_hit = f"max_over_time({hits}[$__range])"
     return dashboard(
@@ -71,17 +72,17 @@ def build() -> Dashboard:
                 ),
                 table(
                     "Workloads that faults hit",
-                    "Who held a card when it had a fatal XID or a memory fault, in the time range.",
+                    "Who was on a card when it had a fatal XID or a memory fault, in the time range.",
                     by_hit,
                     [Figure("Hours since the last", f"(time() - max by ({by_hit}) ({last_hit})) / 3600")],
                     [link("Job", "jobs", namespace="namespace", workload="workload"), *to_node],
                 ),
                 table(
                     "Workloads on faulty nodes",
-                    "Who holds GPUs on a node that is faulty now. The Nodes dashboard adds its unplaced "
+                    "Who is on the cards of a node that is faulty now. The Nodes dashboard adds its unplaced "
                     "containers. The team variable filters only this and the table above.",
                     by_workload,
-                    [Figure("GPUs held", total(f"{held} and on (cluster, node) {FAULTY} == 1", by_workload))],
+                    [Figure("GPUs, held or unknown", total(on_faulty_nodes, by_workload))],
                     [link("Job", "jobs", namespace="namespace", workload="workload")],
                 ),
             ],

@@ -7,7 +7,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from . import work
 from .page import CLUSTER, NODE, TEAM, Scope, Variable, dashboard, link
 from .panels import RATIO, WATTS, Figure, graph, stat, table
-from .promql import count_or_zero, total
+from .promql import WORKLOAD_KEY, WORKLOAD_LABELS, count_or_zero, total
 
 QUEUE = Variable("queue", "Queue", "queue", "workload:labelgraft_gpus:held")
 NAMESPACE = Variable("namespace", "Namespace", "namespace", "workload:labelgraft_gpus:held")
@@ -17,18 +17,18 @@ workloads = Scope(CLUSTER, TEAM, QUEUE, NAMESPACE, WORKLOAD)
 on_nodes = Scope(*workloads.variables, NODE)
 queues = Scope(CLUSTER, QUEUE)
 
-# What tells one workload from another.
-KEY = "cluster, namespace, workload, workload_kind"
 UTILISATION = "workload:labelgraft_utilisation:ratio10m"
 POWER = "workload:labelgraft_power_watts:avg10m"
 PER_CARD = on_nodes("workload_card:labelgraft_utilisation:ratio10m")
 
 
 def jobs() -> list[Figure]:
-    running = f"group by ({KEY}) ({workloads('workload:labelgraft_job:running')})"
+    running = f"group by ({WORKLOAD_KEY}) ({workloads('workload:labelgraft_job:running')})"
     starts = f"min_over_time({workloads('workload:labelgraft_job:start_time_seconds')}[7d])"
-    started = f"min by ({KEY}) ({starts}) > time() - 7 * 86400"
-    verdicts = f"min by ({KEY}) (last_over_time({workloads('workload:labelgraft_job:succeeded')}[7d]))"
+    started = f"min by ({WORKLOAD_KEY}) ({starts}) > time() - 7 * 86400"
+    verdicts = (
+        f"min by ({WORKLOAD_KEY}) (last_over_time({workloads('workload:labelgraft_job:succeeded')}[7d]))"
+    )
     scheduler = Scope(CLUSTER)("node:labelgraft_ready:bool")
     waiting = workloads("workload:labelgraft_devices:pending", 'node=""')
     return [
@@ -54,31 +54,33 @@ def jobs() -> list[Figure]:
 
 def whole(metric: str, by: str) -> str:
     """A figure of whole workloads, for those that hold a GPU on the chosen nodes."""
-    return total(f"{workloads(metric)} and on ({KEY}) {on_nodes('row:labelgraft_gpus:share')}", by)
+    return total(f"{workloads(metric)} and on ({WORKLOAD_KEY}) {on_nodes('row:labelgraft_gpus:share')}", by)
 
 
 def on_chosen_nodes(figure: Figure) -> Figure:
     """Narrows a figure that is grouped by workload, as `whole` does."""
-    return replace(figure, expr=f"{figure.expr} and on ({KEY}) {on_nodes('row:labelgraft_gpus:share')}")
+    return replace(
+        figure, expr=f"{figure.expr} and on ({WORKLOAD_KEY}) {on_nodes('row:labelgraft_gpus:share')}"
+    )
 
 
 def queue_figures(by: str) -> list[Figure]:
     quota = total(queues("queue:labelgraft_devices:quota"), by)
-    allocated = total(queues("queue:labelgraft_devices:allocated"), by)
+    handed_out = total(queues("queue:labelgraft_devices:allocated"), by)
     return [
-        Figure("Allocated", allocated),
+        Figure("Handed out", handed_out),
         Figure("Quota", quota),
-        Figure("Use of quota", f"{allocated} / {quota}", RATIO),
+        Figure("Use of quota", f"{handed_out} / {quota}", RATIO),
         Figure("Deserved", total(queues("queue:labelgraft_devices:deserved"), by)),
         Figure("Requested", total(queues("queue:labelgraft_devices:requested"), by)),
     ]
 
 
 def build() -> Dashboard:
-    by = f"{KEY}, queue, team, user"
-    by_card = "cluster, namespace, workload, workload_kind, user, node, gpu"
+    by = WORKLOAD_LABELS
+    by_card = f"{WORKLOAD_KEY}, user, node, gpu"
     name = "{{namespace}}/{{workload}}"
-    allocated, quota, *_ = queue_figures("cluster, queue")
+    handed_out, quota, *_ = queue_figures("cluster, queue")
     return dashboard(
         "jobs",
         "Workloads, jobs and Volcano's queues.",
@@ -131,7 +133,7 @@ def build() -> Dashboard:
             "Volcano queues": [
                 table(
                     "Quota and use",
-                    "In nvidia.com/gpu, from Volcano's scheduler. Requested includes what is allocated.",
+                    "In nvidia.com/gpu, from Volcano's scheduler. Requested includes what is handed out.",
                     "cluster, queue",
                     queue_figures("cluster, queue"),
                     [link("This queue", "jobs", queue="queue")],
@@ -140,7 +142,7 @@ def build() -> Dashboard:
                 graph(
                     "Quota and use over time",
                     "In nvidia.com/gpu.",
-                    [Figure("{{queue}}", allocated.expr), Figure("{{queue}} quota", quota.expr)],
+                    [Figure("{{queue}}", handed_out.expr), Figure("{{queue}} quota", quota.expr)],
                 ),
             ],
         },

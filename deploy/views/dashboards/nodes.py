@@ -10,7 +10,7 @@ from grafana_foundation_sdk.models.common import (
 
 from .page import CLUSTER, MODEL, NODE, POOL, TEAM, Scope, dashboard, link
 from .panels import CELSIUS, RATIO, WATTS, Figure, graph, raw_table, stat, table
-from .promql import total
+from .promql import CARD_KEY, IDLE_PERCENT, NAMED_ROWS, NODE_KEY, NODE_LABELS, OWNER, total
 
 nodes = Scope(CLUSTER, POOL, MODEL, NODE)
 HOLDER = nodes("card:labelgraft_holder:info")
@@ -23,16 +23,17 @@ TRANSCODING = nodes("row:labelgraft_gpus:transcoding")
 ACCESS = Scope(CLUSTER, POOL, NODE)("labelgraft_gpu_access_info")
 UNPLACED = Scope(CLUSTER, POOL, NODE)("pod:labelgraft_devices:unplaced")
 
+AT_REST = "|".join(str(percent) for percent in range(IDLE_PERCENT))
 # A cell reads "87% llm/train-0", and the first pattern that matches it gives its colour.
 COLOURS = {
     r"^no reading.*": "#6e6e6e",
     r"^video: free$": "purple",
-    r"^(\d+%|video:) unknown$": "blue",
+    r"^(\d+%|video:) (unknown|.* and maybe others)$": "blue",
     r"^video: .*": "green",
-    r"^[0-4]% free$": "transparent",
+    rf"^({AT_REST})% free$": "transparent",
     r"^\d+% free$": "purple",
-    r"^[0-4]% .*": "orange",
-    r"^([5-9]|[12]\d)% .*": "super-light-green",
+    rf"^({AT_REST})% .*": "orange",
+    r"^[12]?\d% .*": "super-light-green",
     r"^[3-6]\d% .*": "green",
     r"^\d+% .*": "dark-green",
 }
@@ -40,11 +41,11 @@ COLOURS = {
 
 def heat_map() -> tables.Panel:
     """A table's cell holds one value, so activity and holder are joined into one text."""
-    percent = f"floor(100 * {ACTIVITY} + 1e-6) * on (cluster, UUID) group_left (holder) {HOLDER}"
+    percent = f"floor(100 * {ACTIVITY} + 1e-6) * on ({CARD_KEY}) group_left (holder) {HOLDER}"
     labelled = f'count_values by (cluster, node, gpu, holder) ("percent", {percent})'
     measured = f'label_join({labelled}, "cell", "% ", "percent", "holder")'
     unmeasured = f'label_replace({HOLDER}, "cell", "no reading: $1", "holder", "(.*)")'
-    transcoders = f"{HOLDER} and on (cluster, UUID) {TRANSCODING}"
+    transcoders = f"{HOLDER} and on ({CARD_KEY}) {TRANSCODING}"
     video = f'label_replace({transcoders}, "cell", "video: $1", "holder", "(.*)")'
     cells = " or on (cluster, node, gpu) ".join([video, measured, unmeasured])
     # Two clusters can have a node of one name.
@@ -60,8 +61,9 @@ def heat_map() -> tables.Panel:
     return (
         raw_table(
             "Nodes by GPUs",
-            "Each card's activity and holder. Green: working, darker when busier. Orange: held but idle. "
-            "Purple: working though no pod holds it. Blue: its holder cannot be told. Grey: no reading. "
+            "Each card's activity and holder. Green: working, darker when busier. "
+            f"Orange: held, and the whole card is under {IDLE_PERCENT}%. Purple: free, yet working. "
+            "Blue: all or a part of it is unknown. Grey: no reading. "
             "No colour: free. A card that encodes or decodes reads `video`.",
             [expr],
         )
@@ -89,12 +91,12 @@ def summary(by: str = "") -> list[Figure]:
         Figure(
             "Unknown GPUs",
             total(nodes("node:labelgraft_gpus:unknown"), by),
-            about="GPUs that a pod may hold, though none can be named. Half a card counts as a half.",
+            about="GPUs whose holders or shares cannot be told. Half a card counts as a half.",
         ),
         Figure(
             "Busy cards",
             total(nodes("node:labelgraft_cards:busy"), by),
-            about="Cards whose activity is 5% or more.",
+            about=f"Cards whose activity is {IDLE_PERCENT}% or more.",
         ),
         Figure("Power", total(POWER, by), WATTS, "What the boards draw, by their own meters."),
         Figure("Hottest card", f"max by ({by}) ({TEMPERATURE})", CELSIUS, "The highest core temperature."),
@@ -102,12 +104,11 @@ def summary(by: str = "") -> list[Figure]:
 
 
 def details() -> list[tables.Panel]:
-    by_node, by_card = "cluster, node, node_pool, modelName", "cluster, node, gpu"
-    by_holder = f"{by_card}, sharing, team, user, namespace, workload, pod"
+    by_node, by_card = NODE_LABELS, "cluster, node, gpu"
+    by_holder = f"{by_card}, sharing, {OWNER}, namespace, workload, pod"
     by_unplaced = "cluster, node, team, namespace, pod, container, resource"
     by_suspect = "cluster, node, namespace, pod, container, access"
     rows = Scope(*nodes.variables, TEAM)
-    held = 'pod!=""'
     return [
         table(
             "Nodes",
@@ -131,11 +132,12 @@ def details() -> list[tables.Panel]:
         ),
         table(
             "Holders",
-            "Each pod's part of each card. The team variable filters only this.",
+            "Each pod's part of each card. A part whose sharing is unknown does not count as held. "
+            "The team variable filters only this.",
             by_holder,
             [
-                Figure("Share", total(rows("row:labelgraft_gpus:share", held), by_holder), RATIO),
-                Figure("Busy GPUs", total(rows("row:labelgraft_gpus:busy", held), by_holder)),
+                Figure("Share", total(rows("row:labelgraft_gpus:share", NAMED_ROWS), by_holder), RATIO),
+                Figure("Busy GPUs", total(rows("row:labelgraft_gpus:busy", NAMED_ROWS), by_holder)),
             ],
             [
                 link("Job", "jobs", namespace="namespace", workload="workload"),
@@ -161,7 +163,7 @@ def details() -> list[tables.Panel]:
 
 def build() -> model.Dashboard:
     def per_node(aggregate: str, selector: str, unit: str) -> list[Figure]:
-        return [Figure("{{cluster}} {{node}}", f"{aggregate} by (cluster, node) ({selector})", unit)]
+        return [Figure("{{cluster}} {{node}}", f"{aggregate} by ({NODE_KEY}) ({selector})", unit)]
 
     return dashboard(
         "nodes",

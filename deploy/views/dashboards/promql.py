@@ -1,4 +1,17 @@
-"""The few shapes that most queries have."""
+"""The few shapes that most queries have, and the definitions as queries and descriptions spell them."""
+
+from definitions import LABELS, MATCHERS, NUMBERS
+
+HELD_ROWS = MATCHERS["HELD"]
+NAMED_ROWS = MATCHERS["NAMED"]
+IDLE_PERCENT = round(100 * NUMBERS["IDLE_BELOW"])
+
+OWNER = ", ".join(LABELS["OWNER"])
+CARD_KEY = ", ".join(LABELS["CARD_KEY"])
+NODE_KEY = ", ".join(LABELS["NODE_KEY"])
+WORKLOAD_KEY = ", ".join(LABELS["WORKLOAD_KEY"])
+NODE_LABELS = ", ".join(LABELS["NODE"])
+WORKLOAD_LABELS = ", ".join(LABELS["WORKLOAD"])
 
 
 def total(expr: str, by: str = "") -> str:

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from .page import CLUSTER, Scope, Variable, dashboard, link
 from .panels import RATIO, Figure, graph, stat, table
-from .promql import count_or_zero, hours, total
+from .promql import WORKLOAD_KEY, WORKLOAD_LABELS, count_or_zero, hours, total
 
 PENDING = "workload:labelgraft_devices:pending"
 TEAM = Variable("team", "Team", "team", PENDING)
@@ -13,7 +13,6 @@ QUEUE = Variable("queue", "Queue", "queue", PENDING)
 cluster = Scope(CLUSTER)
 chosen = Scope(CLUSTER, TEAM, QUEUE)
 
-WORKLOAD = "cluster, namespace, workload, workload_kind, queue, team, user"
 JOB = "cluster, namespace, job_kind, job_name, queue"
 WAITED = chosen("workload:labelgraft_wait_seconds:max")
 WAITED_FOR = chosen(PENDING, 'node=""')
@@ -64,7 +63,7 @@ def reason_figures(by: str) -> list[Figure]:
     reasons = f"group by ({by}) ({chosen('workload:labelgraft_waiting:info')})"
 
     def beside_reason(expr: str) -> str:
-        return f"{reasons} * on ({WORKLOAD}) group_left () {total(expr, WORKLOAD)}"
+        return f"{reasons} * on ({WORKLOAD_LABELS}) group_left () {total(expr, WORKLOAD_LABELS)}"
 
     return [
         Figure("Minutes waited", f"{beside_reason(WAITED)} / 60"),
@@ -85,13 +84,13 @@ def wait_figures(by: str) -> list[Figure]:
 
 
 def build() -> Dashboard:
-    by_reason = f"{WORKLOAD}, source, reason, message"
-    by_size = "cluster, namespace, workload, workload_kind, resource, devices_per_pod"
+    by_reason = f"{WORKLOAD_LABELS}, source, reason, message"
+    by_size = f"{WORKLOAD_KEY}, resource, devices_per_pod"
     by_queue = "cluster, queue"
     by_resource = "cluster, queue, resource"
     by_quota = "cluster, source, queue, resource"
     quota = total(cluster("queue_resource:labelgraft_devices:quota"), by_quota)
-    allocated = total(cluster("queue_resource:labelgraft_devices:allocated"), by_quota)
+    handed_out = total(cluster("queue_resource:labelgraft_devices:allocated"), by_quota)
     return dashboard(
         "queues",
         "What waits for GPUs, why, and for how long.",
@@ -143,9 +142,9 @@ def build() -> Dashboard:
                     "From Volcano's Queues and Kueue's ClusterQueues. A queue that borrows can pass 100%.",
                     by_quota,
                     [
-                        Figure("Allocated", allocated),
+                        Figure("Handed out", handed_out),
                         Figure("Quota", quota),
-                        Figure("Use of quota", f"{allocated} / ({quota} > 0)", RATIO),
+                        Figure("Use of quota", f"{handed_out} / ({quota} > 0)", RATIO),
                     ],
                     span=12,
                 ),
@@ -153,7 +152,7 @@ def build() -> Dashboard:
                     "Quota and use over time",
                     "In devices of each resource.",
                     [
-                        Figure("{{queue}} {{resource}}", allocated),
+                        Figure("{{queue}} {{resource}}", handed_out),
                         Figure("{{queue}} {{resource}} quota", quota),
                     ],
                 ),

@@ -6,7 +6,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from . import work
 from .page import CLUSTER, MODEL, NODE, TEAM, Scope, Variable, dashboard, link
 from .panels import KWH, RATIO, Figure, graph, stat, table
-from .promql import hours, kilowatt_hours, ratio, total
+from .promql import HELD_ROWS, IDLE_PERCENT, OWNER, hours, kilowatt_hours, ratio, total
 
 USER = Variable("user", "User", "user", "owner:labelgraft_gpus:held")
 
@@ -18,7 +18,11 @@ IDLE = owners("owner:labelgraft_gpus:idle")
 def bill(by: str = "") -> list[Figure]:
     return [
         Figure("GPU-hours", hours(HELD, by), about="GPUs held, times the time, in the time range."),
-        Figure("Idle GPU-hours", hours(IDLE, by), about="The GPU-hours in which activity was under 5%."),
+        Figure(
+            "Idle GPU-hours",
+            hours(IDLE, by),
+            about=f"The GPU-hours in which activity was under {IDLE_PERCENT}% of the share held.",
+        ),
         Figure(
             "Energy",
             kilowatt_hours(owners("owner:labelgraft_power_watts:sum"), by),
@@ -42,17 +46,15 @@ def bill(by: str = "") -> list[Figure]:
 def real_work(title: str, by: str) -> tables.Panel:
     about = "Activity is that of the last 10 minutes. The model and node variables do not filter this."
     people = Scope(CLUSTER, TEAM, USER)
-    billed = ('pod!=""', 'sharing!="unknown"')
-    busy = f"sum_over_time({people('row:labelgraft_gpus:busy', *billed)}[10m])"
-    measured = f"sum_over_time({people('row:labelgraft_gpus:measured', *billed)}[10m])"
+    busy = f"sum_over_time({people('row:labelgraft_gpus:busy', HELD_ROWS)}[10m])"
+    measured = f"sum_over_time({people('row:labelgraft_gpus:measured', HELD_ROWS)}[10m])"
     utilisation = Figure("Utilisation", ratio(busy, measured, by), RATIO)
     return table(title, about, by, [utilisation, *work.figures(people, by)], span=12)
 
 
 def build() -> Dashboard:
-    by_workload = "cluster, team, user, namespace, workload"
-    billed = ('pod!=""', 'sharing!="unknown"')
-    busy, measured = (owners(f"row:labelgraft_gpus:{name}", *billed) for name in ("busy", "measured"))
+    by_workload = f"cluster, {OWNER}, namespace, workload"
+    busy, measured = (owners(f"row:labelgraft_gpus:{name}", HELD_ROWS) for name in ("busy", "measured"))
     return dashboard(
         "teams",
         "What each team and person holds, wastes and costs.",
@@ -70,25 +72,31 @@ def build() -> Dashboard:
                 table(
                     "People",
                     "Totals over the time range.",
-                    "team, user",
-                    bill("team, user"),
+                    OWNER,
+                    bill(OWNER),
                     [link("This person", "teams", user="user")],
                 ),
             ],
             "Over time": [
                 graph("GPUs held by team", "Idle or not.", [Figure("{{team}}", total(HELD, "team"))]),
-                graph("Idle GPUs by team", "Held, and under 5%.", [Figure("{{team}}", total(IDLE, "team"))]),
+                graph(
+                    "Idle GPUs by team",
+                    f"Held, and under {IDLE_PERCENT}% of their share.",
+                    [Figure("{{team}}", total(IDLE, "team"))],
+                ),
             ],
             "Now": [
                 real_work("What teams' GPUs do", "team"),
-                real_work("What people's GPUs do", "team, user"),
+                real_work("What people's GPUs do", OWNER),
                 table(
                     "Workloads",
                     "Vacant GPUs have been idle for all of the last 30 minutes.",
                     by_workload,
                     [
-                        Figure("GPUs held", total(owners("row:labelgraft_gpus:share", *billed), by_workload)),
-                        Figure("Vacant", total(owners("row:labelgraft_gpus:vacant", *billed), by_workload)),
+                        Figure(
+                            "GPUs held", total(owners("row:labelgraft_gpus:share", HELD_ROWS), by_workload)
+                        ),
+                        Figure("Vacant", total(owners("row:labelgraft_gpus:vacant", HELD_ROWS), by_workload)),
                         Figure("Utilisation now", ratio(busy, measured, by_workload), RATIO),
                     ],
                     [link("Job", "jobs", namespace="namespace", workload="workload")],

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders import table as tables
 
 from .page import Scope, link
 from .panels import GIB, RATIO, Figure, table
-from .promql import gibibytes, ratio, total
+from .promql import CARD_KEY, HELD_ROWS, OWNER, gibibytes, ratio, total
 
 MEMORY = "workload:labelgraft_memory_used_bytes:sum"
 
@@ -32,7 +32,7 @@ def peak_memory(scope: Scope, by: str) -> Figure:
 
 def ranks(scope: Scope) -> tables.Panel:
     by = "cluster, namespace, workload, pod, node, gpu"
-    measured = scope("row:labelgraft_gpus:measured", 'pod!=""', 'sharing!="unknown"')
+    measured = scope("row:labelgraft_gpus:measured", HELD_ROWS)
 
     def reading(gauge: str) -> str:
         scraped = f"max by ({by}, container) ({scope(gauge)})"
@@ -41,8 +41,8 @@ def ranks(scope: Scope) -> tables.Panel:
     def over_share(gauge: str) -> str:
         return f"{reading(gauge)} / {total(measured, by)}"
 
-    clocks = f"max by (cluster, UUID) ({Scope(scope.variables[0])('labelgraft_card_sm_clock_hertz')})"
-    clock = f"max by ({by}) (group by ({by}, UUID) ({measured}) * on (cluster, UUID) group_left () {clocks})"
+    clocks = f"max by ({CARD_KEY}) ({Scope(scope.variables[0])('labelgraft_card_sm_clock_hertz')})"
+    clock = f"max by ({by}) (group by ({by}, UUID) ({measured}) * on ({CARD_KEY}) group_left () {clocks})"
     return table(
         "Pods and ranks side by side",
         "Each pod's part of each card, now. A straggler's peers are all fully utilised, so compare the rest.",
@@ -74,7 +74,7 @@ def stragglers(scope: Scope) -> tables.Panel:
 
 
 def hung(scope: Scope) -> tables.Panel:
-    by = "cluster, namespace, workload, team, user"
+    by = f"cluster, namespace, workload, {OWNER}"
     return table(
         "Workloads that seem hung",
         "They did real work before. Now nearly all of their cards are fully utilised and do none.",
@@ -86,7 +86,7 @@ def hung(scope: Scope) -> tables.Panel:
 
 
 def mig_advice(scope: Scope) -> tables.Panel:
-    by = "cluster, namespace, workload, pod, team, user, modelName, profile"
+    by = f"cluster, namespace, workload, pod, {OWNER}, modelName, profile"
     advice = scope("pod:labelgraft_mig_advice:info")
 
     def needed(part: str) -> str:

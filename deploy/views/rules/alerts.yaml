@@ -33,7 +33,7 @@ groups:
             silence this for a day.
       - alert: GpuFaultHitWorkload
         expr: |
-          group by (cluster, namespace, workload, workload_kind, $OWNER, node, UUID, gpu) (
+          group by ($WORKLOAD_KEY, $OWNER, node, UUID, gpu) (
             last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h])
           )
         labels: {severity: warning}
@@ -55,7 +55,7 @@ groups:
       - alert: GpuNodeUnreported
         expr: |
           node:labelgraft_unaccounted:info{reason="unreported"}
-          unless on (cluster, node) node:labelgraft_ready:bool == 0
+          unless on ($NODE_KEY) node:labelgraft_ready:bool == 0
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -80,9 +80,9 @@ groups:
             drain the node until it is mended.
       - alert: GpuThrottledByHeat
         expr: |
-          group by (cluster, node, UUID, gpu) (card:labelgraft_card:info)
-          * on (cluster, UUID) group_left ()
-          max by (cluster, UUID) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
+          group by ($NODE_KEY, UUID, gpu) (card:labelgraft_card:info)
+          * on ($CARD_KEY) group_left ()
+          max by ($CARD_KEY) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
           > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
         for: 10m
         labels: {severity: warning}
@@ -93,14 +93,14 @@ groups:
             check the fans and the airflow. A job that spans this card runs at its pace.
       - alert: GpuPowerAbnormal
         expr: |
-          max by (cluster, node, UUID, gpu) (
+          max by ($NODE_KEY, UUID, gpu) (
             card:labelgraft_power_of_limit:ratio
               > scalar(max(setting:labelgraft_threshold:value{name="excess_power_of_limit"}))
             or (
               card:labelgraft_power_of_limit:ratio
                 > scalar(max(setting:labelgraft_threshold:value{name="resting_power_of_limit"}))
-              and card:labelgraft_activity:ratio < 0.05
-              unless on (cluster, UUID) row:labelgraft_gpus:transcoding
+              and card:labelgraft_activity:ratio < $IDLE_BELOW
+              unless on ($CARD_KEY) row:labelgraft_gpus:transcoding
             )
           )
         for: 10m
@@ -111,7 +111,7 @@ groups:
             It is over its limit, or draws much while it does no work. Compare `nvidia-smi -q -d
             POWER,CLOCK` with the node's other cards, then drain the node and run `dcgmi diag -r 3`.
       - alert: GpuWorkloadHung
-        expr: sum by (cluster, namespace, workload, workload_kind, $OWNER) (workload:labelgraft_whole_cards:hung)
+        expr: sum by ($WORKLOAD_KEY, $OWNER) (workload:labelgraft_whole_cards:hung)
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -121,7 +121,7 @@ groups:
             rest is the likely cause. Save a stack trace of each rank, then restart the workload.
       # Not `info`, which the Alertmanager of kube-prometheus-stack inhibits.
       - alert: GpuHeldButIdle
-        expr: sum by (cluster, namespace, workload, workload_kind, $OWNER) (row:labelgraft_gpus:vacant)
+        expr: sum by ($WORKLOAD_KEY, $OWNER) (row:labelgraft_gpus:vacant)
         for: 30m
         labels: {severity: warning}
         annotations:
@@ -131,10 +131,10 @@ groups:
             If only some of its GPUs are idle, look for a hung worker on the Jobs dashboard.
       - alert: GpuBusyButUnallocated
         expr: |
-          sum by (cluster, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
+          sum by ($NODE_KEY, UUID, gpu) (
+            row:labelgraft_gpus:busy{$FREE} >= $IDLE_BELOW * row:labelgraft_gpus:share
           )
-          unless on (cluster, node) node:labelgraft_unaccounted:info
+          unless on ($NODE_KEY) node:labelgraft_unaccounted:info
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -8,9 +8,9 @@ groups:
         expr: |
           quantile by (cluster, modelName) (0.5,
             card:labelgraft_power_watts:sum
-            and on (cluster, UUID) card:labelgraft_holder:info{holder="free"}
-            and card:labelgraft_activity:ratio < 0.05
-            unless on (cluster, UUID) row:labelgraft_gpus:transcoding
+            and on ($CARD_KEY) card:labelgraft_holder:info{holder="free"}
+            and card:labelgraft_activity:ratio < $IDLE_BELOW
+            unless on ($CARD_KEY) row:labelgraft_gpus:transcoding
           )
 
       # Least squares of watts (y) on activity (x): one point for each card and evaluation in an hour.

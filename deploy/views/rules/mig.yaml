@@ -29,21 +29,21 @@ groups:
         expr: |
           max by ($WORKLOAD, pod, modelName) (
             (
-              max_over_time(labelgraft_gpu_sm_busy{pod!="", sharing="none"}[5m])
-              or on (cluster, UUID, namespace, pod, container)
-                max_over_time(row:labelgraft_gpus:busy{pod!="", sharing="none"}[5m])
+              max_over_time(labelgraft_gpu_sm_busy{$NAMED, sharing="none"}[5m])
+              or on ($HOLDER_KEY)
+                max_over_time(row:labelgraft_gpus:busy{$NAMED, sharing="none"}[5m])
               or label_replace(max_over_time(row:labelgraft_gpus:transcoding[5m]), "engine", "video", "", "")
             )
-            and on (cluster, UUID, namespace, pod, container, $OWNER, queue)
-              row:labelgraft_gpus:measured{pod!="", sharing="none"}
+            and on ($HOLDER_KEY, $OWNER, queue)
+              row:labelgraft_gpus:measured{$NAMED, sharing="none"}
           )
           and on (cluster, modelName) model:labelgraft_mig_sizes:info
-          and on (cluster, namespace, pod) count by (cluster, namespace, pod) (row:labelgraft_gpus:share{pod!=""}) == 1
+          and on ($POD_KEY) count by ($POD_KEY) (row:labelgraft_gpus:share{$NAMED}) == 1
       - record: pod:labelgraft_card_memory:ratio
         expr: |
           max by ($WORKLOAD, pod, modelName) (
-            max_over_time(labelgraft_gpu_memory_used_bytes{pod!="", sharing="none"}[5m])
-            / on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_memory_size_bytes > 0)
+            max_over_time(labelgraft_gpu_memory_used_bytes{$NAMED, sharing="none"}[5m])
+            / on ($CARD_KEY) group_left () max by ($CARD_KEY) (labelgraft_card_memory_size_bytes > 0)
           )
           and pod:labelgraft_card_compute:ratio
 
@@ -70,44 +70,44 @@ groups:
               * on (cluster, modelName) group_left (eighth) model:labelgraft_mig_sizes:info{slices="7"},
               "profile", "1g.$1", "eighth", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               (pod:labelgraft_memory_needed:ratio1d <= 1/4 and pod:labelgraft_compute_needed:ratio1d <= 1/7)
               * on (cluster, modelName) group_left (quarter) model:labelgraft_mig_sizes:info{slices="7"},
               "profile", "1g.$1", "quarter", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               (pod:labelgraft_memory_needed:ratio1d <= 1/4 and pod:labelgraft_compute_needed:ratio1d <= 2/7)
               * on (cluster, modelName) group_left (quarter) model:labelgraft_mig_sizes:info{slices="7"},
               "profile", "2g.$1", "quarter", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               (pod:labelgraft_memory_needed:ratio1d <= 1/2 and pod:labelgraft_compute_needed:ratio1d <= 3/7)
               * on (cluster, modelName) group_left (half) model:labelgraft_mig_sizes:info{slices="7"},
               "profile", "3g.$1", "half", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               (pod:labelgraft_memory_needed:ratio1d <= 1/2 and pod:labelgraft_compute_needed:ratio1d <= 4/7)
               * on (cluster, modelName) group_left (half) model:labelgraft_mig_sizes:info{slices="7"},
               "profile", "4g.$1", "half", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               (pod:labelgraft_memory_needed:ratio1d <= 1/4 and pod:labelgraft_compute_needed:ratio1d <= 1/4)
               * on (cluster, modelName) group_left (quarter) model:labelgraft_mig_sizes:info{slices="4"},
               "profile", "1g.$1", "quarter", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               (pod:labelgraft_memory_needed:ratio1d <= 1/2 and pod:labelgraft_compute_needed:ratio1d <= 2/4)
               * on (cluster, modelName) group_left (half) model:labelgraft_mig_sizes:info{slices="4"},
               "profile", "2g.$1", "half", "(.+)"
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               pod:labelgraft_memory_needed:ratio1d
                 >= scalar(max(setting:labelgraft_threshold:value{name="reserved_memory"}))
                 * scalar(max(setting:labelgraft_threshold:value{name="mig_headroom"}))
               and (pod:labelgraft_compute_needed:ratio1d <= 4/7 unless pod:labelgraft_compute_needed:ratio1d{modelName=~".* A30"} > 2/4),
               "profile", "cannot tell", "", ""
             )
-            or on (cluster, namespace, pod) label_replace(
+            or on ($POD_KEY) label_replace(
               pod:labelgraft_memory_needed:ratio1d and pod:labelgraft_compute_needed:ratio1d,
               "profile", "whole card", "", ""
             )

@@ -10,7 +10,7 @@ groups:
           max by ($WORKLOAD, node, resource, pod) (
             labelgraft_pod_running_devices
           )
-          or on (cluster, namespace, pod)
+          or on ($POD_KEY)
           max by ($WORKLOAD, node, resource, pod) (
             ksm_gpu_requests_running
           ) > 0
@@ -21,7 +21,7 @@ groups:
               labelgraft_workload_pending_devices
             )
           )
-          or on (cluster, namespace, workload, workload_kind)
+          or on ($WORKLOAD_KEY)
           max by ($WORKLOAD, node, resource) (
             ksm_gpu_requests_pending
           ) > 0
@@ -29,50 +29,52 @@ groups:
       # The scheduler knows no model names, so a node takes the one that its exporter gave.
       - record: node:labelgraft_model:info
         expr: |
-          group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
-          and on (cluster, node)
-          count by (cluster, node) (
-            group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
+          group by ($NODE_KEY, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
+          and on ($NODE_KEY)
+          count by ($NODE_KEY) (
+            group by ($NODE_KEY, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
           ) == 1
       - record: node:labelgraft_devices:allocatable
         expr: |
-          max by (cluster, node, node_pool, resource) (
-            labelgraft_node_allocatable_devices or on (cluster, node, resource) ksm_node_gpu_allocatable
+          max by ($NODE_KEY, node_pool, resource) (
+            labelgraft_node_allocatable_devices or on ($NODE_KEY, resource) ksm_node_gpu_allocatable
           )
-          * on (cluster, node) group_left (modelName) node:labelgraft_model:info
-          or on (cluster, node, resource)
-          max by (cluster, node, node_pool, resource) (
-            labelgraft_node_allocatable_devices or on (cluster, node, resource) ksm_node_gpu_allocatable
+          * on ($NODE_KEY) group_left (modelName) node:labelgraft_model:info
+          or on ($NODE_KEY, resource)
+          max by ($NODE_KEY, node_pool, resource) (
+            labelgraft_node_allocatable_devices or on ($NODE_KEY, resource) ksm_node_gpu_allocatable
           )
       # A pod that is bound but not started holds its devices too.
       - record: node:labelgraft_devices:requested
         expr: |
           0 * node:labelgraft_devices:allocatable
-          + on (cluster, node, resource) group_left ()
-          sum by (cluster, node, resource) (
+          + on ($NODE_KEY, resource) group_left ()
+          sum by ($NODE_KEY, resource) (
             pod:labelgraft_devices:running or workload:labelgraft_devices:pending{node!=""}
           )
           or 0 * node:labelgraft_devices:allocatable
       - record: node:labelgraft_ready:bool
         expr: |
-          max by (cluster, node) (ksm_node_ready)
-          and on (cluster, node) (labelgraft_node_capacity_devices or ksm_node_gpu_capacity or node:labelgraft_gpus:present)
+          max by ($NODE_KEY) (ksm_node_ready)
+          and on ($NODE_KEY) (labelgraft_node_capacity_devices or ksm_node_gpu_capacity or node:labelgraft_gpus:present)
 
       # Where the exporter's count cannot be trusted.
       - record: node:labelgraft_unaccounted:info
         labels: {reason: unreported}
         expr: |
-          group by (cluster, node) (labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0)
-          unless on (cluster, node) node:labelgraft_gpus:present
+          group by ($NODE_KEY) (labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0)
+          unless on ($NODE_KEY) node:labelgraft_gpus:present
+      # An unknown row that names a pod is no reason by itself: any other pod on its card is unplaced.
       # The last clause needs no word from the proxy, so it also catches a scrape that loses `pod`.
       - record: node:labelgraft_unaccounted:info
         labels: {reason: no_pods}
         expr: |
-          group by (cluster, node) (pod:labelgraft_devices:unplaced)
-          or group by (cluster, node) (node:labelgraft_gpus:unknown > 0)
+          group by ($NODE_KEY) (pod:labelgraft_devices:unplaced)
+          or group by ($NODE_KEY) (row:labelgraft_gpus:share{pod="", $UNKNOWN} > 0)
           or (
-            group by (cluster, node) (pod:labelgraft_devices:running)
-            and sum by (cluster, node) (node:labelgraft_gpus:allocated) == 0
+            group by ($NODE_KEY) (pod:labelgraft_devices:running)
+            and sum by ($NODE_KEY) (node:labelgraft_gpus:allocated) == 0
+            unless on ($NODE_KEY) row:labelgraft_gpus:share{$NAMED, $UNKNOWN}
           )
 
       # Jobs that request GPUs. A job is a workload for which there is a start time.
@@ -81,17 +83,17 @@ groups:
           min by ($WORKLOAD) (
             labelgraft_job_start_timestamp_seconds{workload_kind!="CronJob"}
           )
-          or on (cluster, namespace, workload, workload_kind)
+          or on ($WORKLOAD_KEY)
           group by ($WORKLOAD) (
             {__name__=~"ksm_gpu_requests_(pending|running|succeeded|failed)"} > 0
-            or on (cluster, namespace, workload, workload_kind) pod:labelgraft_devices:running
+            or on ($WORKLOAD_KEY) pod:labelgraft_devices:running
           )
-          * on (cluster, namespace, workload, workload_kind) group_left ()
-          min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds)
+          * on ($WORKLOAD_KEY) group_left ()
+          min by ($WORKLOAD_KEY) (ksm_job_start_time_seconds)
       - record: workload:labelgraft_job:running
         expr: |
           group by ($WORKLOAD) (pod:labelgraft_devices:running)
-          and on (cluster, namespace, workload, workload_kind) workload:labelgraft_job:start_time_seconds
+          and on ($WORKLOAD_KEY) workload:labelgraft_job:start_time_seconds
       # The controller's verdict, 1 or 0. The first two rules are for jobs whose objects are not read.
       # Volcano's counters are born at 1, so only their presence tells. A job that fails can lose its
       # pods at once, hence the look back for its labels.
@@ -138,13 +140,13 @@ groups:
             or group by ($WORKLOAD) (ksm_gpu_requests_succeeded)
           )
           and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
-          unless on (cluster, namespace, workload, workload_kind)
+          unless on ($WORKLOAD_KEY)
             (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
 
       # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
       - record: queue:labelgraft_devices:quota
         expr: |
-          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu"}) > 0
+          max by (cluster, queue) (labelgraft_queue_quota_devices{$WHOLE_GPU}) > 0
           or max by (cluster, queue) (
             label_replace(volcano_queue_capacity_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000 > 0 < 1e9
@@ -154,10 +156,10 @@ groups:
           max by (cluster, queue) (
             label_replace(volcano_queue_deserved_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000
-          or max by (cluster, queue) (labelgraft_queue_deserved_devices{resource="nvidia_com_gpu"})
+          or max by (cluster, queue) (labelgraft_queue_deserved_devices{$WHOLE_GPU})
       - record: queue:labelgraft_devices:allocated
         expr: |
-          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu"})
+          max by (cluster, queue) (labelgraft_queue_allocated_devices{$WHOLE_GPU})
           or max by (cluster, queue) (
             label_replace(volcano_queue_allocated_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000

@@ -25,7 +25,7 @@ groups:
 
       # What they could have, by GPUs alone.
       - record: cluster:labelgraft_devices:free
-        expr: sum by (cluster, resource) (max by (cluster, node, resource) (labelgraft_node_free_devices))
+        expr: sum by (cluster, resource) (max by ($NODE_KEY, resource) (labelgraft_node_free_devices))
       - record: workload:labelgraft_pods:fitting
         expr: |
           0 * workload:labelgraft_pods:waiting
@@ -41,28 +41,28 @@ groups:
         expr: |
           (
             0 * workload:labelgraft_wait_seconds:max
-            - on (cluster, namespace, workload, workload_kind) group_left ()
-            sum by (cluster, namespace, workload, workload_kind) (row:labelgraft_gpus:idle{sharing!="unknown"})
+            - on ($WORKLOAD_KEY) group_left ()
+            sum by ($WORKLOAD_KEY) (row:labelgraft_gpus:idle)
             or 0 * workload:labelgraft_wait_seconds:max
           )
           + on (cluster) group_left () (
-            sum by (cluster) (row:labelgraft_gpus:idle{sharing!="unknown"})
+            sum by (cluster) (row:labelgraft_gpus:idle)
             or 0 * sum by (cluster) (node:labelgraft_gpus:measured)
           )
 
       # Each job object. The runs of a CronJob are one workload, and several jobs.
       - record: workload_job:labelgraft_job:created_time_seconds
         expr: |
-          max by (cluster, namespace, job_kind, job_name, queue, $OWNER) (labelgraft_job_created_timestamp_seconds)
+          max by ($JOB) (labelgraft_job_created_timestamp_seconds)
       # A job can fail or be stopped without ever having run, though its controller calls it started.
       - record: workload_job:labelgraft_wait_seconds:max
         expr: |
           clamp_min(
             (
-              time() * group by (cluster, namespace, job_kind, job_name, queue, $OWNER) (labelgraft_job_state{state="waiting"})
-              or max by (cluster, namespace, job_kind, job_name, queue, $OWNER) (labelgraft_job_start_timestamp_seconds)
+              time() * group by ($JOB) (labelgraft_job_state{state="waiting"})
+              or max by ($JOB) (labelgraft_job_start_timestamp_seconds)
             )
-            - max by (cluster, namespace, job_kind, job_name, queue, $OWNER) (labelgraft_job_created_timestamp_seconds),
+            - max by ($JOB) (labelgraft_job_created_timestamp_seconds),
             0
           )
           unless on (cluster, namespace, job_kind, job_name) labelgraft_job_state{state=~"failed|stopped"}

@@ -11,51 +11,51 @@ groups:
         expr: |
           sum by ($WORKLOAD) (
             max by ($WORKLOAD, UUID, pod, container) (
-              labelgraft_gpu_sm_busy{pod!="", sharing!="unknown"}
+              labelgraft_gpu_sm_busy{$HELD}
             )
-            and on (cluster, UUID, namespace, pod, container, $OWNER, queue) row:labelgraft_gpus:measured
+            and on ($HOLDER_KEY, $OWNER, queue) row:labelgraft_gpus:measured
           )
       - record: workload:labelgraft_gpus:sm_measured
         expr: |
           sum by ($WORKLOAD) (
-            row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_sm_busy
+            row:labelgraft_gpus:measured{$HELD}
+            and on ($HOLDER_KEY) labelgraft_gpu_sm_busy
           )
       - record: workload:labelgraft_gpus:tensor_busy
         expr: |
           sum by ($WORKLOAD) (
             max by ($WORKLOAD, UUID, pod, container) (
-              labelgraft_gpu_tensor_busy{pod!="", sharing!="unknown"}
+              labelgraft_gpu_tensor_busy{$HELD}
             )
-            and on (cluster, UUID, namespace, pod, container, $OWNER, queue) row:labelgraft_gpus:measured
+            and on ($HOLDER_KEY, $OWNER, queue) row:labelgraft_gpus:measured
           )
       - record: workload:labelgraft_gpus:tensor_measured
         expr: |
           sum by ($WORKLOAD) (
-            row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+            row:labelgraft_gpus:measured{$HELD}
+            and on ($HOLDER_KEY) labelgraft_gpu_tensor_busy
           )
       - record: workload:labelgraft_memory_used_bytes:sum
         expr: |
           sum by ($WORKLOAD) (
             max by ($WORKLOAD, UUID, pod, container) (
-              labelgraft_gpu_memory_used_bytes{pod!="", sharing!="unknown"}
+              labelgraft_gpu_memory_used_bytes{$HELD}
             )
-            and on (cluster, UUID, namespace, pod, container, $OWNER, queue) row:labelgraft_gpus:share
-            unless on (cluster, UUID) card:labelgraft_readings:frozen
+            and on ($HOLDER_KEY, $OWNER, queue) row:labelgraft_gpus:share
+            unless on ($CARD_KEY) card:labelgraft_readings:frozen
           )
 
       # The rest compares the whole cards of a workload that has several. Most of it is rarely there.
       - record: workload:labelgraft_whole_cards:count
         expr: |
           count by ($WORKLOAD) (
-            row:labelgraft_gpus:share{pod!="", sharing=~"none|vgpu"} == 1
+            row:labelgraft_gpus:share{$NAMED, sharing=~"none|vgpu"} == 1
           ) >= 2
       - record: workload:labelgraft_whole_cards:working
         expr: |
           count by ($WORKLOAD) (
-            row:labelgraft_gpus:measured{pod!="", sharing=~"none|vgpu"} == 1
-            and on (cluster, UUID, namespace, pod, container) (
+            row:labelgraft_gpus:measured{$NAMED, sharing=~"none|vgpu"} == 1
+            and on ($HOLDER_KEY) (
               labelgraft_gpu_tensor_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
               or labelgraft_gpu_dram_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
             )
@@ -65,13 +65,13 @@ groups:
       - record: workload:labelgraft_whole_cards:stalled
         expr: |
           count by ($WORKLOAD) (
-            row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"}
+            row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu"}
               >= scalar(max(setting:labelgraft_threshold:value{name="stalled_utilisation"}))
-            and on (cluster, UUID) card:labelgraft_power_of_limit:ratio
+            and on ($CARD_KEY) card:labelgraft_power_of_limit:ratio
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_power_of_limit"}))
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+            and on ($HOLDER_KEY) labelgraft_gpu_tensor_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_tensor"}))
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_dram_busy
+            and on ($HOLDER_KEY) labelgraft_gpu_dram_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_dram"}))
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
@@ -95,14 +95,14 @@ groups:
         labels: {lags_in: tensor}
         expr: |
           max by ($WORKLOAD, modelName, pod, node, UUID, gpu) (
-            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-            and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+            labelgraft_gpu_tensor_busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+            and on ($HOLDER_KEY) row:labelgraft_gpus:measured == 1
           )
-          / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
-            quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
-              max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu"}
-                and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+          / on ($WORKLOAD_KEY, modelName) group_left () (
+            quantile by ($WORKLOAD_KEY, modelName) (0.5,
+              max by ($WORKLOAD_KEY, modelName, UUID) (
+                labelgraft_gpu_tensor_busy{$NAMED, sharing=~"none|vgpu"}
+                and on ($HOLDER_KEY) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
           )
@@ -112,17 +112,17 @@ groups:
         labels: {lags_in: clock}
         expr: |
           group by ($WORKLOAD, modelName, pod, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+            row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
-          * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
-          / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
-          quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
-            group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"} >= 0.5
+          * on ($CARD_KEY) group_left () max by ($CARD_KEY) (labelgraft_card_sm_clock_hertz)
+          / on ($WORKLOAD_KEY, modelName) group_left ()
+          quantile by ($WORKLOAD_KEY, modelName) (0.5,
+            group by ($WORKLOAD_KEY, modelName, UUID) (
+              row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu"} >= 0.5
               unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
-            * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
+            * on ($CARD_KEY) group_left () max by ($CARD_KEY) (labelgraft_card_sm_clock_hertz)
           )
           < scalar(max(setting:labelgraft_threshold:value{name="straggler_clock"}))
       # Cards are read at different moments of a training step, so one lagging minute means nothing.
@@ -130,4 +130,4 @@ groups:
         expr: |
           avg_over_time(workload_card:labelgraft_lag:ratio[10m])
           and count_over_time(workload_card:labelgraft_lag:ratio[10m]) >= 8
-          and on (cluster, namespace, workload, workload_kind, pod, UUID) row:labelgraft_gpus:measured
+          and on ($WORKLOAD_KEY, pod, UUID) row:labelgraft_gpus:measured

@@ -4,6 +4,7 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-cards
   - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners
@@ -105,7 +106,7 @@ tests:
         eval_time: 5m
         exp_samples:
           - {labels: '{node_pool="mig", modelName="A30"}', value: 0.75}
-          - {labels: '{node_pool="dev", modelName="T4"}', value: 1}
+          - {labels: '{node_pool="dev", modelName="T4"}', value: 0}
       - expr: sum by (cluster, node) (node:labelgraft_gpus:free)
         eval_time: 5m
         exp_samples: [{labels: '{node="n1"}', value: 0.25}, {labels: '{node="n2"}', value: 1}]

@@ -5,6 +5,7 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-cards
   - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners
@@ -47,6 +48,13 @@ tests:
       - expr: max by (cluster) (max_over_time(cluster:labelgraft_allocation:ratio[20m]))
         eval_time: 20m
         exp_samples: [{labels: '{}', value: 0.75}]
+      - expr: |
+          max by (cluster) (max_over_time(abs(
+            node:labelgraft_gpus:present
+            - node:labelgraft_gpus:allocated - node:labelgraft_gpus:free - node:labelgraft_gpus:unknown
+          )[20m:1m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{}', value: 0}]
       - expr: min by (cluster) (min_over_time(card:labelgraft_power_watts:idle[20m]))
         eval_time: 20m
         exp_samples: [{labels: '{}', value: 50}]

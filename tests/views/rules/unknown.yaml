@@ -4,6 +4,7 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-cards
   - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners
@@ -35,13 +36,13 @@ tests:
     promql_expr_test:
       - expr: sum by (cluster, node) (node:labelgraft_gpus:unknown)
         eval_time: 2m
-        exp_samples: [{labels: '{node="n1"}', value: 2}, {labels: '{node="n2"}', value: 0}]
+        exp_samples: [{labels: '{node="n1"}', value: 2}, {labels: '{node="n2"}', value: 0.5}]
       - expr: sum by (cluster, node) (node:labelgraft_gpus:free)
         eval_time: 2m
         exp_samples: [{labels: '{node="n1"}', value: 0.75}, {labels: '{node="n2"}', value: 1}]
       - expr: sum by (cluster, node) (node:labelgraft_gpus:allocated)
         eval_time: 2m
-        exp_samples: [{labels: '{node="n1"}', value: 0.25}, {labels: '{node="n2"}', value: 1}]
+        exp_samples: [{labels: '{node="n1"}', value: 0.25}, {labels: '{node="n2"}', value: 0.5}]
       - expr: |
           sum by (cluster, node) (
             node:labelgraft_gpus:present
@@ -73,7 +74,7 @@ tests:
           # panel
           sum(node:labelgraft_gpus:unknown)
         eval_time: 2m
-        exp_samples: [{labels: '{}', value: 2}]
+        exp_samples: [{labels: '{}', value: 2.5}]
 
   - name: a quiet card that may hold a model does not set the idle power
     interval: 1m

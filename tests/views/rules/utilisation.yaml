@@ -4,6 +4,7 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-cards
   - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners
@@ -45,7 +46,7 @@ tests:
       - expr: |
           # panel
           sum(node:labelgraft_allocated_gpus:vacant) / sum(node:labelgraft_allocated_gpus:measured) or
-          sum(node:labelgraft_gpus:allocated) == 0
+          sum(node:labelgraft_gpus:allocated) + sum(node:labelgraft_gpus:unknown) == 0
         eval_time: 35m
         exp_samples: [{labels: '{}', value: 0}]
       - expr: sum by (cluster) (cluster:labelgraft_fleet_utilisation:ratio)
@@ -96,7 +97,7 @@ tests:
       - expr: |
           # panel
           sum(node:labelgraft_allocated_gpus:vacant) / sum(node:labelgraft_allocated_gpus:measured) or
-          sum(node:labelgraft_gpus:allocated) == 0
+          sum(node:labelgraft_gpus:allocated) + sum(node:labelgraft_gpus:unknown) == 0
         eval_time: 10m
         exp_samples: [{labels: '{}', value: 0}]
       - expr: sum by (cluster) (cluster:labelgraft_allocated_utilisation:ratio)
@@ -131,7 +132,7 @@ tests:
       - expr: |
           # panel
           sum(node:labelgraft_allocated_gpus:vacant) / sum(node:labelgraft_allocated_gpus:measured) or
-          sum(node:labelgraft_gpus:allocated) == 0
+          sum(node:labelgraft_gpus:allocated) + sum(node:labelgraft_gpus:unknown) == 0
         eval_time: 40m
         exp_samples: [{labels: '{}', value: 0.25}]
 
@@ -199,6 +200,6 @@ tests:
       - expr: |
           # panel
           sum(node:labelgraft_allocated_gpus:vacant) / sum(node:labelgraft_allocated_gpus:measured) or
-          sum(node:labelgraft_gpus:allocated) == 0
+          sum(node:labelgraft_gpus:allocated) + sum(node:labelgraft_gpus:unknown) == 0
         eval_time: 35m
         exp_samples: []

@@ -2,6 +2,7 @@
 rule_files: [../../../deploy/helm/labelgraft/files/rules/*.yaml, ../../../deploy/helm/labelgraft/files/example-prices.yaml]
 group_eval_order:
   - labelgraft-gpus
+  - labelgraft-cards
   - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-waiting

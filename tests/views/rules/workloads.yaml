@@ -4,6 +4,7 @@ group_eval_order:
   - labelgraft-prices
   - labelgraft-thresholds
   - labelgraft-gpus
+  - labelgraft-cards
   - labelgraft-gpu-means
   - labelgraft-scheduler
   - labelgraft-owners

@@ -32,19 +32,13 @@ Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
 {{- end -}}
 {{- end -}}
 
-{{/* Given the context and a path. That file of the chart, with `views.labels` in each list that has the owner's labels. */}}
-{{- define "labelgraft.withViewLabels" -}}
-{{- $root := first . -}}
-{{- $labels := concat (list "team" "user") (($root.Values.views).labels | default list) | uniq -}}
-{{- $root.Files.Get (last .) | replace "team, user" (join ", " $labels) -}}
-{{- end -}}
-
 {{/* The text of the proxy's config file. */}}
 {{- define "labelgraft.config" -}}
 {{- if .Values.configFile -}}
   {{- .Values.configFile | trimPrefix "\ufeff" | replace "\r\n" "\n" -}}
 {{- else -}}
-  {{- $config := include "labelgraft.withViewLabels" (list . "files/views.yaml") | fromYaml -}}
+  {{- $config := .Files.Get "files/views.yaml" | fromYaml -}}
+  {{- include "labelgraft.addViewLabelsToRollups" (list . $config) -}}
   {{- include "labelgraft.overlay" (list $config (.Files.Get (printf "files/modes/%s.yaml" .Values.mode) | fromYaml)) -}}
   {{- if include "labelgraft.hasWebConfig" . -}}
     {{- $_ := set $config "web_config_file" "web.yml" -}}

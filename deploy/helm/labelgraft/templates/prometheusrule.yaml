@@ -7,29 +7,37 @@
 {{- $groups := list -}}
 {{- $priceGroup := first (.Files.Get "files/example-prices.yaml" | fromYaml).groups -}}
 {{- if $prices -}}
-  {{- $groups = list (set $priceGroup "rules" $prices) -}}
+  {{- /* Mimir takes at most 20 rules in a group. */ -}}
+  {{- range $index, $rules := chunk 20 $prices -}}
+    {{- $name := ternary $priceGroup.name (printf "%s-%d" $priceGroup.name (add1 $index)) (eq $index 0) -}}
+    {{- $groups = append $groups (dict "name" $name "interval" $priceGroup.interval "rules" $rules) -}}
+  {{- end -}}
 {{- else if .Values.rules.examplePrices -}}
   {{- $groups = list $priceGroup -}}
 {{- end -}}
 
+{{- $shipped := list -}}
+{{- range $path, $_ := .Files.Glob "files/rules/*.yaml" -}}
+  {{- $shipped = concat $shipped (($.Files.Get $path | fromYaml).groups | required (printf "%s has no groups" $path)) -}}
+{{- end -}}
+{{- include "labelgraft.addViewLabelsToRules" (list . $shipped) -}}
+
 {{- $changes := .Values.rules.alerts | default dict -}}
 {{- $alerts := list -}}
-{{- range $path, $_ := .Files.Glob "files/rules/*.yaml" -}}
-  {{- range $group := (include "labelgraft.withViewLabels" (list $ $path) | fromYaml).groups | required (printf "%s has no groups" $path) -}}
-    {{- $rules := list -}}
-    {{- range $rule := $group.rules -}}
-      {{- $change := dict -}}
-      {{- with $rule.alert -}}
-        {{- $alerts = append $alerts . -}}
-        {{- $change = get $changes . | default dict -}}
-      {{- end -}}
-      {{- if ne (toString $change.enabled) "false" -}}
-        {{- $rules = append $rules (mergeOverwrite $rule (omit $change "enabled")) -}}
-      {{- end -}}
+{{- range $group := $shipped -}}
+  {{- $rules := list -}}
+  {{- range $rule := $group.rules -}}
+    {{- $change := dict -}}
+    {{- with $rule.alert -}}
+      {{- $alerts = append $alerts . -}}
+      {{- $change = get $changes . | default dict -}}
     {{- end -}}
-    {{- if $rules -}}
-      {{- $groups = append $groups (set $group "rules" $rules) -}}
+    {{- if ne (toString $change.enabled) "false" -}}
+      {{- $rules = append $rules (mergeOverwrite $rule (omit $change "enabled")) -}}
     {{- end -}}
+  {{- end -}}
+  {{- if $rules -}}
+    {{- $groups = append $groups (set $group "rules" $rules) -}}
   {{- end -}}
 {{- end -}}
 

@@ -65,9 +65,9 @@ groups:
             )
           )
 
-      # One sample when a fault begins, for each workload that held the card then. The look back finds
-      # one whose pods the fault has already ended. One event can show in several ways at once, so
-      # `topk` keeps one: an XID before a memory fault. The last line spares the card's next holder.
+      # One sample when a fault begins, for each workload that a row of the card named then. The look
+      # back finds one whose pods the fault has already ended. One event can show in several ways at once,
+      # so `topk` keeps one: an XID before a memory fault. The last line spares the card's next holder.
       - record: workload_card:labelgraft_fault_hit:timestamp_seconds
         expr: |
           time() * group by (cluster, namespace, workload, workload_kind, queue, team, user, node, UUID, gpu, reason, xid) (

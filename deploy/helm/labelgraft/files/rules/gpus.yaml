@@ -2,7 +2,9 @@
 # The ledger's rows, summed to cards, nodes and clusters. docs/figures.md defines each figure.
 # Hours are counted in samples, so a group of these files that runs each minute must go on doing so.
 # The slower groups have only figures that no one sums to hours.
+# Mimir takes at most 20 rules in a group.
 groups:
+  # The rows, and the series that are added up or divided by each other. One group gives them all one timestamp.
   - name: labelgraft-gpus
     interval: 1m
     rules:
@@ -55,14 +57,14 @@ groups:
               max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
           )
           unless on (cluster, UUID) card:labelgraft_readings:frozen
-      # Only the rows whose encoder or decoder is at 5% of their share or more, which are few.
+      # Only the rows whose encoder or decoder is at 0.05 of their share or more, which are few.
       - record: row:labelgraft_gpus:transcoding
         expr: |
           max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (labelgraft_gpu_video_busy > 0)
           >= 0.05 * row:labelgraft_gpus:measured
       - record: row:labelgraft_gpus:idle
         expr: |
-          row:labelgraft_gpus:share{pod!=""} and row:labelgraft_gpus:busy < 0.05 * row:labelgraft_gpus:share
+          row:labelgraft_gpus:share{pod!="", sharing!="unknown"} and row:labelgraft_gpus:busy < 0.05 * row:labelgraft_gpus:share
           unless row:labelgraft_gpus:transcoding
       # The peak comes from the scraped series, to catch a burst between two evaluations.
       - record: row:labelgraft_gpus:vacant
@@ -72,23 +74,65 @@ groups:
             max by (cluster, UUID, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
             < 0.05 * max by (cluster, UUID, namespace, pod, container) (row:labelgraft_gpus:idle)
           and on (cluster, UUID, namespace, pod, container)
-            last_over_time(row:labelgraft_gpus:busy{pod!=""}[5m] offset 30m)
+            last_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[5m] offset 30m)
           and on (cluster, UUID, namespace, pod, container)
-            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!=""}[30m])) >= 27
+            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[30m])) >= 27
           unless on (cluster, UUID, namespace, pod, container) last_over_time(row:labelgraft_gpus:transcoding[30m])
 
-      # What containers were granted and no row shows. As with rows, only the newest scrape counts.
-      - record: pod:labelgraft_devices:unplaced
+      # Nodes. `or ... 0 * ...` writes a zero only where the node is known to have none. It names the
+      # labels to match, because OpenShift can add `namespace` to each recorded series, and a sum drops it.
+      # Counted from the rows, so that under vmalert it is of the same minute as its three parts:
+      # allocated, free and unknown.
+      - record: node:labelgraft_gpus:present
         expr: |
-          max by (cluster, node, node_pool, resource, namespace, pod,
-                  container, team, user, workload, workload_kind, queue) (
-            labelgraft_gpu_unplaced
-            unless
-            timestamp(labelgraft_gpu_unplaced) < on (cluster, node) group_left ()
-              max by (cluster, node) (timestamp(labelgraft_gpu_share))
+          count by (cluster, node, node_pool, modelName) (
+            group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share)
           )
+      - record: node:labelgraft_gpus:allocated
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_gpus:free
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod="", sharing!="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_gpus:unknown
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{sharing="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+      - record: node:labelgraft_gpus:busy
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy)
+      - record: node:labelgraft_gpus:measured
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured)
+      - record: node:labelgraft_allocated_gpus:busy
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy{pod!="", sharing!="unknown"})
+      - record: node:labelgraft_allocated_gpus:measured
+        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured{pod!="", sharing!="unknown"})
+      # Taken from its divisor, or under vmalert it would outlast it, and vacancy would pass 100%.
+      - record: node:labelgraft_allocated_gpus:vacant
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured and row:labelgraft_gpus:vacant)
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_allocated_gpus:measured
 
-      # Cards.
+      # Clusters: always a ratio of sums, never a mean of ratios.
+      - record: cluster:labelgraft_fleet_utilisation:ratio
+        expr: sum by (cluster) (node:labelgraft_gpus:busy) / sum by (cluster) (node:labelgraft_gpus:measured)
+      - record: cluster:labelgraft_allocated_utilisation:ratio
+        expr: |
+          sum by (cluster) (node:labelgraft_allocated_gpus:busy)
+          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
+      # Without a held GPU it is 0 only if none is unknown either, since a pod may hold those.
+      - record: cluster:labelgraft_vacancy:ratio
+        expr: |
+          sum by (cluster) (node:labelgraft_allocated_gpus:vacant)
+          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
+          or sum by (cluster) (node:labelgraft_gpus:allocated) + sum by (cluster) (node:labelgraft_gpus:unknown) == 0
+
+  # This group runs at another moment than the one above, and can find that one halfway through its rules.
+  # So no sum or ratio here combines two of that group's series.
+  - name: labelgraft-cards
+    interval: 1m
+    rules:
       - record: card:labelgraft_card:info
         expr: group by (cluster, node, node_pool, UUID, gpu, modelName) (row:labelgraft_gpus:share)
       - record: card:labelgraft_activity:ratio
@@ -142,47 +186,10 @@ groups:
             or on (cluster, UUID)
             label_replace(row:labelgraft_gpus:share{sharing="unknown"}, "holder", "unknown", "", "")
             or on (cluster, UUID)
-            label_replace(row:labelgraft_gpus:share{pod=""}, "holder", "free", "", "")
+            label_replace(row:labelgraft_gpus:share{pod="", sharing!="unknown"}, "holder", "free", "", "")
           )
 
-      # Nodes. `or ... 0 * ...` writes a zero only where the node is known to have none. It names the
-      # labels to match, because OpenShift can add `namespace` to each recorded series, and a sum drops it.
-      # Counted from the rows, so that under vmalert it is of the same minute as its three parts:
-      # allocated, free and unknown.
-      - record: node:labelgraft_gpus:present
-        expr: |
-          count by (cluster, node, node_pool, modelName) (
-            group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share)
-          )
-      - record: node:labelgraft_gpus:allocated
-        expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!=""})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-      - record: node:labelgraft_gpus:free
-        expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod="", sharing!="unknown"})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-      - record: node:labelgraft_gpus:unknown
-        expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod="", sharing="unknown"})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-      - record: node:labelgraft_gpus:unbilled
-        expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing="unknown"})
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
-      - record: node:labelgraft_gpus:busy
-        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy)
-      - record: node:labelgraft_gpus:measured
-        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured)
-      - record: node:labelgraft_allocated_gpus:busy
-        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:busy{pod!=""})
-      - record: node:labelgraft_allocated_gpus:measured
-        expr: sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured{pod!=""})
-      # Taken from its divisor, or under vmalert it would outlast it, and vacancy would pass 100%.
-      - record: node:labelgraft_allocated_gpus:vacant
-        expr: |
-          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:measured and row:labelgraft_gpus:vacant)
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_allocated_gpus:measured
+      # Each node's cards.
       - record: node:labelgraft_cards:free
         expr: |
           count by (cluster, node, node_pool, modelName) (card:labelgraft_holder:info{holder="free"})
@@ -194,22 +201,30 @@ groups:
           count by (cluster, node, node_pool, modelName) (
             card:labelgraft_card:info unless (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
           )
-          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+          or on (cluster, node, node_pool, modelName) 0 * count by (cluster, node, node_pool, modelName) (card:labelgraft_card:info)
 
-      # Clusters: always a ratio of sums, never a mean of ratios.
+      # The part of the unknown GPUs that names a pod.
+      - record: node:labelgraft_gpus:unbilled
+        expr: |
+          sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing="unknown"})
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_gpus:present
+      # Both sides come from one series, and so from one minute.
       - record: cluster:labelgraft_allocation:ratio
-        expr: sum by (cluster) (node:labelgraft_gpus:allocated) / sum by (cluster) (node:labelgraft_gpus:present)
-      - record: cluster:labelgraft_fleet_utilisation:ratio
-        expr: sum by (cluster) (node:labelgraft_gpus:busy) / sum by (cluster) (node:labelgraft_gpus:measured)
-      - record: cluster:labelgraft_allocated_utilisation:ratio
         expr: |
-          sum by (cluster) (node:labelgraft_allocated_gpus:busy)
-          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
-      - record: cluster:labelgraft_vacancy:ratio
+          sum by (cluster) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
+          / count by (cluster) (group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share))
+          or 0 * group by (cluster) (row:labelgraft_gpus:share)
+
+      # What containers were granted and no row shows. As with rows, only the newest scrape counts.
+      - record: pod:labelgraft_devices:unplaced
         expr: |
-          sum by (cluster) (node:labelgraft_allocated_gpus:vacant)
-          / sum by (cluster) (node:labelgraft_allocated_gpus:measured)
-          or sum by (cluster) (node:labelgraft_gpus:allocated) == 0
+          max by (cluster, node, node_pool, resource, namespace, pod,
+                  container, team, user, workload, workload_kind, queue) (
+            labelgraft_gpu_unplaced
+            unless
+            timestamp(labelgraft_gpu_unplaced) < on (cluster, node) group_left ()
+              max by (cluster, node) (timestamp(labelgraft_gpu_share))
+          )
 
   - name: labelgraft-gpu-means
     interval: 2m

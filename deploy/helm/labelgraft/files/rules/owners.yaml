@@ -11,7 +11,7 @@ groups:
         expr: sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
       - record: owner:labelgraft_gpus:idle
         expr: |
-          sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:idle{sharing!="unknown"})
+          sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:idle)
           or 0 * sum by (cluster, team, user, node, modelName) (row:labelgraft_gpus:measured{pod!="", sharing!="unknown"})
       - record: owner:labelgraft_power_watts:sum
         expr: sum by (cluster, team, user, node, modelName) (row:labelgraft_power_watts:sum{pod!="", sharing!="unknown"})
@@ -41,10 +41,10 @@ groups:
       # For autoscalers. A partial sum would read as a fall in load, so there is none.
       - record: pod:labelgraft_utilisation:ratio
         expr: |
-          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!=""})
-          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!=""})
+          sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:busy{pod!="", sharing!="unknown"})
+          / sum by (cluster, namespace, pod, workload, workload_kind) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
           unless on (cluster, namespace, pod)
-            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{sharing!="unknown"})
+            (row:labelgraft_gpus:share unless row:labelgraft_gpus:busy{pod!="", sharing!="unknown"})
           unless on (cluster, namespace, pod) pod:labelgraft_devices:unplaced
       - record: deployment:labelgraft_busy_replicas:sum
         expr: |

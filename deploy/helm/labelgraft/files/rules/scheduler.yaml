@@ -65,15 +65,17 @@ groups:
         expr: |
           group by (cluster, node) (labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0)
           unless on (cluster, node) node:labelgraft_gpus:present
+      # An unknown row that names a pod is no reason by itself: any other pod on its card is unplaced.
       # The last clause needs no word from the proxy, so it also catches a scrape that loses `pod`.
       - record: node:labelgraft_unaccounted:info
         labels: {reason: no_pods}
         expr: |
           group by (cluster, node) (pod:labelgraft_devices:unplaced)
-          or group by (cluster, node) (node:labelgraft_gpus:unknown > 0)
+          or group by (cluster, node) (row:labelgraft_gpus:share{pod="", sharing="unknown"} > 0)
           or (
             group by (cluster, node) (pod:labelgraft_devices:running)
             and sum by (cluster, node) (node:labelgraft_gpus:allocated) == 0
+            unless on (cluster, node) row:labelgraft_gpus:share{pod!="", sharing="unknown"}
           )
 
       # Jobs that request GPUs. A job is a workload for which there is a start time.

@@ -43,11 +43,11 @@ groups:
           (
             0 * workload:labelgraft_wait_seconds:max
             - on (cluster, namespace, workload, workload_kind) group_left ()
-            sum by (cluster, namespace, workload, workload_kind) (row:labelgraft_gpus:idle{sharing!="unknown"})
+            sum by (cluster, namespace, workload, workload_kind) (row:labelgraft_gpus:idle)
             or 0 * workload:labelgraft_wait_seconds:max
           )
           + on (cluster) group_left () (
-            sum by (cluster) (row:labelgraft_gpus:idle{sharing!="unknown"})
+            sum by (cluster) (row:labelgraft_gpus:idle)
             or 0 * sum by (cluster) (node:labelgraft_gpus:measured)
           )
 
