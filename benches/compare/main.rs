@@ -85,7 +85,7 @@ enum Row {
     Latency,
     /// The slowest health probe during eight scrapes
     Health,
-    /// Prometheus' CPU and series for the rules, against those of release b37c8ab
+    /// Prometheus' CPU and series for the rules, against those of release 4e82622
     Rules,
     /// The time and memory of `report`
     Report,

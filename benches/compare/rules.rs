@@ -1,4 +1,4 @@
-//! The row about the recording rules and alerts: today's beside those of release b37c8ab, each in a
+//! The row about the recording rules and alerts: today's beside those of release 4e82622, each in a
 //! Prometheus of its own, at the same time and over the same scraped series.
 
 use std::collections::BTreeSet;
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use labelgraft_tests::{Dir, Prometheus, Sample, Signal, program, repository, rule_files, run};
+use labelgraft_tests::{Dir, Prometheus, Sample, Signal, repository, rule_files};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ const SCRAPE_INTERVAL: i64 = 30;
 const AHEAD: i64 = 9 * MINUTE;
 
 /// The order in which groups can read each other's results.
-const ORDER: [&str; 5] = ["prices", "thresholds", "gpus", "scheduler", "owners"];
+const ORDER: [&str; 6] = ["prices", "thresholds", "gpus", "cards", "scheduler", "owners"];
 
 struct Rules {
     groups: Vec<Value>,
@@ -64,16 +64,16 @@ pub(crate) fn cost(scenario: &Scenario, report: &mut Report) -> Verdict {
     let [today, released] = [0, 1].map(|side| {
         let cpu = (after[side] - before[side]) / MINUTES as f64;
         let series = evaluators[side].checked_series(gpus) / gpus;
-        let name = ["Today's rules", "The rules of b37c8ab"][side];
+        let name = ["Today's rules", "The rules of 4e82622"][side];
         report.figure(name, format!("{cpu:.2} s of CPU a minute, {series:.1} series a GPU"));
         (cpu, series)
     });
     let ratio = today.0 / released.0;
     Verdict {
         measure: format!("Rules at {gpus} GPUs"),
-        result: format!("{ratio:.2} of b37c8ab's CPU; {:.1} series a GPU", today.1),
-        target: "at most 1 and 25".into(),
-        met: ratio <= 1.0 && today.1 <= 25.0,
+        result: format!("{ratio:.2} of 4e82622's CPU; {:.1} series a GPU", today.1),
+        target: "at most 1, and no more series".into(),
+        met: ratio <= 1.0 && today.1 <= released.1,
     }
 }
 
@@ -91,11 +91,13 @@ impl Rules {
     }
 
     fn released() -> Self {
-        let dir = Dir::new();
-        let chart = repository().join("tests/released/b37c8ab/chart/labelgraft.tgz");
-        run(program("tar").current_dir(dir.path()).arg("-xzf").arg(chart)).success();
-        let entries = fs::read_dir(dir.join("labelgraft/files/rules")).expect("the chart has rules");
-        Self::read(entries.map(|entry| entry.expect("the folder can be read").path()).collect())
+        let folder = repository().join("tests/released/4e82622/rules");
+        let entries = fs::read_dir(folder).expect("the release has rules");
+        let mut files = Vec::from_iter(entries.map(|entry| entry.expect("the folder can be read").path()));
+        files.sort();
+        // Without prices it would record no costs, and today's rules would.
+        files.push(repository().join("deploy/helm/labelgraft/files/example-prices.yaml"));
+        Self::read(files)
     }
 
     /// The scraped series that these rules name. The others would cost them nothing.
