@@ -1,7 +1,6 @@
 //! Tests of the binary that need no other program: its objects come from a file.
 
 mod bad_input;
-mod blame;
 mod budget;
 mod clients;
 mod faults;

@@ -35,6 +35,12 @@ impl Workers {
         Ok(Self { background: background.handle().clone(), for_scrapes })
     }
 
+    /// Puts all work on the runtime of a test, so that it runs on that runtime's clock.
+    #[cfg(test)]
+    pub(crate) fn on_this_runtime() -> Self {
+        Self { background: Handle::current(), for_scrapes: vec![Arc::new(Handle::current())] }
+    }
+
     /// The thread of all merges. The allocator keeps what a thread has freed for that thread, so on several
     /// of them merges could keep several times their budget.
     pub(crate) fn for_merges(&self) -> Arc<Handle> {

@@ -8,6 +8,8 @@ mod response;
 mod routes;
 mod shared;
 mod status;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod web_config;
 
