@@ -30,6 +30,7 @@ mod process;
 mod prometheus;
 mod proxy;
 mod relay;
+mod replay;
 mod victoria_metrics;
 mod wait;
 
@@ -46,5 +47,6 @@ pub use process::{Finished, Process, Signal, program, run, run_with_input};
 pub use prometheus::{Prometheus, assert_promtool_parses, promtool, rule_files};
 pub use proxy::{Proxy, labelgraft};
 pub use relay::Relay;
+pub use replay::{Question, Replay};
 pub use victoria_metrics::VictoriaMetrics;
 pub use wait::{PATIENCE, eventually, eventually_eq, within};

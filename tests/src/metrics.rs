@@ -22,6 +22,13 @@ impl Sample {
         self.labels.get(name).map_or("", String::as_str)
     }
 
+    /// Its name and labels as Prometheus stores them, which is without the empty labels.
+    pub fn series(&self) -> String {
+        let labels = self.labels.iter().filter(|(_, value)| !value.is_empty());
+        let labels: Vec<_> = labels.map(|(name, value)| format!("{name}={value:?}")).collect();
+        format!("{}{{{}}}", self.name, labels.join(","))
+    }
+
     fn parse(line: &str) -> Option<Self> {
         let (name, mut rest) = line.split_at(line.find(['{', ' '])?);
         let mut labels = BTreeMap::new();

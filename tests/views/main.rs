@@ -4,6 +4,7 @@ mod autoscaling;
 mod config;
 mod dashboards;
 mod demo;
+mod demo_scrapes;
 mod forced_namespace;
 mod generator;
 mod groups;

@@ -71,14 +71,12 @@ pub(crate) struct Query {
     /// Its dashboard, panel and letter, for messages.
     pub(crate) place: String,
     pub(crate) expr: String,
-    pub(crate) over_time: bool,
 }
 
 pub(crate) fn queries(dashboard: &Value) -> Vec<Query> {
     let query = |panel: &Value, target: &Value| Query {
         place: [&dashboard["uid"], &panel["title"], &target["refId"]].map(text).join(", "),
         expr: figure(text(&target["expr"])).to_owned(),
-        over_time: target["range"] == true,
     };
     items(&dashboard["panels"])
         .flat_map(|panel| items(&panel["targets"]).map(|target| query(panel, target)).collect::<Vec<_>>())
