@@ -1,38 +1,36 @@
 //! The configs that users have saved still load, and still give their series.
 
-use std::fs;
+use labelgraft_tests::run;
 
-use labelgraft_tests::{Authority, Dir, run};
-
-use crate::release::{command, path, read, served_by};
+use crate::release::{Release, read};
 
 #[test]
 fn each_ready_config_serves_every_line_that_it_served() {
-    let configs: Vec<_> = fs::read_dir(path("config")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(configs.len(), 9);
-    for config in configs {
-        let name = config.file_stem().unwrap().to_string_lossy();
-        let served = served_by(&config);
-        for line in read(path(&format!("served/{name}.prom"))).lines() {
-            assert!(served.lines().any(|now| now == line), "{name}.yaml lost {line}\nIt serves:\n{served}");
+    for release in Release::all() {
+        let configs = release.files("config");
+        assert_eq!(configs.len(), 9);
+        for config in configs {
+            let name = config.file_stem().unwrap().to_string_lossy();
+            let mut expected = read(release.path(&format!("served/{name}.prom")));
+            // A release that serves all that the one before it did saves only what it added.
+            let added = release.path(&format!("served/{name}.added.prom"));
+            if added.exists() {
+                expected += &read(added);
+            }
+            let served = release.served(&config, "input");
+            for line in expected.lines() {
+                let is_served = served.lines().any(|now| now == line);
+                assert!(is_served, "{name}.yaml of {} lost {line}\nIt serves:\n{served}", release.name);
+            }
         }
     }
 }
 
 #[test]
 fn every_key_of_the_config_and_the_web_config_is_taken() {
-    let dir = Dir::new();
-    for name in ["every-key.yaml", "web.yaml", "input/objects.yaml"] {
-        dir.write(name, read(path(name)));
+    for release in Release::all() {
+        let checked = run(&mut release.command("check --config every-key.yaml"));
+        assert!(!checked.stderr.contains("was not checked"), "{}: {}", release.name, checked.stderr);
+        assert!(checked.success().contains("is valid"), "{}", release.name);
     }
-    let authority = Authority::new("monitoring");
-    let identity = authority.issue("localhost");
-    dir.write("ca.crt", authority.certificate());
-    dir.write("tls.crt", identity.certificate);
-    dir.write("tls.key", identity.key);
-    dir.write("token", "token");
-
-    let checked = run(command("check --config every-key.yaml").current_dir(dir.path()));
-    assert!(!checked.stderr.contains("was not checked"), "{}", checked.stderr);
-    assert!(checked.success().contains("is valid"));
 }

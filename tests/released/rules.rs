@@ -1,60 +1,108 @@
-//! The recorded series keep their names and labels, and the alerts their names.
+//! The recorded series and the alerts keep their names and labels. Values and groups may change.
 
-use labelgraft_tests::{Dir, promtool, rule_files, run};
-use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::process::Command;
 
-use crate::release::{path, served_by, yaml};
+use labelgraft_tests::{Question, promtool, repository, rule_files, run};
+use serde::Deserialize;
+use serde_json::Value;
 
-/// Long enough for the rules that look back half an hour.
-const MINUTES: u32 = 45;
+use crate::history::{self, LAST_MINUTE};
+use crate::release::{Release, WITH_FIGURES, read, yaml};
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().expect("not a list")
+/// A release's `rules.yaml`, whose comments explain it.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Released {
+    records: BTreeMap<String, Option<Vec<String>>>,
+    brief_records: BTreeMap<String, Vec<String>>,
+    alerts: Vec<String>,
+    alert_labels: BTreeMap<String, Vec<String>>,
+}
+
+/// The names of the recorded series and the alerts in these files.
+fn defined_in(files: &[PathBuf]) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for file in files {
+        let content: Value = yaml(file);
+        for group in content["groups"].as_array().expect("a file has groups") {
+            for rule in group["rules"].as_array().expect("a group has rules") {
+                let name = rule["record"].as_str().or(rule["alert"].as_str());
+                names.insert(name.expect("a rule has a name").to_owned());
+            }
+        }
+    }
+    names
+}
+
+/// Asks for one of the series that has these labels and no others.
+fn has_exactly(name: &str, series: &str, labels: &[String]) -> Question {
+    let by = labels.join(",");
+    let mut query = format!("({series}) and group by ({by}) ({series})");
+    for label in labels {
+        // This leaves out the series that lack the label.
+        query += &format!(" unless on ({label}) vector(1)");
+    }
+    Question { about: format!("{name} has the labels {by}"), minute: LAST_MINUTE, query }
 }
 
 #[test]
 fn every_recorded_series_and_alert_is_still_defined() {
-    let mut rules = Vec::new();
-    for file in rule_files() {
-        for group in items(&yaml(file)["groups"]) {
-            rules.extend_from_slice(items(&group["rules"]));
+    let defined = defined_in(&rule_files());
+    for release in Release::all() {
+        let Released { records, brief_records, alerts, alert_labels } = yaml(release.path("rules.yaml"));
+        for name in records.keys().chain(brief_records.keys()).chain(&alerts).chain(alert_labels.keys()) {
+            assert!(defined.contains(name), "{name} of {} is gone", release.name);
         }
-    }
-    let released = yaml(path("rules.yaml"));
-    for name in released["records"].as_object().unwrap().keys() {
-        assert!(rules.iter().any(|rule| rule["record"] == *name), "{name} is no longer recorded");
-    }
-    for name in items(&released["alerts"]) {
-        assert!(rules.iter().any(|rule| rule["alert"] == *name), "the alert {name} is gone");
     }
 }
 
 #[test]
 fn the_released_config_drives_the_rules_to_series_with_the_same_labels() {
-    let served = served_by(&path("config/views.yaml"));
-    let mut input = Vec::new();
-    for line in served.lines().filter(|line| !line.starts_with('#')) {
-        let (series, value) = line.rsplit_once(' ').unwrap();
-        let series = series.replacen('{', "{cluster=\"east\",", 1);
-        input.push(json!({"series": series, "values": format!("{value}+0x{MINUTES}")}));
+    for release in Release::all() {
+        let released: Released = yaml(release.path("rules.yaml"));
+        let mut questions = Vec::new();
+        for (name, labels) in &released.records {
+            questions.extend(labels.iter().map(|labels| has_exactly(name, name, labels)));
+        }
+        for (name, labels) in &released.brief_records {
+            questions.push(has_exactly(name, &format!("last_over_time({name}[1h])"), labels));
+        }
+        for (name, labels) in &released.alert_labels {
+            let alerts = format!("last_over_time(ALERTS{{alertname='{name}'}}[1h])");
+            questions.push(has_exactly(
+                name,
+                &format!("max without (alertname, alertstate) ({alerts})"),
+                labels,
+            ));
+        }
+        history::replay(&release).assert_answers(&questions);
     }
+}
 
-    let mut checks = Vec::new();
-    for (name, labels) in yaml(path("rules.yaml"))["records"].as_object().unwrap() {
-        let Some(labels) = labels.as_array() else { continue };
-        let labels: Vec<_> = labels.iter().map(|label| label.as_str().unwrap()).collect();
-        let all_are_set: String = labels.iter().map(|label| format!("{label}!='',")).collect();
-        // `and` keeps only a series whose labels are exactly those of the right side.
-        let exact = format!("{name} and group by ({}) ({name}{{{all_are_set}}})", labels.join(","));
-        checks.push(json!({
-            "expr": format!("group({exact})"),
-            "eval_time": format!("{MINUTES}m"),
-            "exp_samples": [{"labels": "{}", "value": 1}],
-        }));
+#[test]
+fn rule_files_writes_every_rule_and_a_config_with_a_users_labels() {
+    for release in Release::since(WITH_FIGURES) {
+        let mut script = Command::new(repository().join("deploy/views/rule-files"));
+        script.current_dir(release.path(""));
+        script.args(["written/", "--label", "cost_centre", "--label", "project", "--config", "written.yaml"]);
+        run(&mut script).success();
+
+        let written = release.files("written");
+        run(promtool().args(["check", "rules"]).args(&written)).success();
+        let lost = &defined_in(&release.files("rules")) - &defined_in(&written);
+        assert!(lost.is_empty(), "{lost:?} of {} are gone", release.name);
+        // A prometheus.yml may name each file.
+        for file in release.files("rules") {
+            let name = file.file_name().unwrap();
+            assert!(release.path("written").join(name).exists(), "{} is gone", name.display());
+        }
+
+        run(&mut release.command("check --config written.yaml")).success();
+        for label in ["cost_centre", "project"] {
+            assert!(read(release.path("written/owners.yaml")).contains(label), "the rules lack {label}");
+            assert!(read(release.path("written.yaml")).contains(label), "the config lacks {label}");
+        }
     }
-
-    let test = json!({"interval": "1m", "input_series": input, "promql_expr_test": checks});
-    let dir = Dir::new();
-    let file = dir.write("test.yaml", json!({"rule_files": rule_files(), "tests": [test]}).to_string());
-    run(promtool().args(["test", "rules"]).arg(file)).success();
 }
