@@ -7,7 +7,7 @@ use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_mai
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use labelgraft_aggregate::{Fetched, Filter, Limits, Mode, Op, Recipe, Rollup, Scrape};
-use labelgraft_enrich::{Joiner, Kind, List, Patterns, Rule, Snapshot};
+use labelgraft_enrich::{ExporterKind, Joiner, List, Patterns, Rule, Snapshot};
 use labelgraft_exposition::{Event, Format, Next, Parser};
 use labelgraft_inventory::{Inventory, Manifests, Scope};
 use labelgraft_ledger::Ledger;
@@ -15,13 +15,13 @@ use labelgraft_simulator::Fleet;
 
 const CHUNK: usize = 64 << 10;
 
-fn recipe(kind: Kind) -> Recipe {
+fn recipe(kind: &'static ExporterKind) -> Recipe {
     let mut recipe = Recipe::new("u", kind);
     recipe.policy.rules = Rule::built_in().into();
     recipe.policy.allow.add(List::PodLabels, ["team", "user"]);
     recipe.policy.allow.add(List::NodeLabels, ["node-pool"]);
     recipe.policy.allow.add(List::NamespaceLabels, ["cost-center"]);
-    recipe.ledger = (kind == Kind::Dcgm).then(Ledger::default);
+    recipe.ledger = kind.reports_gpus.then(Ledger::default);
     recipe
 }
 
@@ -29,7 +29,7 @@ fn inventory(objects: &str) -> Inventory {
     let mut manifests = Manifests::default();
     let mut scope = Scope::default();
     manifests.add(objects).unwrap();
-    recipe(Kind::Dcgm).add_reads(&mut scope.reads);
+    recipe(ExporterKind::DCGM).add_reads(&mut scope.reads);
     Inventory::fixed(manifests, scope)
 }
 
@@ -57,7 +57,7 @@ fn scrape(cluster: &Snapshot, recipe: &Recipe, mode: Mode, body: &str, mut send:
     }
     let ended = pass.close(&mut out).unwrap();
     let answer = scrape.complete(vec![Fetched::answered("", ended)]).unwrap();
-    answer.into_pieces().iter().for_each(|piece| send(piece));
+    answer.pieces.iter().for_each(|piece| send(piece));
 }
 
 fn discard(piece: &[u8]) {
@@ -69,7 +69,7 @@ fn stages(criterion: &mut Criterion) {
     let objects = serde_json::Value::from_iter(fleet.objects()).to_string();
     let body = fleet.kube_state_metrics();
     let cluster = &*inventory(&objects).snapshot().unwrap();
-    let ksm = recipe(Kind::KubeStateMetrics);
+    let ksm = recipe(ExporterKind::KUBE_STATE_METRICS);
 
     // Each of the first four includes those before it.
     let mut group = criterion.benchmark_group("kube-state-metrics");
@@ -104,7 +104,7 @@ fn stages(criterion: &mut Criterion) {
     });
     group.finish();
 
-    let dcgm = recipe(Kind::Dcgm);
+    let dcgm = recipe(ExporterKind::DCGM);
     let gpus = fleet.nodes().find_map(|node| fleet.dcgm(node)).unwrap();
     criterion
         .bench_function("dcgm/ledger", |b| b.iter(|| scrape(cluster, &dcgm, Mode::Stream, &gpus, discard)));

@@ -3,7 +3,7 @@
 use std::error::Error;
 
 use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-use labelgraft_enrich::Kind;
+use labelgraft_enrich::ExporterKind;
 use labelgraft_exposition::Format;
 use labelgraft_inventory::{Inventory, Manifests, Scope};
 use labelgraft_ledger::Ledger;
@@ -92,11 +92,11 @@ impl std::fmt::Display for Answer {
 
 /// What a proxy with the default settings serves, where it does not know the exporter's node beforehand.
 fn serve(case: &Case) -> Result<String, Box<dyn Error>> {
-    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("dcgm", Kind::Dcgm) };
+    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("dcgm", ExporterKind::DCGM) };
     let mut scope = Scope::default();
     recipe.add_reads(&mut scope.reads);
     if case.sources.watches_claims {
-        scope.reads.add_claims();
+        scope.reads.claims = true;
     }
     let mut manifests = Manifests::default();
     manifests.add(&json!({"apiVersion": "v1", "kind": "List", "items": case.objects}).to_string())?;
@@ -107,7 +107,7 @@ fn serve(case: &Case) -> Result<String, Box<dyn Error>> {
     let mut pass = scrape.open(&recipe, None, Format::Text);
     pass.feed(case.body.as_bytes(), &mut served)?;
     let ended = pass.close(&mut served)?;
-    for piece in scrape.complete(vec![Fetched::answered("", ended)])?.into_pieces() {
+    for piece in scrape.complete(vec![Fetched::answered("", ended)])?.pieces {
         served.extend_from_slice(&piece);
     }
     Ok(String::from_utf8(served)?)

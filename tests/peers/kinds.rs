@@ -22,8 +22,8 @@ struct Cache {
 impl Cache {
     fn start(kubeconfig: &Path, node: Option<&str>) -> Self {
         let mut reads = Reads::default();
-        reads.add_claims();
-        reads.gpu_use = true;
+        reads.claims = true;
+        reads.ledger = true;
         let scope = Scope { node: node.map(str::to_owned), reads, deleted_grace: Duration::ZERO };
         let runtime = Runtime::new().unwrap();
         let api = runtime.block_on(Api::connect(Some(kubeconfig))).unwrap();
@@ -35,13 +35,13 @@ impl Cache {
     /// The UUID of the first device of a claim in `default`.
     fn gpu_of(&self, claim: &str) -> Option<String> {
         let cluster = self.inventory.snapshot().unwrap();
-        let device = cluster.index::<ClaimIndex>()?.get("default", claim)?.devices().first()?;
-        cluster.index::<SliceIndex>()?.device(device.name()).map(|device| device.uuid().to_owned())
+        let device = cluster.index::<ClaimIndex>()?.get("default", claim)?.devices.first()?;
+        cluster.index::<SliceIndex>()?.device(device).map(|device| device.uuid.to_string())
     }
 
     fn errors(&self) -> Vec<String> {
         let kinds = self.inventory.kinds();
-        kinds.iter().filter_map(|kind| kind.watch()?.error.as_ref()).map(ToString::to_string).collect()
+        kinds.iter().filter_map(|kind| kind.watch.as_ref()?.error.as_ref()).map(ToString::to_string).collect()
     }
 }
 

@@ -31,7 +31,7 @@ impl Booking<'_, '_> {
             let mut user = Text::default();
             for entry in card.entries(&card.portions[index]) {
                 self.book(&entry, is_first, |series| {
-                    if entry.family() == names::SHARE {
+                    if entry.family == names::SHARE {
                         team = series.get("team").into();
                         user = series.get("user").into();
                     }
@@ -47,18 +47,18 @@ impl Booking<'_, '_> {
 
     /// Serves one entry and shows it to the rollups. `see` is shown its series.
     pub(crate) fn book(&mut self, entry: &Entry<'_>, is_first: IsFirst, see: impl FnOnce(&Series<'_>)) {
-        let joined = self.joiner.join(entry.subject());
+        let joined = self.joiner.join(&entry.subject);
         let sample = entry.to_sample();
         let series = self.splicer.splice(sample.as_sample(), joined.added(), true);
         see(&series);
         for (rollup, inputs) in &mut self.ended.rollups {
-            if is_first.in_upstream && rollup.of == entry.family() {
-                rollup.observe(&series, || entry.value(), joined, None, inputs);
+            if is_first.in_upstream && rollup.of == entry.family {
+                rollup.observe(&series, || entry.value, joined, None, inputs);
             }
         }
         if is_first.in_scrape {
             self.scrape.inspect(&series);
-            let family = self.computed.declare(entry.family(), entry.help(), entry.metric_type());
+            let family = self.computed.declare(entry.family, entry.help, entry.metric_type());
             self.computed.push(family, series.identity(""), |text| series.write(text, ""));
         } else {
             self.ended.tally.lose(Loss::Duplicate, 1);

@@ -56,7 +56,7 @@ fn write_up_metric(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
                 [Label { name: "upstream", value: &upstream }, Label { name: "target", value: &name }];
             let sample = SampleBuf::new(
                 UP,
-                labels.into_iter().chain(recipe.policy.constants()),
+                labels.into_iter().chain(recipe.policy.constants.labels()),
                 if target.ended.is_some() { "1" } else { "0" },
             );
             let identity = FixedState::default().hash_one((&upstream, &name));
@@ -83,7 +83,7 @@ fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
                 continue;
             };
             let mut booking = Booking { scrape, joiner, splicer, ended, computed };
-            statement.retain_cards(|card| {
+            statement.cards.retain_mut(|card| {
                 let is_first = IsFirst {
                     in_upstream: cards_of_upstream.insert(card.uuid.clone()),
                     in_scrape: cards_of_scrape.insert(card.uuid.clone()),
@@ -116,7 +116,7 @@ fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) -> Resul
         if !all_targets_answered {
             continue;
         }
-        let constants: Vec<_> = recipe.policy.constants().collect();
+        let constants: Vec<_> = recipe.policy.constants.labels().collect();
         for (place, rollup) in recipe.rollups.iter().enumerate() {
             let inputs = answered(targets).map(|ended| &ended.rollups[place]).map(|(_, inputs)| inputs);
             rollup.compute(inputs, scrape.limits.rollup_groups, &taken_names, &constants, computed)?;

@@ -7,11 +7,11 @@
 //!
 //! ```
 //! use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-//! use labelgraft_enrich::{Kind, Snapshot};
+//! use labelgraft_enrich::{ExporterKind, Snapshot};
 //! use labelgraft_exposition::Format;
 //!
 //! let snapshot = Snapshot::default();
-//! let recipe = Recipe::new("app", Kind::Generic);
+//! let recipe = Recipe::new("app", ExporterKind::GENERIC);
 //! let scrape = Scrape::new(&snapshot, [&recipe], Mode::Merge, Limits::default());
 //! let mut targets = Vec::new();
 //! for (name, body) in [("first", "a 1\nb 2\n"), ("second", "a{x=\"y\"} 3\nb 4\n")] {
@@ -19,7 +19,7 @@
 //!     pass.feed(body.as_bytes(), &mut Vec::new())?;
 //!     targets.push(Fetched::answered(name, pass.close(&mut Vec::new())?));
 //! }
-//! let body = scrape.complete(targets)?.into_pieces().concat();
+//! let body = scrape.complete(targets)?.pieces.concat();
 //! assert!(body.starts_with(b"a 1\na{x=\"y\"} 3\nb 2\n# HELP labelgraft_upstream_up"));
 //! # Ok::<(), labelgraft_aggregate::Error>(())
 //! ```

@@ -1,14 +1,12 @@
 //! One target's body on its way through the pipeline: parsed, joined, spliced, and shown to the rollups
 //! and the ledger.
 
-use std::borrow::Cow;
-
 use foldhash::HashSet;
 use labelgraft_enrich::{Added, Joiner, Series, Splicer};
 use labelgraft_exposition::{
     BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
 };
-use labelgraft_ledger::{Observations, Settings};
+use labelgraft_ledger::{Observations, Statement};
 
 use crate::budget::{BYTES_PER_IDENTITY, Claim};
 use crate::ended::SettledLedger;
@@ -22,11 +20,8 @@ const FEW_JOINS_BYTES: usize = 256 << 10;
 
 /// The reading of one target's body. [`Scrape::open`] starts it.
 pub struct Pass<'s> {
-    /// `None` once the body has ended.
-    parser: Option<Parser>,
+    parser: Parser,
     claim: Claim<'s>,
-    has_samples: bool,
-    ledger_settings: Option<&'s Settings>,
     stages: Stages<'s>,
 }
 
@@ -99,62 +94,47 @@ impl<'s> Pass<'s> {
             tally: Tally::default(),
             bad_lines: Vec::new(),
         };
-        let parser = Some(Parser::new(format, scrape.limits.line_bytes));
-        Self { parser, claim: scrape.budget.claim(), has_samples: false, ledger_settings: None, stages }
-    }
-
-    /// Gives the ledger other settings than the default ones.
-    pub fn with_ledger_settings(self, settings: &'s Settings) -> Self {
-        Self { ledger_settings: Some(settings), ..self }
+        let parser = Parser::new(format, scrape.limits.line_bytes);
+        Self { parser, claim: scrape.budget.claim(), stages }
     }
 
     /// Takes the next bytes of the body. In [`Mode::Stream`] the finished lines are appended to `out`.
     /// Limits are checked once a call, so `chunk` should be tens of kilobytes at most.
     pub fn feed(&mut self, chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Error> {
         self.stages.bad_lines.clear();
-        if let Some(parser) = &mut self.parser {
-            self.stages.joiner.look_ahead(chunk);
-            parser.feed(chunk, &mut |event| self.stages.take(event, out))?;
-        }
-        self.check_limits()
+        self.stages.joiner.look_ahead(chunk);
+        self.parser.feed(chunk, &mut |event| self.stages.take(event, out))?;
+        self.stages.check_limits(&mut self.claim)
     }
 
     /// Takes the end of the body, and gives what is left for [`Scrape::complete`].
-    pub fn close(mut self, out: &mut Vec<u8>) -> Result<Ended<'s>, Error> {
-        self.stages.bad_lines.clear();
-        if let Some(parser) = self.parser.take() {
-            self.has_samples = parser.finish(&mut |event| self.stages.take(event, out))?;
-        }
-        self.check_limits()?;
-        Ok(self.into_ended())
-    }
+    pub fn close(self, out: &mut Vec<u8>) -> Result<Ended<'s>, Error> {
+        let Self { parser, mut claim, mut stages } = self;
+        stages.bad_lines.clear();
+        let has_samples = parser.finish(&mut |event| stages.take(event, out))?;
+        stages.check_limits(&mut claim)?;
 
-    fn into_ended(self) -> Ended<'s> {
-        let Stages { scrape, recipe, mut joiner, mut tally, observations, .. } = self.stages;
-        let statement = recipe.ledger.as_ref().zip(observations).map(|(ledger, observations)| {
-            let settings =
-                self.ledger_settings.map_or_else(|| Cow::Owned(Settings::default()), Cow::Borrowed);
-            ledger.settle(observations, scrape.newest_snapshot(), &mut joiner, &settings)
-        });
-        if let Some(statement) = &statement {
-            tally.ledger_ignored.extend(statement.ignored());
-        }
+        let Stages { scrape, recipe, mut joiner, whole_splicer: splicer, mut tally, observations, .. } =
+            stages;
+        let ledger = recipe.ledger.as_ref().zip(observations);
+        let statement =
+            ledger.map(|(ledger, observed)| ledger.settle(observed, scrape.newest_snapshot(), &mut joiner));
+        tally.ledger_ignored.extend(statement.iter().flat_map(Statement::ignored));
         tally.limited = joiner.limited();
-        let splicer = self.stages.whole_splicer;
-        Ended {
+        Ok(Ended {
             recipe,
-            has_samples: self.has_samples,
-            families: match self.stages.output {
+            has_samples,
+            families: match stages.output {
                 Output::Stream(_) => Families::default(),
                 Output::Kept(families) => families.shrink(),
             },
-            rollups: self.stages.rollups,
-            lookalikes: self.stages.lookalikes,
+            rollups: stages.rollups,
+            lookalikes: stages.lookalikes,
             ledger: statement.map(|statement| SettledLedger { statement, joiner, splicer }),
             tally,
-            bad_lines: self.stages.bad_lines,
-            claim: self.claim,
-        }
+            bad_lines: stages.bad_lines,
+            claim,
+        })
     }
 
     /// The lines that the last call of [`feed`](Self::feed) could not read.
@@ -165,8 +145,10 @@ impl<'s> Pass<'s> {
     /// About how many bytes the pass holds in all: series, joins, the ledger and the parser's own.
     pub fn memory(&self) -> usize {
         let Stages { joiner, observations, .. } = &self.stages;
-        let parser = self.parser.as_ref().map_or(0, Parser::memory);
-        self.claim.bytes() + joiner.memory() + observations.as_ref().map_or(0, Observations::memory) + parser
+        self.claim.bytes()
+            + joiner.memory()
+            + observations.as_ref().map_or(0, Observations::memory)
+            + self.parser.memory()
     }
 
     /// Saves memory at the cost of time, by forgetting joins that will then be made again.
@@ -175,25 +157,24 @@ impl<'s> Pass<'s> {
             self.stages.joiner.forget();
         }
     }
-
-    fn check_limits(&mut self) -> Result<(), Error> {
-        let stages = &self.stages;
-        if stages.observations.as_ref().is_some_and(Observations::is_too_large) {
-            return Err(Error::LedgerTooLarge);
-        }
-        let mut bytes = match &stages.output {
-            Output::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
-            Output::Kept(families) => families.bytes,
-        };
-        for (rollup, inputs) in &stages.rollups {
-            rollup.check(inputs, stages.scrape.limits.rollup_groups)?;
-            bytes += inputs.bytes;
-        }
-        self.claim.grow_to(bytes)
-    }
 }
 
 impl Stages<'_> {
+    fn check_limits(&self, claim: &mut Claim<'_>) -> Result<(), Error> {
+        if self.observations.as_ref().is_some_and(Observations::is_too_large) {
+            return Err(Error::LedgerTooLarge);
+        }
+        let mut bytes = match &self.output {
+            Output::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
+            Output::Kept(families) => families.bytes,
+        };
+        for (rollup, inputs) in &self.rollups {
+            rollup.check(inputs, self.scrape.limits.rollup_groups)?;
+            bytes += inputs.bytes;
+        }
+        claim.grow_to(bytes)
+    }
+
     #[inline]
     fn take(&mut self, event: Event<'_>, out: &mut Vec<u8>) -> Next {
         match event {
@@ -243,7 +224,7 @@ impl Stages<'_> {
         // Labels that a tenant could have set are checked even in a family that is not enriched.
         let is_counted = enrich || !rollups.is_empty();
         let mut added = Added::default();
-        if is_counted || self.recipe.join.kind.copies_pod_labels() || self.observations.is_some() {
+        if is_counted || self.recipe.join.kind.copies_pod_labels || self.observations.is_some() {
             self.joiner.join_next(sample);
             let joined = self.joiner.current();
             added = joined.added();

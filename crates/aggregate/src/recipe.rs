@@ -1,6 +1,6 @@
 //! What is to be done with an upstream's series.
 
-use labelgraft_enrich::{Join, Kind, Patterns, Policy, Reads};
+use labelgraft_enrich::{ExporterKind, Join, Patterns, Policy, Reads};
 use labelgraft_ledger::Ledger;
 
 use crate::scrape::UP;
@@ -31,7 +31,7 @@ pub struct Recipe {
 
 impl Recipe {
     /// A recipe that serves every family, and has no rule, rollup or ledger.
-    pub fn new(name: &str, kind: Kind) -> Self {
+    pub fn new(name: &str, kind: &'static ExporterKind) -> Self {
         Self {
             name: name.to_owned(),
             join: Join::of(kind),
@@ -53,7 +53,7 @@ impl Recipe {
 
     /// Whether the series about jobs go with this upstream's, where the snapshot has jobs.
     pub fn serves_jobs(&self) -> bool {
-        self.join.kind.reports_whole_cluster()
+        self.join.kind.reports_whole_cluster
     }
 
     /// Adds all that the recipe reads of the cluster.

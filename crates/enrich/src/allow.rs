@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use strum::VariantArray;
 
-use crate::extras::Extras;
 use crate::{Entries, Objects, Patterns};
 
 /// One of the maps that keys are copied from. It displays as its key under `allow`.
@@ -79,7 +78,6 @@ impl List {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Allow {
     lists: [Allowed; 6],
-    extras: Extras,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -115,14 +113,6 @@ impl Allow {
         let patterns = &self.lists[list as usize].patterns;
         let is_listed = if key == Self::LAST_APPLIED { patterns.names(key) } else { patterns.includes(key) };
         is_listed && !patterns.excludes(key)
-    }
-
-    pub(crate) fn extras(&self) -> &Extras {
-        &self.extras
-    }
-
-    pub(crate) fn extras_mut(&mut self) -> &mut Extras {
-        &mut self.extras
     }
 
     /// The list's patterns, unless they can allow nothing.

@@ -1,6 +1,5 @@
 //! The controllers above pods, whose labels and annotations the sources `owner.*` read.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -13,79 +12,37 @@ const MAX_CHAIN: usize = 6;
 /// One object's mention of a controller in its own namespace.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ControllerRef {
-    kind: Text,
-    name: Text,
-    uid: Text,
+    /// The controller's kind, spelled as in [`Workload::kind`](crate::Workload::kind).
+    pub kind: Text,
+    /// The controller's name.
+    pub name: Text,
+    /// The controller's UID. It is empty where it is not known.
+    pub uid: Text,
 }
 
 impl ControllerRef {
-    /// `kind` is spelled as in [`Workload::kind`](crate::Workload::kind). `uid` is empty where it is not known.
+    /// A mention of the controller with this kind, name and UID.
     pub fn new(kind: &str, name: &str, uid: &str) -> Self {
         Self { kind: kind.into(), name: name.into(), uid: uid.into() }
-    }
-
-    /// The controller's kind.
-    pub fn kind(&self) -> &str {
-        &self.kind
-    }
-
-    /// The controller's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The controller's UID, or the empty text.
-    pub fn uid(&self) -> &str {
-        &self.uid
     }
 }
 
 /// What is kept of a Deployment, a Job or the like.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Controller {
-    namespace: Text,
-    own: ControllerRef,
-    metadata: Metadata,
-    parent: Option<ControllerRef>,
-}
-
-impl Controller {
-    /// `own` is what others call it, and `parent` is its own controller.
-    pub fn new(
-        namespace: &str,
-        own: ControllerRef,
-        metadata: Metadata,
-        parent: Option<ControllerRef>,
-    ) -> Self {
-        Self { namespace: namespace.into(), own, metadata, parent }
-    }
-
     /// The namespace that it is in.
-    pub fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
-    /// Its kind, name and UID.
-    pub fn own(&self) -> &ControllerRef {
-        &self.own
-    }
-
+    pub namespace: Text,
+    /// What others call it.
+    pub own: ControllerRef,
     /// The labels and annotations that are read.
-    pub fn metadata(&self) -> &Metadata {
-        &self.metadata
-    }
-
+    pub metadata: Metadata,
     /// Its own controller.
-    pub fn parent(&self) -> Option<&ControllerRef> {
-        self.parent.as_ref()
-    }
+    pub parent: Option<ControllerRef>,
 }
 
 /// The controllers of one snapshot.
 #[derive(Debug, Default)]
 pub(crate) struct Controllers {
-    /// Each pod's own controller, by [`key_of`] the pod. [`Pod`] is released, and cannot grow.
-    of_pods: HashMap<Text, Arc<ControllerRef>>,
     /// By namespace and name.
     by_name: HashMap<(Text, Text), Namesakes>,
 }
@@ -94,10 +51,6 @@ pub(crate) struct Controllers {
 type Namesakes = Vec<(Arc<Controller>, Liveness)>;
 
 impl Controllers {
-    pub(crate) fn link(&mut self, pod: &Pod, controller: Arc<ControllerRef>) {
-        self.of_pods.insert(key_of(pod).into_owned(), controller);
-    }
-
     pub(crate) fn add(&mut self, controller: Arc<Controller>, liveness: Liveness) {
         let name = (controller.namespace.clone(), controller.own.name.clone());
         self.by_name.entry(name).or_default().push((controller, liveness));
@@ -107,11 +60,10 @@ impl Controllers {
     /// such as a Spark driver's pod, it goes on at the pod's workload.
     pub(crate) fn above(&self, pod: &Pod) -> Vec<&Controller> {
         let mut chain = Vec::new();
-        let own = self.of_pods.get(&*key_of(pod));
         let workload = ControllerRef::new(&pod.workload.kind, &pod.workload.name, "");
         // A namesake of a controller that the chain names is no controller of this pod.
         let mut is_workload_named = false;
-        let mut next = own.map(Arc::as_ref);
+        let mut next = pod.controller.as_deref();
         for _ in 0..MAX_CHAIN {
             let reference = match next {
                 Some(reference) => reference,
@@ -120,7 +72,7 @@ impl Controllers {
             };
             is_workload_named |= reference.kind == workload.kind && reference.name == workload.name;
             let found = self.find(&pod.namespace, reference);
-            next = found.and_then(Controller::parent);
+            next = found.and_then(|controller| controller.parent.as_ref());
             chain.extend(found);
         }
         chain
@@ -133,14 +85,5 @@ impl Controllers {
         };
         let found = namesakes.iter().filter(|(controller, _)| is_it(&controller.own));
         found.max_by_key(|(_, liveness)| liveness).map(|(controller, _)| &**controller)
-    }
-}
-
-/// A pod from a file may have no UID.
-fn key_of(pod: &Pod) -> Cow<'_, Text> {
-    if pod.uid.is_empty() {
-        Cow::Owned(format!("{}/{}", pod.namespace, pod.name).into())
-    } else {
-        Cow::Borrowed(&pod.uid)
     }
 }

@@ -1,8 +1,6 @@
 //! The labels or the annotations of one object.
 
-use regex::Regex;
-
-use crate::{Patterns, Text};
+use crate::{Patterns, Search, Text};
 
 /// A small map, in bytewise order of its keys.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,8 +44,8 @@ impl Entries {
 }
 
 impl CutValue {
-    pub(crate) fn found_by(&self, regex: &Regex) -> Option<&str> {
-        let (_, found) = self.found.iter().find(|(searched, _)| searched == regex.as_str())?;
+    pub(crate) fn found_by(&self, search: &Search) -> Option<&str> {
+        let (_, found) = self.found.iter().find(|(searched, _)| **searched == *search.written)?;
         Some(found)
     }
 }

@@ -86,13 +86,12 @@ pub(crate) struct SubjectReader {
 
 impl SubjectReader {
     pub(crate) fn new(join: &Join, sample: Sample<'_>) -> Self {
-        let exporter = join.kind.exporter();
         let [namespace, pod, uid, node] =
             [&join.namespace, &join.pod, &join.uid, &join.node].map(|names| Places::find(sample, names));
-        let host = Places::find(sample, exporter.host_labels);
+        let host = Places::find(sample, join.kind.host_labels);
         let extent =
             [&namespace, &pod, &uid, &node, &host].map(Places::extent).into_iter().fold(0, usize::max);
-        Self { namespace, pod, uid, node, host, uid_needs_pod: exporter.uid_needs_pod, extent }
+        Self { namespace, pod, uid, node, host, uid_needs_pod: join.kind.uid_needs_pod, extent }
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ impl<'s> Joiner<'s> {
             later: None,
             policy,
             join,
-            exporter_node: if join.kind.runs_on_each_node() { exporter_node } else { None },
+            exporter_node: if join.kind.runs_on_each_node { exporter_node } else { None },
             reader: SubjectReader::default(),
             memo: Memo::default(),
             limited: Limited::default(),
@@ -148,7 +148,7 @@ impl<'s> Joiner<'s> {
         };
 
         let objects = found.objects(&node_name, &namespace_name);
-        let labels = self.policy.grafts_in(snapshot, &objects);
+        let labels = self.policy.grafts(snapshot, &objects);
         for label in &labels {
             if label.is_surplus {
                 self.limited.labels_left_out += 1;
@@ -191,7 +191,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::{Kind, List, Liveness};
+    use crate::{ExporterKind, List, Liveness};
 
     /// Each pod's one value is cut, which is counted each time that its labels are rendered.
     #[test]
@@ -206,7 +206,7 @@ mod tests {
             (Arc::new(pod), Liveness::Live(0))
         };
         let snapshot = Snapshot::new(names.iter().map(pod), [], []);
-        let join = Join::of(Kind::Generic);
+        let join = Join::of(ExporterKind::GENERIC);
         let mut joiner = Joiner::new(&snapshot, &policy, &join, None);
 
         for stride in [1, 1, 7, 1, 499] {

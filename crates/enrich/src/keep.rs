@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::entries::CutValue;
 use crate::reads::Test;
-use crate::search::search;
 use crate::{Entries, List, Reads, Text};
 
 /// No text is cut shorter than this, whatever the config serves of it. It is well above any name.
@@ -60,9 +59,9 @@ impl Reads {
         let mut cut = CutValue { key: key.into(), found: Vec::new(), matched: Vec::new() };
         for test in self.keys[list as usize].get(key).into_iter().flat_map(|read| &read.tests) {
             match test {
-                Test::Search(regex) => {
-                    let found = search(regex, whole).map(|found| Text::from(self.cut(found)));
-                    cut.found.extend(found.map(|found| (regex.as_str().into(), found)));
+                Test::Search(search) => {
+                    let found = search.find(whole).map(|found| Text::from(self.cut(found)));
+                    cut.found.extend(found.map(|found| (Text::from(&*search.written), found)));
                 }
                 Test::Match(patterns) if patterns.matches(whole) => cut.matched.push(patterns.clone()),
                 Test::Match(_) => {}
@@ -75,16 +74,17 @@ impl Reads {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Condition, Objects, Pod, Policy, Rule, Source, Step, Value};
+    use crate::{Condition, Objects, Pod, Policy, Rule, Search, Snapshot, Source, Step, Value};
 
     const LIST: List = List::PodAnnotations;
 
     fn policy() -> Policy {
         let note = || Source::Key(LIST, "note".into());
-        let searching = |regex| Step { regex: Step::compile_regex(regex).ok(), ..note().into() };
+        let searching = |regex| Step { regex: Search::new(regex).ok(), ..note().into() };
         let when = |pattern| Step {
             value: Value::Literal("yes".to_owned()),
             regex: None,
+            map: None,
             when: vec![Condition { source: note(), patterns: [pattern].into_iter().collect() }],
         };
         let steps = [
@@ -105,7 +105,8 @@ mod tests {
     fn served(policy: &Policy, annotations: Entries) -> (Vec<(String, String, bool)>, bool) {
         let mut pod = Pod::default();
         pod.metadata.annotations = annotations;
-        let grafts = policy.grafts(&Objects { pod: Some(&pod), ..Objects::default() });
+        let snapshot = Snapshot::default();
+        let grafts = policy.grafts(&snapshot, &Objects { pod: Some(&pod), ..Objects::default() });
         let labels = grafts.iter().filter(|graft| !graft.is_surplus);
         let labels = labels.map(|it| (it.name.to_string(), it.value.to_owned(), it.cut_from.is_some()));
         (labels.collect(), grafts.iter().any(|graft| graft.is_surplus))

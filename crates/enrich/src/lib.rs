@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use labelgraft_enrich::{Allow, Join, Joiner, Kind, List, Liveness, Pod, Policy, Snapshot, Splicer};
+//! use labelgraft_enrich::{Allow, Join, Joiner, ExporterKind, List, Liveness, Pod, Policy, Snapshot, Splicer};
 //! use labelgraft_exposition::{Label, SampleBuf};
 //!
 //! let mut pod = Pod { namespace: "ml".into(), name: "train-0".into(), ..Pod::default() };
@@ -16,7 +16,7 @@
 //! let mut allow = Allow::default();
 //! allow.add(List::PodLabels, ["team"]);
 //! let policy = Policy { allow, ..Policy::default() };
-//! let join = Join::of(Kind::Generic);
+//! let join = Join::of(ExporterKind::GENERIC);
 //!
 //! let labels = [Label { name: "namespace", value: "ml" }, Label { name: "pod", value: "train-0" }];
 //! let sample = SampleBuf::new("steps", labels, "7");
@@ -30,12 +30,11 @@
 
 mod added;
 mod allow;
+mod constants;
 mod controllers;
 mod entries;
 mod evaluation;
-mod extras;
 mod forecast;
-mod gpu_use;
 mod join;
 mod joiner;
 mod keep;
@@ -47,7 +46,6 @@ mod policy;
 mod prefetch;
 mod reads;
 mod records;
-mod released;
 mod rule;
 mod search;
 mod series;
@@ -58,27 +56,23 @@ mod workload;
 
 pub use added::Added;
 pub use allow::{Allow, List};
+pub use constants::Constants;
 pub use controllers::{Controller, ControllerRef};
 pub use entries::Entries;
 pub use evaluation::Evaluation;
-pub use extras::ValueMap;
-pub use gpu_use::{Container, GpuLimit, GpuUse};
 pub use join::{Objects, Outcome, Subject};
 pub use joiner::{Joiner, Limited};
-pub use kind::{Join, Kind};
+pub use kind::{ExporterKind, Join};
 pub use later::LaterSnapshots;
 pub use memo::Joined;
 pub use pattern::Patterns;
 pub use policy::{Graft, Origin, Policy};
 pub use reads::Reads;
 pub use records::{Metadata, Namespace, Node, Pod, Text};
-pub use rule::{Condition, Miss, Rule, RuleNameError, Step, Value};
+pub use rule::{Condition, Miss, Rule, RuleNameError, Step, Value, ValueMap};
+pub use search::Search;
 pub use series::Series;
 pub use snapshot::{Liveness, Snapshot};
 pub use source::{Field, Source};
 pub use splice::Splicer;
 pub use workload::{Owner, Workload};
-
-// Names of version 0.1.
-#[doc(hidden)]
-pub use {released::Scheduler, snapshot::Liveness as Standing};

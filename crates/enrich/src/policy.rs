@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use strum::VariantArray;
 
-use crate::{Allow, Evaluation, List, Objects, Rule, Snapshot, Step};
+use crate::{Allow, Constants, Evaluation, List, Objects, Rule, Snapshot, Step};
 
 /// The labels that objects give to their series: the allowlists and the rules, within two limits.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Policy {
     pub allow: Allow,
     /// The rules, in order of their names.
     pub rules: Vec<Rule>,
+    /// The labels that every series gets.
+    pub constants: Constants,
     /// The length at which a value is cut.
     pub max_value_bytes: usize,
     /// The most labels that one series is given. Rules go before copied keys.
@@ -22,7 +24,13 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { allow: Allow::default(), rules: Vec::new(), max_value_bytes: 1024, max_labels: 32 }
+        Self {
+            allow: Allow::default(),
+            rules: Vec::new(),
+            constants: Constants::default(),
+            max_value_bytes: 1024,
+            max_labels: 32,
+        }
     }
 }
 
@@ -55,22 +63,15 @@ pub enum Origin<'a> {
     },
     /// The first step of a rule that gave a value.
     Rule(&'a Step),
+    /// One of the [`Constants`].
+    Constant,
 }
 
 impl Policy {
-    /// As [`Policy::grafts_in`], where no controllers are known.
-    pub fn grafts<'a>(&'a self, objects: &Objects<'a>) -> Vec<Graft<'a>> {
-        self.grafts_of(&Evaluation::of_policy(self, objects))
-    }
-
     /// The labels that these objects of a snapshot give: the allowed keys by name, the rules by name, and then
     /// the constant labels.
-    pub fn grafts_in<'a>(&'a self, snapshot: &'a Snapshot, objects: &Objects<'a>) -> Vec<Graft<'a>> {
-        self.grafts_of(&Evaluation::new(self, objects, snapshot))
-    }
-
-    fn grafts_of<'a>(&'a self, evaluation: &Evaluation<'a>) -> Vec<Graft<'a>> {
-        let objects = evaluation.objects();
+    pub fn grafts<'a>(&'a self, snapshot: &'a Snapshot, objects: &Objects<'a>) -> Vec<Graft<'a>> {
+        let evaluation = Evaluation::new(self, objects, snapshot);
         // Under 1 KiB, which the allocator serves from its quickest lists.
         let mut grafts = Vec::with_capacity(10);
         for &list in List::VARIANTS {
@@ -94,10 +95,9 @@ impl Policy {
         for graft in rules.iter_mut().chain(keys).skip(self.max_labels) {
             graft.is_surplus = true;
         }
-        for rule in self.constant_rules() {
-            let Some((step, value)) = evaluation.rule(rule) else { continue };
-            let name = rule.name.as_str().into();
-            grafts.push(Graft { name, value, origin: Origin::Rule(step), cut_from: None, is_surplus: false });
+        for (name, value) in &self.constants.pairs {
+            let name = name.into();
+            grafts.push(Graft { name, value, origin: Origin::Constant, cut_from: None, is_surplus: false });
         }
         grafts
     }
@@ -110,7 +110,8 @@ impl Policy {
 
     /// Whether the proxy may add a label of this name.
     pub(crate) fn may_add(&self, name: &str) -> bool {
-        self.rules.iter().chain(self.constant_rules()).any(|rule| rule.name == name)
+        self.rules.iter().any(|rule| rule.name == name)
+            || self.constants.get(name).is_some()
             || List::owning(name).is_some()
     }
 }

@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use regex::Regex;
 use strum::VariantArray;
 
-use crate::source::Indirect;
-use crate::{Allow, Condition, List, Patterns, Policy, Source, Text, Value};
+use crate::{Allow, Condition, List, Patterns, Policy, Search, Source, Text, Value};
 
 /// All that a config reads of the cluster, so that the cache can leave out the rest.
 #[derive(Clone, Debug, Default)]
@@ -19,11 +17,13 @@ pub struct Reads {
     node_selector: BTreeSet<Text>,
     /// What is read of the controllers above pods, as if they were pods.
     controllers: Option<Box<Reads>>,
-    claims: bool,
-    jobs: bool,
     gpu_resources: Patterns,
-    /// Whether [`Pod::gpu_use`](crate::Pod::gpu_use) is read.
-    pub gpu_use: bool,
+    /// Whether the records of the GPU ledger are kept of pods and nodes.
+    pub ledger: bool,
+    /// Whether the ResourceClaims and ResourceSlices of dynamic resource allocation (DRA) are read.
+    pub claims: bool,
+    /// Whether jobs and queues are read, and what pods ask for and nodes offer of GPUs.
+    pub jobs: bool,
 }
 
 /// Allowlists, with the most keys that a series gets from them.
@@ -41,20 +41,10 @@ pub(crate) struct KeyRead {
 }
 
 /// Something that a config tries on a whole value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Test {
-    Search(Regex),
+    Search(Search),
     Match(Patterns),
-}
-
-impl PartialEq for Test {
-    fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Search(own), Self::Search(other)) => own.as_str() == other.as_str(),
-            (Self::Match(own), Self::Match(other)) => own == other,
-            _ => false,
-        }
-    }
 }
 
 impl Reads {
@@ -107,43 +97,25 @@ impl Reads {
 
     /// Notes a source. If it is a key, gives what is needed of its value.
     fn add(&mut self, source: &Source) -> Option<&mut KeyRead> {
-        match source.indirect() {
-            Some(Indirect::Controller(list, key)) => {
-                return self.controllers.get_or_insert_default().add(&Source::Key(list, key.into()));
-            }
-            // The other rule adds what it reads.
-            Some(Indirect::Label(_)) => return None,
-            None => {}
-        }
         match source {
-            Source::Key(list, key) => Some(self.keys[*list as usize].entry(key.clone()).or_default()),
+            Source::Key(list, key) => Some(self.key_read(*list, key)),
+            Source::OwnerLabel(key) => {
+                Some(self.controllers.get_or_insert_default().key_read(List::PodLabels, key))
+            }
+            Source::OwnerAnnotation(key) => {
+                Some(self.controllers.get_or_insert_default().key_read(List::PodAnnotations, key))
+            }
             Source::NodeSelector(key) => {
                 self.node_selector.insert(key.clone());
                 None
             }
-            // Every record has its fields.
-            Source::Field(_) => None,
+            // The other rule adds what it reads, and every record has its fields.
+            Source::Label(_) | Source::Field(_) => None,
         }
     }
 
-    /// Adds the ResourceClaims and ResourceSlices of dynamic resource allocation (DRA).
-    pub fn add_claims(&mut self) {
-        self.claims = true;
-    }
-
-    /// Whether ResourceClaims and ResourceSlices are read.
-    pub fn claims(&self) -> bool {
-        self.claims
-    }
-
-    /// Adds jobs and queues, and what pods ask for and nodes offer of GPUs.
-    pub fn add_jobs(&mut self) {
-        self.jobs = true;
-    }
-
-    /// Whether jobs and queues are read.
-    pub fn jobs(&self) -> bool {
-        self.jobs
+    fn key_read(&mut self, list: List, key: &Text) -> &mut KeyRead {
+        self.keys[list as usize].entry(key.clone()).or_default()
     }
 
     /// Adds patterns of the resources that count GPUs.
@@ -214,7 +186,7 @@ impl Reads {
                 .controllers()
                 .is_none_or(|wanted| self.controllers().is_some_and(|own| own.covers(wanted)))
             && self.node_selector.is_superset(&other.node_selector)
-            && (!other.gpu_use || (self.gpu_use && self.gpu_resources == other.gpu_resources))
+            && (!other.ledger || (self.ledger && self.gpu_resources == other.gpu_resources))
             && (self.claims || !other.claims)
             && (!other.jobs || (self.jobs && self.gpu_resources == other.gpu_resources))
     }
@@ -255,13 +227,13 @@ mod tests {
         assert!(!held.covers(&reads(&["b/*"], &[])));
         assert!(!held.covers(&reads(&[], &["pod.labels.b/x"])));
         assert!(!held.covers(&reads(&[], &["pod.node_selector.pool"])));
-        assert!(!held.covers(&Reads { gpu_use: true, ..Reads::default() }));
+        assert!(!held.covers(&Reads { ledger: true, ..Reads::default() }));
     }
 
     #[test]
     fn a_cache_that_cuts_values_covers_only_what_it_has_tried_on_them() {
         let searching = |source, regex, max_value_bytes| {
-            let step = Step { regex: Regex::new(regex).ok(), ..Source::parse(source).unwrap().into() };
+            let step = Step { regex: Search::new(regex).ok(), ..Source::parse(source).unwrap().into() };
             let rules = vec![Rule { name: "team".to_owned(), steps: vec![step] }];
             let mut reads = Reads::default();
             reads.add_policy(&Policy { rules, max_value_bytes, ..Policy::default() });

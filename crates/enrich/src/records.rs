@@ -1,6 +1,6 @@
 //! What is kept of a Kubernetes object. A field that the object lacks is empty.
 
-use crate::{Entries, GpuUse, Workload};
+use crate::{ControllerRef, Entries, Workload};
 
 /// A string that needs no allocation while it is short, as most names and values are.
 pub type Text = compact_str::CompactString;
@@ -45,8 +45,8 @@ pub struct Pod {
     pub service_account: Text,
     /// The workload that it belongs to.
     pub workload: Workload,
-    /// What the GPU ledger needs of it. Most pods have nothing.
-    pub gpu_use: Option<Box<GpuUse>>,
+    /// Its controller, where the sources `owner.*` are read.
+    pub controller: Option<Box<ControllerRef>>,
 }
 
 /// What is kept of a node.

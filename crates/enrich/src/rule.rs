@@ -1,12 +1,13 @@
 //! Rules: a short label name, and the steps that are tried for its value.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use labelgraft_exposition::is_label_name;
-use regex::Regex;
 
-use crate::search::as_written;
-use crate::{Evaluation, Field, List, Objects, Patterns, Source};
+use crate::source::Read;
+use crate::{Field, List, Objects, Patterns, Search, Source};
 
 /// The label names to which Prometheus, the join or the ledger gives a meaning.
 const RESERVED: [&str; 12] = [
@@ -80,10 +81,15 @@ pub struct Step {
     /// The text that the step starts from.
     pub value: Value,
     /// An expression that is searched in the text. The result is its first group, or the whole match.
-    pub regex: Option<Regex>,
+    pub regex: Option<Search>,
+    /// The last stage. All upstreams that have the step share it.
+    pub map: Option<Arc<ValueMap>>,
     /// The conditions that must all hold.
     pub when: Vec<Condition>,
 }
+
+/// Each value that a [`Step`] accepts, with the one that it gives instead.
+pub type ValueMap = BTreeMap<String, String>;
 
 /// The text that a [`Step`] starts from.
 #[derive(Clone, Debug)]
@@ -106,7 +112,14 @@ pub struct Condition {
 impl Condition {
     /// Whether the condition is true of these objects.
     pub fn holds(&self, objects: &Objects<'_>) -> bool {
-        Evaluation::of_objects(objects).holds(self)
+        self.is_met_by(self.source.read(objects))
+    }
+
+    pub(crate) fn is_met_by(&self, read: Option<Read<'_>>) -> bool {
+        match read.unwrap_or_default() {
+            Read { cut: Some(cut), .. } => cut.matched.contains(&self.patterns),
+            Read { text, .. } => self.patterns.matches(text),
+        }
     }
 }
 
@@ -119,16 +132,13 @@ pub enum Miss<'a> {
     ObjectNotCached,
     /// The object has no such key, or its value is empty.
     Absent,
-    /// The regular expression found nothing, or the map has no such entry.
+    /// The regular expression found nothing.
     NoMatch,
+    /// The map has no such entry.
+    NotInMap,
 }
 
 impl Step {
-    /// The step's value, which is never empty.
-    pub fn evaluate<'a>(&'a self, objects: &Objects<'a>) -> Result<&'a str, Miss<'a>> {
-        Evaluation::of_objects(objects).before_map(self)
-    }
-
     /// Each source that it reads, for its value or in a condition.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         let own = match &self.value {
@@ -141,7 +151,7 @@ impl Step {
 
 impl From<Source> for Step {
     fn from(source: Source) -> Self {
-        Self { value: Value::From(source), regex: None, when: Vec::new() }
+        Self { value: Value::From(source), regex: None, map: None, when: Vec::new() }
     }
 }
 
@@ -158,11 +168,11 @@ impl fmt::Display for Step {
             Value::Literal(text) => write!(f, "{text:?}")?,
         }
         if let Some(regex) = &self.regex {
-            write!(f, " matching /{}/", as_written(regex))?;
+            write!(f, " matching /{}/", regex.written)?;
         }
         for (index, condition) in self.when.iter().enumerate() {
             write!(f, " {} {condition}", if index == 0 { "when" } else { "and" })?;
         }
-        Ok(())
+        self.map.iter().try_for_each(|map| write!(f, ", through a map of {}", map.len()))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::hash::BuildHasher;
-use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,7 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::controllers::Controllers;
-use crate::{Controller, ControllerRef, Namespace, Node, Pod, Text, prefetch};
+use crate::{Controller, Namespace, Node, Pod, Text, prefetch};
 
 /// Whether an object exists, with its place in the order of events. Of several pods with one name, the
 /// one with the greatest `Liveness` joins.
@@ -31,10 +30,9 @@ pub struct Snapshot {
     pods: PodIndex,
     nodes: HashMap<Text, Arc<Node>>,
     namespaces: HashMap<Text, Arc<Namespace>>,
-    controllers: Controllers,
-    /// The indexes of kinds that the join does not read, one of each type. [`Snapshot::set_index`] admits
-    /// only types that are safe to unwind past.
-    other_indexes: AssertUnwindSafe<Vec<Box<dyn Any + Send + Sync>>>,
+    pub(crate) controllers: Controllers,
+    /// The indexes of kinds that the join does not read, one of each type.
+    other_indexes: Vec<Box<dyn Any + Send + Sync>>,
 }
 
 impl Snapshot {
@@ -72,17 +70,8 @@ impl Snapshot {
         all.into_iter().for_each(|(controller, liveness)| self.controllers.add(controller, liveness));
     }
 
-    /// Says which controller a pod has.
-    pub fn link_to_controller(&mut self, pod: &Pod, controller: Arc<ControllerRef>) {
-        self.controllers.link(pod, controller);
-    }
-
-    pub(crate) fn controllers_above(&self, pod: &Pod) -> Vec<&Controller> {
-        self.controllers.above(pod)
-    }
-
     /// Adds the index of another kind of object, in place of any earlier one of its type.
-    pub fn set_index<T: Any + Send + Sync + RefUnwindSafe>(&mut self, index: T) {
+    pub fn set_index<T: Any + Send + Sync>(&mut self, index: T) {
         self.other_indexes.retain(|earlier| !earlier.is::<T>());
         self.other_indexes.push(Box::new(index));
     }
@@ -138,14 +127,9 @@ impl Snapshot {
             .all
             .iter()
             .filter(|(pod, liveness)| {
-                pod.phase == "Running" && !pod.is_terminating && may_run(pod, *liveness)
+                pod.phase == "Running" && !pod.is_terminating && matches!(liveness, Liveness::Live(_))
             })
             .map(|(pod, _)| &**pod)
-    }
-
-    /// The live, unfinished pods on `node` that have a [`Pod::gpu_use`], by namespace and name.
-    pub fn gpu_users(&self, node: &str) -> &[Arc<Pod>] {
-        self.pods.gpu_users_by_node.get(node).map_or(&[], Vec::as_slice)
     }
 
     /// The number of objects that a series can be joined to.
@@ -168,7 +152,6 @@ struct PodIndex {
     by_uid: HashTable<Arc<Pod>>,
     /// Places in `all`, hashed by namespace and name. One name may be here several times.
     by_name: HashTable<u32>,
-    gpu_users_by_node: HashMap<Text, Vec<Arc<Pod>>>,
 }
 
 impl PodIndex {
@@ -181,21 +164,14 @@ impl PodIndex {
         };
         let mut by_uid = HashTable::with_capacity(all.len());
         let mut by_name = HashTable::with_capacity(all.len());
-        let mut gpu_users_by_node = HashMap::<_, Vec<_>>::default();
-        for (index, (pod, liveness)) in (0..).zip(&all) {
+        for (index, (pod, _)) in (0..).zip(&all) {
             if !pod.uid.is_empty() {
                 by_uid.insert_unique(uid_hash(pod), Arc::clone(pod), uid_hash);
             }
             by_name.insert_unique(name_hash(&index), index, name_hash);
-            if pod.gpu_use.is_some() && may_run(pod, *liveness) {
-                gpu_users_by_node.entry(pod.node.clone()).or_default().push(Arc::clone(pod));
-            }
-        }
-        for users in gpu_users_by_node.values_mut() {
-            users.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         }
         let deleted = all.iter().filter(|(_, liveness)| matches!(liveness, Liveness::Deleted(_))).count();
-        Self { all, deleted, hasher, by_uid, by_name, gpu_users_by_node }
+        Self { all, deleted, hasher, by_uid, by_name }
     }
 
     fn named(&self, namespace: &str, name: &str) -> impl Iterator<Item = &(Arc<Pod>, Liveness)> {
@@ -204,9 +180,4 @@ impl PodIndex {
             .map(|&index| &self.all[index as usize])
             .filter(move |(pod, _)| pod.name == name && pod.namespace == namespace)
     }
-}
-
-/// Whether any of the pod's containers may be running. Init containers run while it is `Pending`.
-fn may_run(pod: &Pod, liveness: Liveness) -> bool {
-    matches!(liveness, Liveness::Live(_)) && !matches!(&*pod.phase, "Succeeded" | "Failed")
 }

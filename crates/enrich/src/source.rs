@@ -5,24 +5,28 @@ use std::fmt;
 use strum::VariantArray;
 
 use crate::entries::CutValue;
-use crate::{List, Objects, Text};
+use crate::{Entries, List, Objects, Text};
 
 const NODE_SELECTOR: &str = "pod.node_selector.";
 const OWNER_LABELS: &str = "owner.labels.";
 const OWNER_ANNOTATIONS: &str = "owner.annotations.";
 const LABELS: &str = "labels.";
-const INDIRECT_PREFIXES: [&str; 3] = [OWNER_LABELS, OWNER_ANNOTATIONS, LABELS];
 
-/// [`Source`] is released, and cannot gain a variant. So an [`Indirect`] source is held as a pod's label whose
-/// key is this character, which Kubernetes allows in no key, and then the source's own name.
-const INDIRECT_MARK: char = '\0';
+/// A source's value, with what is known of the whole where only its start is kept.
+#[derive(Default)]
+pub(crate) struct Read<'a> {
+    pub text: &'a str,
+    pub cut: Option<&'a CutValue>,
+}
 
-/// A source that a series' objects cannot answer alone.
-pub(crate) enum Indirect<'a> {
-    /// A key of the nearest controller that has it. The list is the pod's of the same sort.
-    Controller(List, &'a str),
-    /// The value of another rule.
-    Label(&'a str),
+impl<'a> Read<'a> {
+    pub(crate) fn whole(text: &'a str) -> Self {
+        Self { text, cut: None }
+    }
+
+    pub(crate) fn of_key(entries: &'a Entries, key: &str) -> Self {
+        Self { text: entries.get(key).unwrap_or(""), cut: entries.cut_value(key) }
+    }
 }
 
 /// A place in a series' objects that a rule or a condition reads. It displays as in a config.
@@ -32,6 +36,12 @@ pub enum Source {
     Key(List, Text),
     /// A key of the pod's node selector.
     NodeSelector(Text),
+    /// A label of the nearest of the pod's controllers that has it.
+    OwnerLabel(Text),
+    /// An annotation of the nearest of the pod's controllers that has it.
+    OwnerAnnotation(Text),
+    /// The value of another rule, or of a constant label.
+    Label(Text),
     /// A field that takes no key.
     Field(Field),
 }
@@ -93,66 +103,31 @@ impl Source {
     /// Reads a source as a config writes it, such as `pod.labels.team`.
     pub fn parse(text: &str) -> Option<Self> {
         let key = |prefix| text.strip_prefix(prefix).filter(|key: &&str| !key.is_empty()).map(Text::from);
-        for &list in List::VARIANTS {
-            if let Some(key) = key(list.source_prefix()) {
-                return Some(Self::Key(list, key));
-            }
-        }
-        if INDIRECT_PREFIXES.into_iter().any(|prefix| key(prefix).is_some()) {
-            return Some(Self::Key(List::PodLabels, format!("{INDIRECT_MARK}{text}").into()));
-        }
-        match key(NODE_SELECTOR) {
-            Some(key) => Some(Self::NodeSelector(key)),
-            None => text.parse().ok().map(Self::Field),
-        }
+        let mut of_lists = List::VARIANTS.iter();
+        of_lists
+            .find_map(|&list| Some(Self::Key(list, key(list.source_prefix())?)))
+            .or_else(|| key(NODE_SELECTOR).map(Self::NodeSelector))
+            .or_else(|| key(OWNER_LABELS).map(Self::OwnerLabel))
+            .or_else(|| key(OWNER_ANNOTATIONS).map(Self::OwnerAnnotation))
+            .or_else(|| key(LABELS).map(Self::Label))
+            .or_else(|| text.parse().ok().map(Self::Field))
     }
 
     /// Every source, with `key` in those that take one.
     pub fn all(key: &str) -> impl Iterator<Item = Self> {
-        List::VARIANTS
-            .iter()
-            .map(move |&list| Self::Key(list, key.into()))
-            .chain([Self::NodeSelector(key.into())])
-            .chain(
-                INDIRECT_PREFIXES
-                    .into_iter()
-                    .filter_map(move |prefix| Self::parse(&format!("{prefix}{key}"))),
-            )
-            .chain(Field::VARIANTS.iter().copied().map(Self::Field))
-    }
-
-    /// The name in a source `labels.NAME`.
-    pub fn label_name(&self) -> Option<&str> {
-        match self.indirect()? {
-            Indirect::Label(name) => Some(name),
-            Indirect::Controller(..) => None,
-        }
-    }
-
-    /// The key in a source `owner.labels.KEY` or `owner.annotations.KEY`.
-    pub fn owner_key(&self) -> Option<&str> {
-        match self.indirect()? {
-            Indirect::Controller(_, key) => Some(key),
-            Indirect::Label(_) => None,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn indirect(&self) -> Option<Indirect<'_>> {
-        let Self::Key(List::PodLabels, key) = self else { return None };
-        let name = key.strip_prefix(INDIRECT_MARK)?;
-        let of_controller = |prefix, list| Some(Indirect::Controller(list, name.strip_prefix(prefix)?));
-        of_controller(OWNER_LABELS, List::PodLabels)
-            .or_else(|| of_controller(OWNER_ANNOTATIONS, List::PodAnnotations))
-            .or_else(|| name.strip_prefix(LABELS).map(Indirect::Label))
+        let keyed = [Self::NodeSelector, Self::OwnerLabel, Self::OwnerAnnotation, Self::Label];
+        let of_lists = List::VARIANTS.iter().map(move |&list| Self::Key(list, key.into()));
+        let fields = Field::VARIANTS.iter().copied().map(Self::Field);
+        of_lists.chain(keyed.map(|source| source(key.into()))).chain(fields)
     }
 
     /// The value, which may be empty; `None` where the object that would have it is not in the cache.
     /// `owner.*` and `labels.*` have a value only in an [`Evaluation`](crate::Evaluation).
-    pub fn read<'a>(&self, objects: &Objects<'a>) -> Option<&'a str> {
+    pub(crate) fn read<'a>(&self, objects: &Objects<'a>) -> Option<Read<'a>> {
         let pod = objects.pod;
-        Some(match self {
-            Self::Key(list, key) => list.entries(objects)?.get(key).unwrap_or(""),
+        Some(Read::whole(match self {
+            Self::Key(list, key) => return Some(Read::of_key(list.entries(objects)?, key)),
+            Self::OwnerLabel(_) | Self::OwnerAnnotation(_) | Self::Label(_) => return None,
             Self::NodeSelector(key) => pod?.node_selector.get(key).unwrap_or(""),
             Self::Field(Field::PodName) => &pod?.name,
             Self::Field(Field::PodUid) => &pod?.uid,
@@ -171,22 +146,18 @@ impl Source {
             Self::Field(Field::WorkloadQueue) => &pod?.workload.queue,
             Self::Field(Field::WorkloadRole) => &pod?.workload.role,
             Self::Field(Field::WorkloadPodGroup) => &pod?.workload.pod_group,
-        })
-    }
-
-    /// What is known of the whole value, where the cache keeps only its start.
-    pub(crate) fn cut_value<'a>(&self, objects: &Objects<'a>) -> Option<&'a CutValue> {
-        let Self::Key(list, key) = self else { return None };
-        list.entries(objects)?.cut_value(key)
+        }))
     }
 }
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Key(_, key) if self.indirect().is_some() => f.write_str(&key[INDIRECT_MARK.len_utf8()..]),
             Self::Key(list, key) => write!(f, "{}{key}", list.source_prefix()),
             Self::NodeSelector(key) => write!(f, "{NODE_SELECTOR}{key}"),
+            Self::OwnerLabel(key) => write!(f, "{OWNER_LABELS}{key}"),
+            Self::OwnerAnnotation(key) => write!(f, "{OWNER_ANNOTATIONS}{key}"),
+            Self::Label(name) => write!(f, "{LABELS}{name}"),
             Self::Field(field) => field.fmt(f),
         }
     }

@@ -51,7 +51,7 @@ impl<'s> Splicer<'s> {
         if !sample.repeats_shape() {
             self.plan(sample);
         }
-        let served = if enrich { added } else { self.policy.added_constants() };
+        let served = if enrich { added } else { self.policy.constants.added() };
         if !self.contested.is_empty() || !self.owner_labels.is_empty() {
             self.edits.rewrites = self.drops_any;
             self.settle_clashes(sample, added, served);
@@ -74,7 +74,7 @@ impl<'s> Splicer<'s> {
             let is_proxys = || rival.or_else(|| added.find(own.name)).is_some_and(|(_, label)| label == own);
             let action = if own.value.is_empty() {
                 if rival.is_some() { Action::Remove } else { Action::Keep }
-            } else if self.join.kind.copies_pod_labels() && !is_proxys() {
+            } else if self.join.kind.copies_pod_labels && !is_proxys() {
                 Action::Rename
             } else {
                 if let Some((index, _)) = rival {
@@ -118,7 +118,7 @@ impl<'s> Splicer<'s> {
         self.edits.rewrites = self.drops_any;
         self.edits.hidden.clear();
 
-        if let Some(container_labels) = self.join.kind.exporter().fills_owner_labels {
+        if let Some(container_labels) = self.join.kind.fills_owner_labels {
             let labels = [
                 self.owner_label(sample, "namespace", &self.join.namespace),
                 self.owner_label(sample, "pod", &self.join.pod),
@@ -128,7 +128,7 @@ impl<'s> Splicer<'s> {
             self.owner_labels.extend(labels);
         }
         self.edits.new_names.clear();
-        if self.join.kind.copies_pod_labels() && !self.contested.is_empty() {
+        if self.join.kind.copies_pod_labels && !self.contested.is_empty() {
             self.choose_new_names(sample);
         }
     }

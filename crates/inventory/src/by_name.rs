@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use labelgraft_enrich::{Reads, Text};
 use parking_lot::Mutex;
 
-use crate::backoff::Backoff;
+use crate::api::Backoff;
 use crate::kind::{Kind, Reference};
 use crate::store::Store;
 use crate::{Api, ApiError, WatchStatus};

@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
 use crate::cache::{AnyCache, Caches};
-use crate::kinds::KINDS;
 use crate::supervise::restart_on_panic;
+use crate::table::KINDS;
 use crate::{Api, KindStatus, Manifests, NotSynced, Scope};
 
 /// A proxy that no one scrapes must forget deleted objects too.

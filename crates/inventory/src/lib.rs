@@ -15,30 +15,27 @@
 //! ```
 
 mod api;
-mod backoff;
 mod by_name;
 mod cache;
 mod deletions;
+mod documents;
 mod inventory;
 mod kind;
 mod kinds;
 mod manifests;
 mod one_pod;
 mod quantity;
-mod released;
 mod scope;
 mod status;
 mod store;
 mod supervise;
+mod table;
 mod watch;
 mod wire;
 
 pub use api::{Api, ApiError, ConnectError};
+pub use documents::ManifestError;
 pub use inventory::Inventory;
-pub use manifests::{ManifestError, Manifests};
+pub use manifests::Manifests;
 pub use scope::Scope;
 pub use status::{KindStatus, NotSynced, WatchStatus};
-
-// Names of version 0.1.
-#[doc(hidden)]
-pub use released::{Resource, ResourceStatus};

@@ -7,38 +7,16 @@ use crate::ApiError;
 /// The state of the cache of one kind.
 #[derive(Clone, Debug)]
 pub struct KindStatus {
-    pub(crate) resource: &'static str,
-    pub(crate) is_required: bool,
-    pub(crate) live: usize,
-    pub(crate) deleted: usize,
-    pub(crate) watch: Option<WatchStatus>,
-}
-
-impl KindStatus {
     /// The kind's name in RBAC rules, such as `pods`.
-    pub fn resource(&self) -> &'static str {
-        self.resource
-    }
-
+    pub resource: &'static str,
     /// Whether nothing is served until this kind has been read.
-    pub fn is_required(&self) -> bool {
-        self.is_required
-    }
-
+    pub is_required: bool,
     /// The number of objects that exist.
-    pub fn live(&self) -> usize {
-        self.live
-    }
-
+    pub live: usize,
     /// The number of deleted objects that are still kept.
-    pub fn deleted(&self) -> usize {
-        self.deleted
-    }
-
+    pub deleted: usize,
     /// How the API server has answered. `None` where the objects came from files.
-    pub fn watch(&self) -> Option<&WatchStatus> {
-        self.watch.as_ref()
-    }
+    pub watch: Option<WatchStatus>,
 }
 
 /// How the API server has answered for one kind, whether that is watched or read by name.

@@ -194,7 +194,7 @@ mod tests {
 
     fn pod(uid: &str) -> PodRecord {
         let pod = Pod { name: "same".into(), uid: uid.into(), ..Pod::default() };
-        PodRecord { pod: pod.into(), gpus: None, requesting: None, controller: None }
+        PodRecord { pod: pod.into(), gpus: None, requesting: None }
     }
 
     fn best(store: &Store<Pods>) -> Text {

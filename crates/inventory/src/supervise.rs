@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 
-use crate::backoff::Backoff;
+use crate::api::Backoff;
 use crate::kind::ApiResource;
 use crate::{ApiError, WatchStatus};
 

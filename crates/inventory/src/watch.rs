@@ -6,8 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 use parking_lot::Mutex;
 use tracing::info;
 
-use crate::api::{Cause, Change, Collection};
-use crate::backoff::Backoff;
+use crate::api::{Backoff, Cause, Change, Collection};
 use crate::kind::{Kind, OnNode};
 use crate::store::Store;
 use crate::{Api, ApiError, Scope, WatchStatus};

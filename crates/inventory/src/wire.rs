@@ -10,6 +10,9 @@ use serde::{Deserialize, Deserializer, de};
 
 /// The longest name of an object.
 pub(crate) const MAX_NAME_BYTES: usize = 253;
+/// A queue's entry for a group of plain pods has each of them as an owner. The first few are enough to
+/// tell why their workload waits.
+const MAX_OWNERS: usize = 64;
 
 /// The `spec` or `status` of a kind that reads none of it.
 pub(crate) type Unread = de::IgnoredAny;
@@ -51,6 +54,16 @@ impl OwnerReference {
 }
 
 impl Meta {
+    /// The owner that is the object's controller.
+    pub(crate) fn controller(&self) -> Option<&OwnerReference> {
+        self.owner_references.iter().flatten().find(|owner| owner.controller == Some(true))
+    }
+
+    /// The jobs or pods that an entry in a queue was made for.
+    pub(crate) fn owner_names(&self) -> Vec<ObjectName> {
+        self.owner_references.iter().flatten().take(MAX_OWNERS).map(OwnerReference::object_name).collect()
+    }
+
     /// Takes out all the labels and annotations.
     pub(crate) fn take_metadata(&mut self) -> Metadata {
         let entries = |map: Map| map.into_iter().flatten().map(|(key, value)| (key, value.0)).collect();

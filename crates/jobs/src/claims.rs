@@ -3,43 +3,19 @@
 use foldhash::{HashMap, HashSet};
 use labelgraft_enrich::{Snapshot, Text};
 
-use crate::{Records, Request};
-
-/// One entry of a pod's list of claims.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ClaimRef {
-    /// It is empty until the claim has been made from its template.
-    claim: Text,
-    /// It is empty for a claim that the pod names itself, and may share with other pods.
-    template: Text,
-}
-
-impl ClaimRef {
-    /// An entry with the names of its claim and of its template, either of which may be empty.
-    pub fn new(claim: &str, template: &str) -> Self {
-        Self { claim: claim.into(), template: template.into() }
-    }
-}
+use crate::{ClaimRef, Records, Request};
 
 /// The GPUs that a ResourceClaim or a ResourceClaimTemplate stands for.
 #[derive(Debug, PartialEq)]
 pub struct ClaimSize {
-    namespace: Text,
-    name: Text,
-    is_template: bool,
-    devices: Vec<(Text, f64)>,
-}
-
-impl ClaimSize {
-    /// A claim for a number of devices of each class.
-    pub fn of_claim(namespace: &str, name: &str, devices: Vec<(Text, f64)>) -> Self {
-        Self { namespace: namespace.into(), name: name.into(), is_template: false, devices }
-    }
-
-    /// A template from which each pod gets such a claim.
-    pub fn of_template(namespace: &str, name: &str, devices: Vec<(Text, f64)>) -> Self {
-        Self { is_template: true, ..Self::of_claim(namespace, name, devices) }
-    }
+    /// The namespace that it is in.
+    pub namespace: Text,
+    /// Its name.
+    pub name: Text,
+    /// Whether it is a template, from which each pod gets such a claim.
+    pub is_template: bool,
+    /// The number of devices of each class.
+    pub devices: Vec<(Text, f64)>,
 }
 
 /// Turns requests into numbers of devices. A claim that pods share counts for the first of them alone.

@@ -9,8 +9,9 @@
 //! use labelgraft_enrich::{Pod, Policy, Snapshot};
 //! use labelgraft_jobs::{Job, PodSet, Records, Request};
 //!
-//! let workers = PodSet::new(Pod::default(), 4, Request::new([("nvidia.com/gpu".into(), 8.0)]));
-//! let job = Job::new("Job", "ml", "train", vec![workers]).suspended(true);
+//! let request = Request { devices: vec![("nvidia.com/gpu".into(), 8.0)], claims: Vec::new() };
+//! let pod_sets = vec![PodSet { template: Pod::default(), count: 4, request }];
+//! let job = Job { pod_sets, is_suspended: true, makes_pods: true, ..Job::default() };
 //! let mut cluster = Snapshot::default();
 //! Records::add(&mut cluster, [Arc::new(job)]);
 //!
@@ -35,7 +36,7 @@ mod request;
 
 use labelgraft_enrich::{Policy, Snapshot};
 
-pub use crate::claims::{ClaimRef, ClaimSize};
+pub use crate::claims::ClaimSize;
 pub use crate::family::families;
 pub use crate::job::{End, Job, PodSet};
 pub use crate::nodes::Offer;
@@ -44,7 +45,7 @@ pub use crate::output::Series;
 pub use crate::pod::{ObjectName, Reason, RequestingPod};
 pub use crate::queue::{LocalQueue, Queue, QueueEntry};
 pub use crate::records::Records;
-pub use crate::request::Request;
+pub use crate::request::{ClaimRef, Request};
 
 /// Whether a snapshot has anything for [`series`] to tell. It never has where jobs are not read.
 pub fn has_records(cluster: &Snapshot) -> bool {

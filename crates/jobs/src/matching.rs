@@ -67,7 +67,7 @@ impl<'a> JobWithPods<'a> {
     /// Each set with the number of its pods that are still to be made, if there are any.
     pub(crate) fn missing_pods(&self) -> Vec<(&'a PodSet, u64)> {
         let job = self.job;
-        if job.has_ended() || !job.makes_pods {
+        if job.end.is_some() || !job.makes_pods {
             return Vec::new();
         }
         let mut missing: Vec<_> = self.sets.iter().map(|&set| (set, set.count)).collect();

@@ -11,46 +11,22 @@ use crate::{Records, RequestingPod};
 /// The GPU devices that one node offers, by resource.
 #[derive(Debug, PartialEq)]
 pub struct Offer {
-    node: Text,
-    capacity: Vec<(Text, f64)>,
-    allocatable: Vec<(Text, f64)>,
+    /// The node's name.
+    pub node: Text,
+    /// The devices that it has.
+    pub capacity: Vec<(Text, f64)>,
+    /// The devices that are healthy.
+    pub allocatable: Vec<(Text, f64)>,
     /// The resources whose devices are replicas of a card or an instance.
-    replicated: Vec<Text>,
-    takes_pods: bool,
+    pub replicated: Vec<Text>,
+    /// Whether the node is ready and not cordoned.
+    pub takes_pods: bool,
 }
 
 /// The free devices of one resource on one node.
 struct Free {
     devices: f64,
     are_replicas: bool,
-}
-
-impl Offer {
-    /// The offer of a node with this capacity, none of which is allocatable yet.
-    pub fn new(node: &str, capacity: Vec<(Text, f64)>) -> Self {
-        Self {
-            node: node.into(),
-            capacity,
-            allocatable: Vec::new(),
-            replicated: Vec::new(),
-            takes_pods: true,
-        }
-    }
-
-    /// Sets the devices that are healthy.
-    pub fn allocatable(self, allocatable: Vec<(Text, f64)>) -> Self {
-        Self { allocatable, ..self }
-    }
-
-    /// Sets the resources whose devices are replicas, as under time-slicing.
-    pub fn replicated(self, replicated: Vec<Text>) -> Self {
-        Self { replicated, ..self }
-    }
-
-    /// Sets whether the node is ready and not cordoned.
-    pub fn takes_pods(self, takes_pods: bool) -> Self {
-        Self { takes_pods, ..self }
-    }
 }
 
 pub(crate) fn write(cluster: &Snapshot, waiting_sizes: &[Size<'_>], output: &mut Output<'_>) {

@@ -120,8 +120,7 @@ impl<'a> Output<'a> {
     }
 
     fn labels_of(&self, objects: &Objects<'_>) -> Labels {
-        let grafts =
-            self.policy.grafts_in(self.cluster, objects).into_iter().filter(|graft| !graft.is_surplus);
+        let grafts = self.policy.grafts(self.cluster, objects).into_iter().filter(|graft| !graft.is_surplus);
         grafts.fold(Labels::default(), |labels, graft| labels.with(&graft.name, graft.value))
     }
 

@@ -11,7 +11,7 @@ const MAX_MESSAGE_BYTES: usize = 256;
 const MAX_REASON_BYTES: usize = 64;
 
 /// The kind and name of an object in a known namespace. Volcano's Job has the kind `VolcanoJob`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ObjectName {
     pub(crate) kind: Text,
     pub(crate) name: Text,
@@ -44,35 +44,21 @@ impl Reason {
 /// A pod that asks for GPUs, in any phase. Times are in seconds since 1970.
 #[derive(Debug, PartialEq)]
 pub struct RequestingPod {
-    pub(crate) pod: Arc<Pod>,
-    pub(crate) request: Request,
-    pub(crate) controller: Option<ObjectName>,
-    pub(crate) created: Option<i64>,
-    pub(crate) started: Option<i64>,
-    pub(crate) unscheduled: Option<Reason>,
+    /// Its record for the join.
+    pub pod: Arc<Pod>,
+    /// What it asks for.
+    pub request: Request,
+    /// Its controller, if it has one.
+    pub controller: Option<ObjectName>,
+    /// When it was created.
+    pub created: Option<i64>,
+    /// When its kubelet took it on.
+    pub started: Option<i64>,
+    /// Why the scheduler has given it no node.
+    pub unscheduled: Option<Reason>,
 }
 
 impl RequestingPod {
-    /// A pod with its record for the join, and its controller if it has one.
-    pub fn new(pod: Arc<Pod>, request: Request, controller: Option<ObjectName>) -> Self {
-        Self { pod, request, controller, created: None, started: None, unscheduled: None }
-    }
-
-    /// Sets when it was created.
-    pub fn created(self, created: Option<i64>) -> Self {
-        Self { created, ..self }
-    }
-
-    /// Sets when its kubelet took it on.
-    pub fn started(self, started: Option<i64>) -> Self {
-        Self { started, ..self }
-    }
-
-    /// Sets why the scheduler has given it no node.
-    pub fn unscheduled(self, unscheduled: Option<Reason>) -> Self {
-        Self { unscheduled, ..self }
-    }
-
     /// About how many bytes of memory it takes, beside its [`Pod`].
     pub fn memory(&self) -> usize {
         let entries = self.request.devices.len() + self.request.claims.len();

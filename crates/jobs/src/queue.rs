@@ -8,61 +8,40 @@ use crate::output::Output;
 use crate::{Job, ObjectName, Reason, Records};
 
 /// A queue with a quota. Its amounts are devices by resource, and those of one resource add up.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Queue {
-    source: &'static str,
-    name: Text,
-    quota: Vec<(Text, f64)>,
-    deserved: Vec<(Text, f64)>,
-    allocated: Option<Vec<(Text, f64)>>,
-}
-
-impl Queue {
-    /// A queue of the system `source`, such as `volcano`, with its quota.
-    pub fn new(source: &'static str, name: &str, quota: Vec<(Text, f64)>) -> Self {
-        Self { source, name: name.into(), quota, ..Self::default() }
-    }
-
-    /// Sets what it keeps when other queues reclaim theirs.
-    pub fn deserved(self, deserved: Vec<(Text, f64)>) -> Self {
-        Self { deserved, ..self }
-    }
-
-    /// Sets what it has handed out, where its status tells.
-    pub fn allocated(self, allocated: Option<Vec<(Text, f64)>>) -> Self {
-        Self { allocated, ..self }
-    }
+    /// Its queueing system, such as `volcano`.
+    pub source: &'static str,
+    /// Its name.
+    pub name: Text,
+    /// The most that it may hand out.
+    pub quota: Vec<(Text, f64)>,
+    /// What it keeps when other queues reclaim theirs.
+    pub deserved: Vec<(Text, f64)>,
+    /// What it has handed out, where its status tells.
+    pub allocated: Option<Vec<(Text, f64)>>,
 }
 
 /// One of Kueue's LocalQueues, which jobs name, with the ClusterQueue that has its quota.
 #[derive(Debug, PartialEq)]
 pub struct LocalQueue {
-    namespace: Text,
-    name: Text,
-    cluster_queue: Text,
-}
-
-impl LocalQueue {
-    /// A LocalQueue that draws on `cluster_queue`.
-    pub fn new(namespace: &str, name: &str, cluster_queue: &str) -> Self {
-        Self { namespace: namespace.into(), name: name.into(), cluster_queue: cluster_queue.into() }
-    }
+    /// The namespace that it is in.
+    pub namespace: Text,
+    /// Its name.
+    pub name: Text,
+    /// The ClusterQueue that it draws on.
+    pub cluster_queue: Text,
 }
 
 /// Work that a queue holds back: one of Kueue's Workloads, or one of Volcano's PodGroups.
 #[derive(Debug, PartialEq)]
 pub struct QueueEntry {
-    namespace: Text,
+    /// The namespace that it is in.
+    pub namespace: Text,
     /// The jobs, pods or pod group that it stands for.
-    subjects: Vec<ObjectName>,
-    reason: Reason,
-}
-
-impl QueueEntry {
-    /// An entry that holds back `subjects`, for a reason.
-    pub fn new(namespace: &str, subjects: Vec<ObjectName>, reason: Reason) -> Self {
-        Self { namespace: namespace.into(), subjects, reason }
-    }
+    pub subjects: Vec<ObjectName>,
+    /// Why they are held back.
+    pub reason: Reason,
 }
 
 /// The queues' reasons, by the namespace, kind and name of what they hold back.

@@ -1,6 +1,5 @@
 //! How this crate's records are kept in a snapshot.
 
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use labelgraft_enrich::Snapshot;
@@ -9,7 +8,7 @@ use labelgraft_enrich::Snapshot;
 #[derive(Debug)]
 pub struct Records<T>(Vec<Arc<T>>);
 
-impl<T: Send + Sync + RefUnwindSafe + 'static> Records<T> {
+impl<T: Send + Sync + 'static> Records<T> {
     /// Adds to the records that the snapshot has already.
     pub fn add(cluster: &mut Snapshot, records: impl IntoIterator<Item = Arc<T>>) {
         let all = Self::of(cluster).iter().cloned().chain(records).collect();

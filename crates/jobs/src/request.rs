@@ -2,26 +2,25 @@
 
 use labelgraft_enrich::Text;
 
-use crate::ClaimRef;
+/// One entry of a pod's list of claims.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClaimRef {
+    /// The claim's name. It is empty until the claim has been made from its template.
+    pub claim: Text,
+    /// The template's name. It is empty for a claim that the pod names itself, and may share with other pods.
+    pub template: Text,
+}
 
 /// The GPUs that one pod asks for: through resources, and through claims, whose size is looked up later.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
-    pub(crate) devices: Vec<(Text, f64)>,
-    pub(crate) claims: Vec<ClaimRef>,
+    /// The number of devices of each resource.
+    pub devices: Vec<(Text, f64)>,
+    /// Its claims, which may be for other devices too.
+    pub claims: Vec<ClaimRef>,
 }
 
 impl Request {
-    /// A request for a number of devices of each resource.
-    pub fn new(devices: impl IntoIterator<Item = (Text, f64)>) -> Self {
-        Self { devices: devices.into_iter().collect(), claims: Vec::new() }
-    }
-
-    /// Sets its claims.
-    pub fn claims(self, claims: impl IntoIterator<Item = ClaimRef>) -> Self {
-        Self { claims: claims.into_iter().collect(), ..self }
-    }
-
     /// Whether it is sure to be for no GPU.
     pub fn is_empty(&self) -> bool {
         self.devices.is_empty() && self.claims.is_empty()

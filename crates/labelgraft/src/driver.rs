@@ -45,8 +45,7 @@ pub(crate) async fn drive<'s, S: Sink>(
     mut source: impl Source,
     sink: &mut S,
 ) -> Result<Ended<'s>, S::Error> {
-    let mut pass =
-        scrape.open(&upstream.recipe, node, source.format()).with_ledger_settings(&upstream.ledger_settings);
+    let mut pass = scrape.open(&upstream.recipe, node, source.format());
     let mut tail = Tail::default();
     while let Some(chunk) = source.next_chunk().await? {
         sink.see_input(chunk)?;

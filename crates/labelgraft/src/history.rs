@@ -57,7 +57,7 @@ fn troubles(scrape: &LastScrape) -> Vec<(&'static str, String)> {
         [only] => vec![("failure", only.clone())],
         [first, rest @ ..] => vec![("failure", format!("{first}; {} more targets failed", rest.len()))],
     };
-    if let Some(tally) = scrape.summary.as_ref().map(Summary::tally) {
+    if let Some(tally) = scrape.summary.as_ref().map(|summary| &summary.tally) {
         troubles.extend(tally.first_bad_line.map(|bad| ("bad line", format!("dropped {bad}"))));
         troubles.extend(losses(tally));
     }

@@ -2,7 +2,7 @@
 
 use crate::devices::DeviceKey;
 use crate::fields::Quantity;
-use crate::grant::{Extent, Grant, Source};
+use crate::grant::{Extent, Grant, HolderSource};
 use crate::ignored::IgnoredCounts;
 use crate::readings::{CardReadings, Device, Reading};
 use crate::reconcile::Holdings;
@@ -36,7 +36,7 @@ pub(crate) struct Part<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Stake<'a> {
     pub holder: Option<&'a Holder>,
-    pub source: Option<Source>,
+    pub source: Option<HolderSource>,
     pub doubt: Option<Doubt>,
     pub size: f64,
 }
@@ -79,7 +79,7 @@ fn undivided<'a>(card: usize, readings: &'a CardReadings, holdings: &Holdings<'a
     let grants = holdings.grants(&device);
     let sharing = match grants {
         [] if holdings.evidence.registered.contains(&card) => Sharing::Vgpu,
-        [first, ..] if first.source == Source::Scheduler => Sharing::Vgpu,
+        [first, ..] if first.source == HolderSource::Scheduler => Sharing::Vgpu,
         [] | [Grant { extent: Extent::Whole | Extent::Unnumbered, .. }] => Sharing::None,
         _ => Sharing::Replicas,
     };

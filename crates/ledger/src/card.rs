@@ -5,7 +5,7 @@ use labelgraft_enrich::{Subject, Text};
 use crate::board::BoardValue;
 use crate::readings::CardReadings;
 use crate::work::Work;
-use crate::{Doubt, Holder, Source};
+use crate::{Doubt, Holder, HolderSource};
 
 /// One physical GPU. Texts that came from the exporter are escaped as label values.
 #[derive(Clone, Debug, Default)]
@@ -53,7 +53,7 @@ pub struct Portion {
     /// The container, or `None` for a part that no one is known to hold.
     pub holder: Option<Holder>,
     /// The evidence for the holder.
-    pub source: Option<Source>,
+    pub source: Option<HolderSource>,
     /// Its label `sharing`, which is the card's unless it is in doubt.
     pub sharing: Sharing,
     /// Why it is [`Sharing::Unknown`], if it is.

@@ -3,7 +3,6 @@
 /// Why a row is `unknown`, or why a container is on no row. As a `&'static str` it is a word for programs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-#[non_exhaustive]
 pub enum Doubt {
     /// The device is time-sliced, and only the exporter's labels speak.
     OneSharerNamed,

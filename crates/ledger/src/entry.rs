@@ -69,37 +69,21 @@ pub fn families() -> impl Iterator<Item = &'static str> {
 /// A series of the ledger, before it gets the labels of its objects.
 #[derive(Debug)]
 pub struct Entry<'a> {
-    family: &'static str,
-    help: &'static str,
-    subject: Subject<'a>,
+    /// The name of its family.
+    pub family: &'static str,
+    /// The help text of its family.
+    pub help: &'static str,
+    /// What its pod, node and namespace are looked up by.
+    pub subject: Subject<'a>,
     labels: Vec<Label<'a>>,
-    value: f64,
+    /// Its value.
+    pub value: f64,
 }
 
-impl<'a> Entry<'a> {
-    /// The name of its family.
-    pub fn family(&self) -> &'static str {
-        self.family
-    }
-
-    /// The help text of its family.
-    pub fn help(&self) -> &'static str {
-        self.help
-    }
-
+impl Entry<'_> {
     /// The type of its family.
     pub fn metric_type(&self) -> MetricType {
         if self.family.ends_with("_total") { MetricType::Counter } else { MetricType::Gauge }
-    }
-
-    /// What its pod, node and namespace are looked up by.
-    pub fn subject(&self) -> &Subject<'a> {
-        &self.subject
-    }
-
-    /// Its value.
-    pub fn value(&self) -> f64 {
-        self.value
     }
 
     /// Its line of text.
@@ -154,21 +138,20 @@ impl Card {
 impl Statement {
     /// The most series that it gives.
     pub fn max_entries(&self) -> usize {
-        let portions: usize = self.cards().iter().map(|card| card.portions.len()).sum();
-        let of_boards: usize = self.cards().iter().map(|card| card.board.len()).sum();
-        portions * GAUGES.len() + of_boards + self.suspects().len() + self.unplaced().len()
+        let portions: usize = self.cards.iter().map(|card| card.portions.len()).sum();
+        let of_boards: usize = self.cards.iter().map(|card| card.board.len()).sum();
+        portions * GAUGES.len() + of_boards + self.suspects.len() + self.unplaced.len()
     }
 
     /// The series that are of no card: the suspects, and the unplaced containers that are not new.
     pub fn other_entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let unplaced = self.unplaced().iter().filter(|unplaced| !unplaced.is_new);
-        self.suspects().iter().map(Suspect::entry).chain(unplaced.map(Unplaced::entry))
+        let unplaced = self.unplaced.iter().filter(|unplaced| !unplaced.is_new);
+        self.suspects.iter().map(Suspect::entry).chain(unplaced.map(Unplaced::entry))
     }
 }
 
 impl Suspect {
-    /// The series that names it.
-    pub fn entry(&self) -> Entry<'_> {
+    fn entry(&self) -> Entry<'_> {
         let mut labels = Vec::from(Holder::labels(Some(&self.holder)));
         labels.push(Label { name: "access", value: self.access });
         if let Some(uuid) = &self.uuid {

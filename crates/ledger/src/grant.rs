@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use labelgraft_enrich::Text;
+use labelgraft_exposition::escape;
 
 use crate::devices::DeviceKey;
+use crate::records::{GpuContainer, GpuPod, Role};
 use crate::{Doubt, Holder};
 
 /// One source's word that a container holds a part of a card.
 #[derive(Clone)]
 pub(crate) struct Grant {
-    pub source: Source,
+    pub source: HolderSource,
     pub holder: Holder,
     pub device: DeviceKey,
     pub extent: Extent,
@@ -19,8 +21,7 @@ pub(crate) struct Grant {
 /// The evidence for a holder, best first. As a `&'static str` it is a word for programs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-#[non_exhaustive]
-pub enum Source {
+pub enum HolderSource {
     /// A scheduler's record on the pod, which the pod's owner can write too.
     Scheduler,
     /// The allocation of a ResourceClaim.
@@ -31,7 +32,7 @@ pub enum Source {
     Exporter,
 }
 
-impl Source {
+impl HolderSource {
     /// The evidence in a few words.
     pub fn description(self) -> &'static str {
         match self {
@@ -87,15 +88,36 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    pub(crate) fn grant(&mut self, source: Source, holder: Holder, device: DeviceKey, extent: Extent) {
+    pub(crate) fn grant(&mut self, source: HolderSource, holder: Holder, device: DeviceKey, extent: Extent) {
         self.grants.push(Grant { source, holder, device, extent });
+    }
+}
+
+impl Demand {
+    /// A container's demand for so many devices.
+    pub(crate) fn of(
+        pod: &GpuPod,
+        container: &GpuContainer,
+        resource: &str,
+        devices: usize,
+        doubt: Doubt,
+    ) -> Self {
+        Self {
+            holder: pod.holder(container),
+            resource: escape(resource).into(),
+            amount: devices as f64,
+            devices,
+            running_since: container.running_since,
+            runs_once: container.role == Role::RunsOnce,
+            doubt,
+        }
     }
 }
 
 impl Grant {
     /// Whether it is for this container. An exporter that gives no container's name means any of the pod's.
     pub(crate) fn is_for(&self, holder: &Holder) -> bool {
-        let is_for_any = self.source == Source::Exporter && self.holder.container.is_empty();
+        let is_for_any = self.source == HolderSource::Exporter && self.holder.container.is_empty();
         self.holder.may_be_pod_of(holder) && (is_for_any || self.holder.container == holder.container)
     }
 }

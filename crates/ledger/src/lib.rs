@@ -13,13 +13,13 @@
 //! *split* among its holders.
 //!
 //! ```
-//! use labelgraft_enrich::{Join, Joiner, Kind, Policy, Snapshot};
+//! use labelgraft_enrich::{Join, Joiner, ExporterKind, Policy, Snapshot};
 //! use labelgraft_exposition::{Label, SampleBuf};
-//! use labelgraft_ledger::{Ledger, Observations, Settings};
+//! use labelgraft_ledger::{Ledger, Observations};
 //!
 //! let cluster = Snapshot::default();
 //! let policy = Policy::default();
-//! let join = Join::of(Kind::Dcgm);
+//! let join = Join::of(ExporterKind::DCGM);
 //! let mut joiner = Joiner::new(&cluster, &policy, &join, Some("gpu-1"));
 //!
 //! let labels = [Label { name: "UUID", value: "GPU-0" }, Label { name: "pod", value: "train-0" }];
@@ -29,8 +29,8 @@
 //! let mut observations = Observations::default();
 //! observations.observe(sample, &joiner.subject(sample));
 //!
-//! let statement = Ledger::default().settle(observations, &cluster, &mut joiner, &Settings::default());
-//! let portion = &statement.cards()[0].portions[0];
+//! let statement = Ledger::default().settle(observations, &cluster, &mut joiner);
+//! let portion = &statement.cards[0].portions[0];
 //! assert_eq!(portion.holder.as_ref().map(|holder| holder.pod.as_str()), Some("train-0"));
 //! assert_eq!((portion.share, portion.work.busy), (1.0, Some(0.87)));
 //! ```
@@ -48,14 +48,16 @@ mod grant;
 mod holder;
 mod ignored;
 mod mig;
+mod named;
 pub mod names;
+mod node_view;
 mod observations;
 mod readings;
 mod reconcile;
 mod records;
 mod replicas;
 mod resources;
-mod settings;
+mod schedulers;
 mod settle;
 mod sources;
 mod split;
@@ -67,13 +69,12 @@ mod work;
 pub use card::{Card, Portion, Sharing};
 pub use doubt::Doubt;
 pub use entry::{Entry, families};
-pub use grant::Source;
+pub use grant::HolderSource;
 pub use holder::Holder;
 pub use ignored::Ignored;
 pub use observations::Observations;
-pub use records::{ClaimUse, ContainerSpec, GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, PodSpec, dra};
+pub use records::{ClaimUse, ContainerSpec, GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, PodSpec, Role, dra};
 pub use resources::{add_built_in_resources, counts_devices};
-pub use settings::Settings;
 pub use settle::{Ledger, Model, Statement};
 pub use suspects::Suspect;
 pub use unplaced::{Unplaced, is_in_devices};

@@ -7,8 +7,8 @@ use labelgraft_exposition::{Places, Sample};
 
 use crate::dcgm::{DeviceLabels, LABEL_NAMES, XID_LABEL};
 use crate::fields::{Field, Quantity};
+use crate::named::NamedContainers;
 use crate::readings::{self, CardReadings};
-use crate::sources::exporter::NamedContainers;
 
 /// Room for about 8,000 cards with their holders and readings. A node has 8 or 16.
 const MEMORY_LIMIT: usize = 32 << 20;

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Doubt;
 use crate::devices::DeviceKey;
-use crate::grant::{Demand, Evidence, Extent, Grant, Source};
+use crate::grant::{Demand, Evidence, Extent, Grant, HolderSource};
 use crate::ignored::IgnoredCounts;
+use crate::node_view::NodeView;
 use crate::replicas::{Replicas, TimeSlicing};
-use crate::sources::{NodeView, kai};
+use crate::schedulers::kai;
+use crate::sources::kai::are_all_reservations_found;
 use crate::unplaced::{self, Unplaced};
 use crate::weigh::{ByPod, weigh};
 
@@ -110,7 +112,7 @@ impl<'a> Holdings<'a> {
             return Some(Doubt::ShareUnreadable);
         }
         let is_contradicted = |grant: &&Grant| {
-            let is_exclusive = grant.source == Source::DeviceIds;
+            let is_exclusive = grant.source == HolderSource::DeviceIds;
             let has_rival = grants.iter().any(|other| !other.holder.shares_pod_with(&grant.holder));
             grant.extent == Extent::Whole && (numbered + percents > 0 || (is_exclusive && has_rival))
         };
@@ -207,7 +209,7 @@ impl<'a> Holdings<'a> {
     fn room_to_hide(&self, view: &NodeView<'_>, resource: &str, demands: &ByPod<'a, Demand>) -> usize {
         if kai::is_fraction(resource) {
             let has_empty_reservation = self.evidence.reserved.iter().any(|&card| !self.has_holder(card));
-            let are_others_free = kai::are_all_reservations_found(view, self.evidence);
+            let are_others_free = are_all_reservations_found(view, self.evidence);
             return if has_empty_reservation && are_others_free { usize::MAX } else { 0 };
         }
         let is_of_resource = |grant: &'a Grant| {

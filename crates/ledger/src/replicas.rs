@@ -3,8 +3,8 @@
 use labelgraft_enrich::{List, Reads, Source};
 
 use crate::devices::DeviceKey;
+use crate::node_view::NodeView;
 use crate::resources;
-use crate::sources::NodeView;
 
 /// The labels with a strategy and a count: those of NVIDIA's GPU feature discovery, and GKE's.
 const NVIDIA: [&str; 2] = ["nvidia.com/gpu.sharing-strategy", "nvidia.com/gpu.replicas"];

@@ -2,7 +2,7 @@
 
 use labelgraft_enrich::{Patterns, Reads};
 
-use crate::sources::kai;
+use crate::schedulers::kai;
 
 /// The resources that count devices: cards, MIG instances or replicas of either. A config can add more.
 /// `nvidia.com/*` would take in network cards.

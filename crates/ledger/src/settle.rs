@@ -9,22 +9,31 @@ use crate::allocation::allocate;
 use crate::devices::Devices;
 use crate::fields::Quantity;
 use crate::ignored::IgnoredCounts;
+use crate::node_view::NodeView;
 use crate::observations::ObservedCard;
 use crate::reconcile::Holdings;
-use crate::sources::{self, NodeView};
 use crate::{
-    Card, Ignored, Observations, Settings, Suspect, Unplaced, board, card_nodes, replicas, resources, split,
+    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, replicas, resources, sources, split,
     suspects,
 };
 
 /// The length of `GPU-` and a UUID.
 const UUID_BYTES: usize = 40;
 
-/// One upstream's ledger, with its settings for models of card. [`Settings`] has the others.
-#[derive(Clone, Debug, Default)]
+/// One upstream's ledger, with its settings.
+#[derive(Clone, Debug)]
 pub struct Ledger {
     /// The settings for each model of card, by the exporter's `modelName`.
     pub models: BTreeMap<String, Model>,
+    /// The namespaces whose pods hold cards for other pods, and never for themselves.
+    pub reservation_namespaces: Vec<String>,
+}
+
+impl Default for Ledger {
+    fn default() -> Self {
+        let of_kai_and_run_ai = ["kai-resource-reservation", "runai-reservation"];
+        Self { models: BTreeMap::new(), reservation_namespaces: of_kai_and_run_ai.map(str::to_owned).into() }
+    }
 }
 
 /// What a config says of one model of card.
@@ -39,16 +48,19 @@ pub struct Model {
 /// The ledger of one exporter's cards, at one scrape.
 #[derive(Clone, Debug, Default)]
 pub struct Statement {
-    cards: Vec<Card>,
-    suspects: Vec<Suspect>,
-    unplaced: Vec<Unplaced>,
+    /// The cards, in the exporter's order.
+    pub cards: Vec<Card>,
+    /// The containers on the cards' nodes that can reach GPUs which they were not given.
+    pub suspects: Vec<Suspect>,
+    /// What the containers on the cards' nodes were granted, and no row shows.
+    pub unplaced: Vec<Unplaced>,
     ignored: IgnoredCounts,
 }
 
 impl Ledger {
     /// Adds all that a ledger reads of the cluster.
     pub fn add_reads(reads: &mut Reads) {
-        reads.gpu_use = true;
+        reads.ledger = true;
         reads.add_gpu_resources(resources::BUILT_IN);
         replicas::add_reads(reads);
         sources::add_reads(reads);
@@ -60,7 +72,6 @@ impl Ledger {
         observations: Observations,
         cluster: &Snapshot,
         joiner: &mut Joiner<'_>,
-        settings: &Settings,
     ) -> Statement {
         let observed = observations.into_cards();
         let mut statement = Statement::default();
@@ -78,28 +89,16 @@ impl Ledger {
         }
         for (node, indexes) in nodes {
             let devices = Devices::new(indexes.iter().filter_map(|&index| observed.get_index(index)));
-            self.settle_node(
-                &NodeView::new(&node, cluster, devices),
-                &indexes,
-                joiner,
-                settings,
-                &mut statement,
-            );
+            self.settle_node(&NodeView::new(&node, cluster, devices), &indexes, joiner, &mut statement);
         }
         statement
     }
 
     /// What the cluster alone says of a node's cards, for when its exporter cannot be asked. Only the cards
     /// that the cluster names by their UUIDs are there, and none has readings.
-    pub fn settle_unobserved(
-        &self,
-        node: &str,
-        cluster: &Snapshot,
-        joiner: &mut Joiner<'_>,
-        settings: &Settings,
-    ) -> Statement {
+    pub fn settle_unobserved(&self, node: &str, cluster: &Snapshot, joiner: &mut Joiner<'_>) -> Statement {
         let blind = NodeView::new(node, cluster, Devices::new([]));
-        blind.evidence(settings, joiner, &mut IgnoredCounts::default());
+        sources::evidence(&blind, &self.reservation_namespaces, joiner, &mut IgnoredCounts::default());
         let mut uuids = blind.devices.into_missed();
         uuids.retain(|uuid| uuid.len() == UUID_BYTES);
 
@@ -114,7 +113,7 @@ impl Ledger {
             NodeView::new(node, cluster, Devices::new(uuids.iter().map(|uuid| (uuid, &unobserved))));
         // The capacity says nothing of replicas when most cards are not seen.
         view.shows_all_cards = false;
-        self.settle_node(&view, &Vec::from_iter(0..uuids.len()), joiner, settings, &mut statement);
+        self.settle_node(&view, &Vec::from_iter(0..uuids.len()), joiner, &mut statement);
         statement
     }
 
@@ -124,12 +123,11 @@ impl Ledger {
         view: &NodeView<'_>,
         indexes: &[usize],
         joiner: &mut Joiner<'_>,
-        settings: &Settings,
         statement: &mut Statement,
     ) {
         let Statement { cards, suspects, unplaced, ignored } = statement;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
-        let evidence = view.evidence(settings, joiner, ignored);
+        let evidence = sources::evidence(view, &self.reservation_namespaces, joiner, ignored);
         let holdings = Holdings::reconcile(view, &evidence, now, ignored);
         for (place, &index) in indexes.iter().enumerate() {
             let card = &mut cards[index];
@@ -142,33 +140,11 @@ impl Ledger {
             card.board = board::values(readings);
         }
         unplaced.extend(holdings.unplaced);
-        if !view.name.is_empty() {
-            suspects.extend(suspects::on_node(view.name, view.cluster, cards));
-        }
+        suspects.extend(suspects::on_node(view, cards));
     }
 }
 
 impl Statement {
-    /// The cards, in the exporter's order.
-    pub fn cards(&self) -> &[Card] {
-        &self.cards
-    }
-
-    /// Keeps only the cards for which `keep` is true. It sees each one once, in order, and may change it.
-    pub fn retain_cards(&mut self, keep: impl FnMut(&mut Card) -> bool) {
-        self.cards.retain_mut(keep);
-    }
-
-    /// The containers on the cards' nodes that can reach GPUs which they were not given.
-    pub fn suspects(&self) -> &[Suspect] {
-        &self.suspects
-    }
-
-    /// What the containers on the cards' nodes were granted, and no row shows.
-    pub fn unplaced(&self) -> &[Unplaced] {
-        &self.unplaced
-    }
-
     /// How many things were not believed, for each reason that came up.
     pub fn ignored(&self) -> impl Iterator<Item = (Ignored, u64)> {
         self.ignored.iter()

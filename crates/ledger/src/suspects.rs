@@ -1,7 +1,8 @@
 //! Finds the containers that may be at work on a card that is busy but unallocated.
 
-use labelgraft_enrich::{Snapshot, Text};
+use labelgraft_enrich::Text;
 
+use crate::node_view::NodeView;
 use crate::{Card, Holder};
 
 /// A container that can reach GPUs which it was not given. It never counts as a holder.
@@ -18,14 +19,14 @@ pub struct Suspect {
 }
 
 /// The suspects on one node, given the cards of the scrape.
-pub(crate) fn on_node(node: &str, cluster: &Snapshot, cards: &[Card]) -> Vec<Suspect> {
+pub(crate) fn on_node(view: &NodeView<'_>, cards: &[Card]) -> Vec<Suspect> {
     let mut suspects = Vec::new();
-    for pod in cluster.gpu_users(node).iter().filter(|pod| pod.phase == "Running") {
-        for container in pod.gpu_use.iter().flat_map(|gpu_use| &gpu_use.containers) {
+    for pod in view.pods.iter().filter(|it| it.pod.phase == "Running") {
+        for container in &pod.containers {
             let mut add = |access, uuid| {
                 suspects.push(Suspect {
-                    holder: Holder::of(pod, &container.name),
-                    node: node.into(),
+                    holder: pod.holder(container),
+                    node: view.name.into(),
                     access,
                     uuid,
                 });

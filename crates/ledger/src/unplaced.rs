@@ -4,7 +4,7 @@ use labelgraft_enrich::Text;
 
 use crate::grant::{Demand, Extent, Grant};
 use crate::replicas::{Replicas, TimeSlicing};
-use crate::sources::kai;
+use crate::schedulers::kai;
 use crate::weigh::ByPod;
 use crate::{Doubt, Holder, resources};
 
@@ -14,46 +14,21 @@ const LAG_SECONDS: i64 = 120;
 /// What a running container was granted of one resource, and no row shows.
 #[derive(Clone, Debug)]
 pub struct Unplaced {
-    pub(crate) holder: Holder,
-    pub(crate) node: Text,
-    pub(crate) resource: Text,
-    pub(crate) amount: f64,
-    pub(crate) devices: usize,
-    pub(crate) doubt: Doubt,
-    pub(crate) is_new: bool,
-}
-
-impl Unplaced {
     /// The container.
-    pub fn holder(&self) -> &Holder {
-        &self.holder
-    }
-
+    pub holder: Holder,
     /// The name of its node.
-    pub fn node(&self) -> &str {
-        &self.node
-    }
-
+    pub node: Text,
     /// The resource. For a ResourceClaim it is the name of the driver.
-    pub fn resource(&self) -> &str {
-        &self.resource
-    }
-
+    pub resource: Text,
     /// How much, in the resource's own unit.
-    pub fn amount(&self) -> f64 {
-        self.amount
-    }
-
+    pub amount: f64,
+    /// How many devices that is.
+    pub devices: usize,
     /// The likeliest reason.
-    pub fn doubt(&self) -> Doubt {
-        self.doubt
-    }
-
+    pub doubt: Doubt,
     /// Whether the container is not known to have run for two minutes. Until then nothing is amiss, and it
     /// has no series.
-    pub fn is_new(&self) -> bool {
-        self.is_new
-    }
+    pub is_new: bool,
 }
 
 /// Whether what is unplaced of a resource is in devices, whole or in part, and not in memory or cores.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use labelgraft_enrich::Text;
 
-use crate::grant::{Demand, Evidence, Extent, Grant, Source};
+use crate::grant::{Demand, Evidence, Extent, Grant, HolderSource};
 use crate::ignored::IgnoredCounts;
 use crate::{Holder, Ignored};
 
@@ -28,7 +28,7 @@ impl<'a, T> ByPod<'a, T> {
 /// The grants that count, in order of their devices and then their holders.
 pub(crate) fn weigh<'a>(evidence: &'a Evidence, ignored: &mut IgnoredCounts) -> Vec<&'a Grant> {
     let (records, others): (Vec<&Grant>, Vec<&Grant>) =
-        evidence.grants.iter().partition(|grant| grant.source == Source::Scheduler);
+        evidence.grants.iter().partition(|grant| grant.source == HolderSource::Scheduler);
     let demands = ByPod::new(&evidence.demands, |demand| &demand.holder);
     let mut others = best_for_each_container(others, &demands);
     drop_displaced_names(&mut others);
@@ -42,7 +42,7 @@ pub(crate) fn weigh<'a>(evidence: &'a Evidence, ignored: &mut IgnoredCounts) -> 
                 recorded.of(&other.holder).iter().any(|own| own.device.card == other.device.card);
             if other.is_for(&record.holder) {
                 // Nor does it move its own container, or make a device that the kubelet lists smaller.
-                return other.source == Source::DeviceIds || !has_own_record;
+                return other.source == HolderSource::DeviceIds || !has_own_record;
             }
             overlap(record, other) && !has_own_record
         };
@@ -90,12 +90,13 @@ fn best_for_each_container<'a>(mut grants: Vec<&'a Grant>, demands: &ByPod<'a, D
 
 /// The exporter lags behind the kubelet. Where that lists a whole device for one pod, no other has it.
 fn drop_displaced_names(grants: &mut Vec<&Grant>) {
-    let whole =
-        grants.iter().filter(|grant| grant.source == Source::DeviceIds && grant.extent == Extent::Whole);
+    let whole = grants
+        .iter()
+        .filter(|grant| grant.source == HolderSource::DeviceIds && grant.extent == Extent::Whole);
     let holders: BTreeMap<_, _> = whole.map(|&grant| (&grant.device, &grant.holder)).collect();
     grants.retain(|grant| {
         let is_anothers =
             holders.get(&grant.device).is_some_and(|holder| !holder.may_be_pod_of(&grant.holder));
-        !(grant.source == Source::Exporter && is_anothers)
+        !(grant.source == HolderSource::Exporter && is_anothers)
     });
 }

@@ -9,14 +9,12 @@ const MAX_DIRECTIVES: usize = 100;
 
 /// Why a text cannot be read. No message quotes the text.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// It is not YAML, or not such as JSON can express.
     #[error("{0}")]
     Syntax(String),
-    /// It is past one of the [`Limits`](crate::Limits), or cannot be measured against them.
+    /// It is past one of the [`Bounds`](crate::Bounds), or cannot be measured against them.
     #[error("{cause}")]
-    #[non_exhaustive]
     Refused {
         /// The line up to which it was read, counted from 1.
         line: usize,

@@ -8,10 +8,10 @@ use serde_json::value::RawValue;
 
 use crate::events::events;
 use crate::limits::Meter;
-use crate::{Error, Limits};
+use crate::{Bounds, Error};
 
 /// The JSON of each document in `text`. Aliases and `<<` are expanded, and of two equal keys the last counts.
-pub fn to_json(text: &str, limits: Limits) -> Result<Vec<String>, Error> {
+pub fn to_json(text: &str, limits: Bounds) -> Result<Vec<String>, Error> {
     let mut meter = Meter::new(limits);
     let mut writer = Writer::default();
     for event in events(text) {
@@ -142,7 +142,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Value {
-        serde_json::from_str(&to_json(text, Limits::default()).unwrap()[0]).unwrap()
+        serde_json::from_str(&to_json(text, Bounds::NONE).unwrap()[0]).unwrap()
     }
 
     #[test]
@@ -175,7 +175,7 @@ twice: 2
     #[test]
     fn a_text_that_is_cut_anywhere_is_read_or_refused() {
         let text = "%YAML 1.1\n--- !t\n? &é 'a'\n: |+2 # c\n   b\n\nc: \"\\u00e9\\\n\"\nd: [*é, {e: >\n...\n";
-        let results = text.char_indices().map(|(end, _)| to_json(&text[..end], Limits::default()));
+        let results = text.char_indices().map(|(end, _)| to_json(&text[..end], Bounds::NONE));
         assert!((1..text.len() - 10).contains(&results.filter(Result::is_ok).count()));
     }
 }

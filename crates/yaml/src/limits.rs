@@ -7,35 +7,20 @@ use libyaml_safer::{Event, EventData};
 use crate::Error;
 use crate::events::events;
 
-/// How deep and how large a text may be once its aliases are expanded. By default there is no limit.
+/// How deep and how large a text may be once its aliases are expanded.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    depth: usize,
-    values: usize,
-    bytes: usize,
+pub struct Bounds {
+    /// How many lists and maps may be inside each other.
+    pub depth: usize,
+    /// The most keys, scalars, lists and maps.
+    pub values: usize,
+    /// The most bytes of all keys and scalars together. Each value counts as three bytes more, as in JSON.
+    pub bytes: usize,
 }
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self { depth: usize::MAX, values: usize::MAX, bytes: usize::MAX }
-    }
-}
-
-impl Limits {
-    /// Sets how many lists and maps may be inside each other.
-    pub const fn depth(self, depth: usize) -> Self {
-        Self { depth, ..self }
-    }
-
-    /// Sets the most keys, scalars, lists and maps.
-    pub const fn values(self, values: usize) -> Self {
-        Self { values, ..self }
-    }
-
-    /// Sets the most bytes of all keys and scalars together. Each value counts as three bytes more, as in JSON.
-    pub const fn bytes(self, bytes: usize) -> Self {
-        Self { bytes, ..self }
-    }
+impl Bounds {
+    /// Bounds that any text is within.
+    pub const NONE: Self = Self { depth: usize::MAX, values: usize::MAX, bytes: usize::MAX };
 
     /// Reads the text up to its end, its first fault, or the place where it passes a limit.
     pub fn check(self, text: &str) -> Result<(), Error> {
@@ -62,7 +47,7 @@ struct Open {
 }
 
 pub(crate) struct Meter {
-    limits: Limits,
+    limits: Bounds,
     total: Size,
     open: Vec<Open>,
     anchors: HashMap<String, Size>,
@@ -71,7 +56,7 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub(crate) fn new(limits: Limits) -> Self {
+    pub(crate) fn new(limits: Bounds) -> Self {
         Self { limits, total: Size::default(), open: Vec::new(), anchors: HashMap::new(), anchored_bytes: 0 }
     }
 
@@ -114,7 +99,7 @@ impl Meter {
     }
 
     fn add(&mut self, size: Size, event: &Event) -> Result<(), Error> {
-        let Limits { depth, values, bytes } = self.limits;
+        let Bounds { depth, values, bytes } = self.limits;
         self.total.values = self.total.values.saturating_add(size.values);
         self.total.bytes = self.total.bytes.saturating_add(size.bytes);
         self.note_depth(size.depth);
@@ -158,16 +143,18 @@ mod tests {
     #[test]
     fn each_limit_is_met_exactly_with_aliases_expanded() {
         let text = "a: &a [[xy]]\nb: [*a, *a]";
-        let none = Limits::default();
-        assert!(none.depth(4).values(13).bytes(47).check(text).is_ok());
-        for limits in [none.depth(3), none.values(12), none.bytes(46)] {
+        let exact = Bounds { depth: 4, values: 13, bytes: 47 };
+        assert!(exact.check(text).is_ok());
+        for limits in
+            [Bounds { depth: 3, ..exact }, Bounds { values: 12, ..exact }, Bounds { bytes: 46, ..exact }]
+        {
             assert!(matches!(limits.check(text), Err(Error::Refused { line: 2, .. })), "{limits:?}");
         }
     }
 
     #[test]
     fn anchors_inside_each_other_and_long_tags_count() {
-        let limits = Limits::default().bytes(1000);
+        let limits = Bounds { bytes: 1000, ..Bounds::NONE };
         let anchors: String = (0..20).map(|n| format!("&a{n} [")).collect();
         let tags = format!("%TAG !a! {}\n---\n[{}]", "t".repeat(100), "!a!b c, ".repeat(20));
         for text in [anchors + &"x".repeat(100) + &"]".repeat(20), tags, "%TAG !a! b\n".repeat(200)] {
@@ -177,6 +164,6 @@ mod tests {
 
     #[test]
     fn an_alias_of_itself_is_refused() {
-        assert!(matches!(Limits::default().check("&a [*a]"), Err(Error::Refused { .. })));
+        assert!(matches!(Bounds::NONE.check("&a [*a]"), Err(Error::Refused { .. })));
     }
 }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-use labelgraft_enrich::{Kind, Rule, Snapshot};
+use labelgraft_enrich::{ExporterKind, Rule, Snapshot};
 use labelgraft_exposition::Format;
 use labelgraft_ledger::Ledger;
 
@@ -14,7 +14,7 @@ fn run(recipe: &Recipe, mode: Mode, format: Format, body: &[u8], chunk: usize) -
     let mut out = Vec::new();
     body.chunks(chunk).try_for_each(|chunk| pass.feed(chunk, &mut out)).ok()?;
     let ended = pass.close(&mut out).ok()?;
-    out.extend(scrape.complete(vec![Fetched::answered("t", ended)]).ok()?.into_pieces().concat());
+    out.extend(scrape.complete(vec![Fetched::answered("t", ended)]).ok()?.pieces.concat());
     Some(out)
 }
 
@@ -24,8 +24,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let is_set = |bit: u8| settings & 1 << bit != 0;
     let format = if is_set(0) { Format::OpenMetrics } else { Format::Text };
     let mode = if is_set(1) { Mode::Merge } else { Mode::Stream };
-    let plain = Recipe::new("u", Kind::Generic);
-    let mut dcgm = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", Kind::Dcgm) };
+    let plain = Recipe::new("u", ExporterKind::GENERIC);
+    let mut dcgm = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", ExporterKind::DCGM) };
     dcgm.policy.rules = Rule::built_in().into();
     let recipe = if is_set(2) { &dcgm } else { &plain };
 

@@ -4,18 +4,13 @@
 
 mod ledger;
 
-use labelgraft_enrich::Scheduler;
-use serde_json::{Value, json};
+use serde_json::json;
 
 const BODY: &str = r#"DCGM_FI_DEV_GPU_UTIL{UUID="A"} 50
 DCGM_FI_DEV_POWER_USAGE{UUID="A"} 100
 DCGM_FI_DEV_GPU_UTIL{UUID="B",namespace="default",pod="p0"} 50
 DCGM_FI_DEV_POWER_USAGE{UUID="B",namespace="default",pod="p0"} 100
 "#;
-
-fn annotations(key: fn(Scheduler) -> &'static str, text: &str) -> Value {
-    json!({key(Scheduler::Volcano): text, key(Scheduler::Hami): text})
-}
 
 // The lines are a quantity, the node's registration, and one pod's record each.
 libfuzzer_sys::fuzz_target!(|data: &str| {
@@ -25,9 +20,9 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
         {"name": "a", "resources": {"limits": {"volcano.sh/vgpu-number": "2", "nvidia.com/gpu": quantity}}},
         {"name": "b", "resources": {"limits": {"volcano.sh/vgpu-memory": "1", "volcano.sh/vgpu-cores": quantity}}},
     ]);
-    let node = json!({"kind": "Node", "metadata": {"name": "n1", "annotations": annotations(Scheduler::registration_key, registration)}});
+    let node = json!({"kind": "Node", "metadata": {"name": "n1", "annotations": {"volcano.sh/node-vgpu-register": registration, "hami.io/node-nvidia-register": registration}}});
     let pods = lines.take(8).enumerate().map(|(index, record)| {
-        let metadata = json!({"name": format!("p{index}"), "annotations": annotations(Scheduler::allocation_key, record)});
+        let metadata = json!({"name": format!("p{index}"), "annotations": {"volcano.sh/vgpu-ids-new": record, "hami.io/vgpu-devices-allocated": record}});
         let spec = json!({"nodeName": "n1", "containers": containers});
         json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running"}})
     });

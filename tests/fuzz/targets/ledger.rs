@@ -1,7 +1,7 @@
 //! What the targets about GPUs share.
 
 use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-use labelgraft_enrich::Kind;
+use labelgraft_enrich::ExporterKind;
 use labelgraft_exposition::Format;
 use labelgraft_inventory::{Inventory, Manifests, Scope};
 use labelgraft_ledger::{Card, Ledger, Portion};
@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(crate) fn cards(objects: impl Iterator<Item = Value>, body: &str) -> Vec<Card> {
     let mut manifests = Manifests::default();
     manifests.add(&Value::from_iter(objects).to_string()).unwrap();
-    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", Kind::Dcgm) };
+    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", ExporterKind::DCGM) };
     let mut scope = Scope::default();
     recipe.add_reads(&mut scope.reads);
     let snapshot = Inventory::fixed(manifests, scope).snapshot().unwrap();
@@ -21,8 +21,8 @@ pub(crate) fn cards(objects: impl Iterator<Item = Value>, body: &str) -> Vec<Car
     pass.feed(body.as_bytes(), &mut Vec::new()).unwrap();
     let ended = pass.close(&mut Vec::new()).unwrap();
     let answer = scrape.complete(vec![Fetched::answered("", ended)]).unwrap();
-    let summary = &answer.summaries()[0];
-    assert!(summary.tally().dropped.is_empty(), "a series came twice");
+    let summary = &answer.summaries[0];
+    assert!(summary.tally.dropped.is_empty(), "a series came twice");
     summary.cards().cloned().collect()
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use labelgraft_aggregate::{Limits, Recipe};
 use labelgraft_enrich::{
-    Controller, ControllerRef, Kind, List, Liveness, Metadata, Pod, Rule, Snapshot, Source, Workload,
+    Controller, ControllerRef, ExporterKind, List, Liveness, Metadata, Pod, Rule, Snapshot, Source, Workload,
 };
 use labelgraft_exposition::escape;
 use labelgraft_ledger::Ledger;
@@ -22,7 +22,7 @@ fn cluster(pods: impl IntoIterator<Item = (String, Vec<(String, String)>)>) -> S
     Snapshot::new(pods.into_iter().map(pod), [], [])
 }
 
-fn recipe(kind: Kind) -> Recipe {
+fn recipe(kind: &'static ExporterKind) -> Recipe {
     let mut recipe = Recipe::new("u", kind);
     recipe.policy.allow.add(List::PodAnnotations, ["*"]);
     recipe.policy.rules = Rule::built_in().into();
@@ -38,7 +38,7 @@ proptest! {
     fn any_keys_and_values_come_back(annotations in btree_map(r"(?s)(a[./_]b(_conflict[12])?|.{1,4})", VALUE, 0..12)) {
         let cluster = cluster([("p".to_owned(), annotations.clone().into_iter().collect())]);
         let body = "m{namespace=\"ml\",pod=\"p\"} 1\n";
-        let (text, _) = scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(body)], 64).unwrap();
+        let (text, _) = scrape(&cluster, &recipe(ExporterKind::GENERIC), Limits::default(), &[Some(body)], 64).unwrap();
 
         let labels = parse(&text).remove(0).0.into_iter();
         let mut served: Vec<_> = labels.filter(|(name, _)| name.starts_with("pod_annotation_")).map(|(_, it)| it).collect();
@@ -56,7 +56,7 @@ proptest! {
         chunk in 1..200usize,
     ) {
         let cluster = cluster(["p0", "p1"].map(|name| (name.to_owned(), vec![("k".to_owned(), format!("v{}", &name[1..]).replace('0', ""))])));
-        let recipe = recipe(if is_dcgm { Kind::Dcgm } else { Kind::Generic });
+        let recipe = recipe(if is_dcgm { ExporterKind::DCGM } else { ExporterKind::GENERIC });
         let run = |body: &str, chunk| scrape(&cluster, &recipe, Limits::default(), &[Some(body)], chunk).unwrap().0;
         let mut body = Vec::new();
         for (pod, labels, repeats) in &lines {
@@ -80,7 +80,7 @@ fn a_flood_of_unknown_pods_changes_no_known_ones_labels() {
         .map(|n| format!("m{{namespace=\"ml\",pod=\"x{n}\"}} 0\nm{{namespace=\"ml\",pod=\"p\"}} 1\n"))
         .collect();
     let (text, _) =
-        scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(&body)], 1 << 16).unwrap();
+        scrape(&cluster, &recipe(ExporterKind::GENERIC), Limits::default(), &[Some(&body)], 1 << 16).unwrap();
     assert!(text.lines().all(|line| line.contains("pod_annotation_k=\"v\"") == line.ends_with(" 1")));
 }
 
@@ -109,7 +109,8 @@ fn pods_in_no_order_keep_their_own_labels() {
 
     for chunk in [1000, 4096, 1 << 16] {
         let (text, _) =
-            scrape(&cluster, &recipe(Kind::Generic), Limits::default(), &[Some(&body)], chunk).unwrap();
+            scrape(&cluster, &recipe(ExporterKind::GENERIC), Limits::default(), &[Some(&body)], chunk)
+                .unwrap();
         let samples = parse(&text);
         assert_eq!(samples.len(), 4 * PODS);
         for (labels, number) in samples {
@@ -125,12 +126,14 @@ fn a_portion_has_the_team_that_its_series_got_from_the_pods_owner() {
     let mut pod = Pod { namespace: "ml".into(), name: "web-0".into(), node: "n1".into(), ..Pod::default() };
     pod.workload = Workload { kind: "Deployment".into(), name: "web".into(), ..Workload::default() };
     let mut cluster = Snapshot::new([(Arc::new(pod), Liveness::Live(0))], [], []);
-    cluster
-        .add_controllers([(Arc::new(Controller::new("ml", deployment, metadata, None)), Liveness::Live(0))]);
-    let mut recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", Kind::Dcgm) };
+    cluster.add_controllers([(
+        Arc::new(Controller { namespace: "ml".into(), own: deployment, metadata, parent: None }),
+        Liveness::Live(0),
+    )]);
+    let mut recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", ExporterKind::DCGM) };
     let steps = vec![Source::parse("owner.labels.team").unwrap().into()];
     recipe.policy.rules = vec![Rule { name: "team".to_owned(), steps }];
-    recipe.policy.add_constant("user", "ada");
+    recipe.policy.constants.add("user", "ada");
 
     let body = "DCGM_FI_DEV_GPU_UTIL{UUID=\"A\",namespace=\"ml\",pod=\"web-0\"} 5\nDCGM_FI_DEV_GPU_UTIL{UUID=\"B\"} 0\n";
     let (_, summary) = scrape(&cluster, &recipe, Limits::default(), &[Some(body)], 4096).unwrap();

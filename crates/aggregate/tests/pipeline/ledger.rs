@@ -5,8 +5,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use labelgraft_aggregate::{Limits, Recipe};
-use labelgraft_enrich::{Container, GpuLimit, GpuUse, Kind, Liveness, Node, Pod, Scheduler, Snapshot};
-use labelgraft_ledger::{Ledger, Model};
+use labelgraft_enrich::{ExporterKind, Metadata, Node, Patterns, Pod, Snapshot};
+use labelgraft_ledger::{ContainerSpec, GpuPodIndex, Ledger, Model, PodSpec, Role};
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -48,6 +48,10 @@ fn card() -> impl Strategy<Value = Card> {
         watts,
     })
 }
+
+/// The annotations of a pod and of a node under each scheduler.
+const VOLCANO: [&str; 2] = ["volcano.sh/vgpu-ids-new", "volcano.sh/node-vgpu-register"];
+const HAMI: [&str; 2] = ["hami.io/vgpu-devices-allocated", "hami.io/node-nvidia-register"];
 
 /// A vGPU annotation, sound or not.
 const RECORD: &str =
@@ -118,12 +122,17 @@ fn mebibytes(card: &Card) -> f64 {
     instances.iter().map(|(.., percent)| f64::from(*percent) / 100.0).sum()
 }
 
-fn cluster(cards: &[Card], replicas: u8, scheduler: Scheduler, records: &[String]) -> Snapshot {
+fn cluster(
+    cards: &[Card],
+    replicas: u8,
+    [allocation_key, registration_key]: [&str; 2],
+    records: &[String],
+) -> Snapshot {
     let is_registered = |card: &Card| matches!(card.usage, Use::Registered | Use::Whole(Some(_)));
     let registered = cards.iter().enumerate().filter(|(_, card)| is_registered(card));
     let registration: String = registered.map(|(index, _)| format!("GPU-{index},10,80,NVIDIA:")).collect();
     let mut node = Node { name: "n1".into(), ..Node::default() };
-    node.metadata.annotations = [(scheduler.registration_key(), registration)].into_iter().collect();
+    node.metadata.annotations = [(registration_key, registration)].into_iter().collect();
     let strategy = if replicas > 1 { "time-slicing" } else { "none" };
     node.metadata.labels =
         [("nvidia.com/gpu.replicas", &*replicas.to_string()), ("nvidia.com/gpu.sharing-strategy", strategy)]
@@ -131,23 +140,38 @@ fn cluster(cards: &[Card], replicas: u8, scheduler: Scheduler, records: &[String
             .collect();
 
     let pod = |(index, record): (usize, &String)| {
-        let limits = [Some(GpuLimit { devices: 2, core_percent: None }); 2];
-        let containers = ["c0", "c1"].map(|name| Container {
-            name: name.into(),
+        let container = |name| ContainerSpec {
+            name,
+            role: Role::Regular,
             is_running: true,
-            limits,
-            ..Container::default()
-        });
-        let mut gpu_use = GpuUse { containers: containers.into(), ..GpuUse::default() };
-        gpu_use.allocations[scheduler as usize] = record.into();
-        let name = format!("p{index}").into();
-        let gpu_use = Some(Box::new(gpu_use));
-        (
-            Arc::new(Pod { namespace: "ml".into(), name, node: "n1".into(), gpu_use, ..Pod::default() }),
-            Liveness::Live(0),
-        )
+            started: None,
+            is_privileged: false,
+            limits: vec![("volcano.sh/vgpu-number", 2), ("nvidia.com/gpu", 2)],
+            visible_devices: None,
+            device_ids: Vec::new(),
+            claims: Vec::new(),
+        };
+        let spec = PodSpec {
+            metadata: &Metadata {
+                annotations: [(allocation_key, record)].into_iter().collect(),
+                ..Metadata::default()
+            },
+            controller_kind: "",
+            containers: vec![container("c0"), container("c1")],
+            claims: Vec::new(),
+            gpu_resources: &Patterns::everything(),
+        };
+        let pod = Pod {
+            namespace: "ml".into(),
+            name: format!("p{index}").into(),
+            node: "n1".into(),
+            ..Pod::default()
+        };
+        Arc::new(spec.gpu_pod(&Arc::new(pod)).unwrap())
     };
-    Snapshot::new(records.iter().enumerate().map(pod), [Arc::new(node)], [])
+    let mut cluster = Snapshot::new([], [Arc::new(node)], []);
+    cluster.set_index(GpuPodIndex::new(records.iter().enumerate().map(pod)));
+    cluster
 }
 
 proptest! {
@@ -157,19 +181,19 @@ proptest! {
     fn each_cards_rows_sum_to_the_card(
         cards in vec(card(), 1..8),
         replicas in 0..6u8,
-        scheduler in prop_oneof![Just(Scheduler::Volcano), Just(Scheduler::Hami)],
+        scheduler in prop_oneof![Just(VOLCANO), Just(HAMI)],
         records in vec(RECORD, 0..12),
         idle_watts in option::of(0.0..200.0),
     ) {
-        let ledger = Ledger { models: [("M".to_owned(), Model { mig_slices: None, idle_watts })].into() };
-        let recipe = Recipe { keep: Default::default(), ledger: Some(ledger), ..Recipe::new("u", Kind::Dcgm) };
+        let ledger = Ledger { models: [("M".to_owned(), Model { mig_slices: None, idle_watts })].into(), ..Ledger::default() };
+        let recipe = Recipe { keep: Default::default(), ledger: Some(ledger), ..Recipe::new("u", ExporterKind::DCGM) };
         let cluster = cluster(&cards, replicas, scheduler, &records);
         let (text, summary) = scrape(&cluster, &recipe, Limits::default(), &[Some(&body(&cards))], 4096).unwrap();
         let rows = parse(&text);
 
         prop_assert!(rows.iter().all(|(_, value)| *value >= 0.0), "{text}");
         prop_assert_eq!(rows.iter().map(|(labels, _)| labels).collect::<BTreeSet<_>>().len(), rows.len());
-        prop_assert!(summary.tally().dropped.is_empty());
+        prop_assert!(summary.tally.dropped.is_empty());
         for (index, card) in cards.iter().enumerate() {
             let busy = activity(card);
             for (gauge, expected) in [

@@ -37,8 +37,8 @@ fn scrape(
         targets.push(Fetched::answered(name, pass.close(&mut out)?));
     }
     let mut answer = scrape.complete(targets)?;
-    let summary = answer.take_summaries().remove(0);
-    out.extend(answer.into_pieces().concat());
+    let summary = answer.summaries.remove(0);
+    out.extend(answer.pieces.concat());
     Ok((String::from_utf8(out).unwrap(), summary))
 }
 

@@ -1,7 +1,7 @@
 //! Several targets in one exposition.
 
 use labelgraft_aggregate::{Error, Limits, Op, Recipe, Rollup};
-use labelgraft_enrich::{Kind, Snapshot};
+use labelgraft_enrich::{ExporterKind, Snapshot};
 use labelgraft_ledger::Ledger;
 
 use crate::scrape;
@@ -12,7 +12,7 @@ fn merge(recipe: &Recipe, bodies: &[Option<&str>]) -> (String, Vec<(&'static str
     let lines = text
         .lines()
         .filter(|line| !line.contains("labelgraft_upstream_up") && !line.contains("by labelgraft"));
-    (lines.collect::<Vec<_>>().join("; "), summary.tally().dropped.clone().into_iter().collect())
+    (lines.collect::<Vec<_>>().join("; "), summary.tally.dropped.into_iter().collect())
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn families_come_whole_and_the_first_of_identical_series_stays() {
     let expected =
         r#"# TYPE a counter; a{x="1",y="2"} 1; a{x="2",y="1"} 3; # HELP b Bees.; # TYPE b gauge; b 1"#;
     assert_eq!(
-        merge(&Recipe::new("u", Kind::Generic), &[Some(first), None, Some(second)]),
+        merge(&Recipe::new("u", ExporterKind::GENERIC), &[Some(first), None, Some(second)]),
         (expected.to_owned(), vec![("duplicate", 2)])
     );
 }
@@ -34,12 +34,15 @@ fn the_later_of_conflicting_families_is_dropped() {
     for other in ["# TYPE a gauge\na 2\n", "# TYPE a_count gauge\na_count{x=\"1\"} 2\n", "a 2\n"] {
         for [first, second] in [[summary, other], [other, summary]] {
             let expected = (first.trim_end().replace('\n', "; "), vec![("type_conflict", 1)]);
-            assert_eq!(merge(&Recipe::new("u", Kind::Generic), &[Some(first), Some(second)]), expected);
+            assert_eq!(
+                merge(&Recipe::new("u", ExporterKind::GENERIC), &[Some(first), Some(second)]),
+                expected
+            );
         }
     }
 }
 
-fn with_sum(of: &str, kind: Kind) -> Recipe {
+fn with_sum(of: &str, kind: &'static ExporterKind) -> Recipe {
     let rollup = Rollup {
         name: "total".to_owned(),
         of: of.to_owned(),
@@ -52,7 +55,7 @@ fn with_sum(of: &str, kind: Kind) -> Recipe {
 
 #[test]
 fn overlapping_targets_count_once_and_a_missing_one_voids_the_sum() {
-    let recipe = with_sum("m", Kind::Generic);
+    let recipe = with_sum("m", ExporterKind::GENERIC);
     let first = Some("m{x=\"1\"} 1\n");
     assert_eq!(
         merge(&recipe, &[first, Some("m{x=\"1\"} 5\nm{x=\"2\"} 2\n")]).0,
@@ -65,7 +68,8 @@ fn overlapping_targets_count_once_and_a_missing_one_voids_the_sum() {
 
 #[test]
 fn a_card_that_two_exporters_report_is_booked_once() {
-    let recipe = Recipe { ledger: Some(Ledger::default()), ..with_sum("labelgraft_gpu_share", Kind::Dcgm) };
+    let recipe =
+        Recipe { ledger: Some(Ledger::default()), ..with_sum("labelgraft_gpu_share", ExporterKind::DCGM) };
     let (text, dropped) =
         merge(&recipe, &[Some("m{UUID=\"g\",pod=\"old\"} 1\n"), Some("m{UUID=\"g\",pod=\"new\"} 1\n")]);
     assert!(
@@ -77,7 +81,7 @@ fn a_card_that_two_exporters_report_is_booked_once() {
 
 #[test]
 fn the_limits_hold_over_all_targets_together() {
-    let mut recipe = with_sum("m", Kind::Generic);
+    let mut recipe = with_sum("m", ExporterKind::GENERIC);
     recipe.rollups[0].by.push("x".to_owned());
     let error = |limits, bodies: &[_]| scrape(&Snapshot::default(), &recipe, limits, bodies, 64).err();
     let bodies = [Some("m{x=\"1\"} 1\n"), Some("m{x=\"2\"} 1\n")];
@@ -97,7 +101,7 @@ fn the_limits_hold_over_all_targets_together() {
 fn the_set_that_finds_repeated_series_counts_against_merge_bytes() {
     let body: String = (1000..2000).map(|n| format!("m{{x=\"{n}\"}} 1\n")).collect();
     // Without the set, a rollup holds 24 bytes a series, and a merge these 14 bytes and a hash.
-    for recipe in [with_sum("m", Kind::Generic), Recipe::new("u", Kind::Generic)] {
+    for recipe in [with_sum("m", ExporterKind::GENERIC), Recipe::new("u", ExporterKind::GENERIC)] {
         let error = |merge_bytes| {
             let limits = Limits { merge_bytes, ..Limits::default() };
             scrape(&Snapshot::default(), &recipe, limits, &[Some(body.as_str()), None], 64).err()

@@ -6,6 +6,7 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
 /// ASCII, and one stand-in for each kind of other character. Two characters are of one kind if each class
 /// and each literal of the expression takes both or neither.
+#[derive(Debug)]
 pub(super) struct Alphabet {
     /// All characters past ASCII, in order, as runs of one kind.
     runs: Vec<Run>,
@@ -13,6 +14,7 @@ pub(super) struct Alphabet {
     letters: ClassUnicode,
 }
 
+#[derive(Debug)]
 struct Run {
     first: char,
     stand_in: char,

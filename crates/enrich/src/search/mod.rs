@@ -1,4 +1,4 @@
-//! Compiles and runs the regular expression of a [`Step`].
+//! Compiles and runs the regular expression of a [`Step`](crate::Step).
 //!
 //! `\w` has some 140,000 characters, and `\w{1,63}` compiles to 63 copies of their automaton, which take
 //! megabytes. Yet the expression can tell only a few kinds of character apart. So a large expression is
@@ -7,82 +7,68 @@
 
 mod alphabet;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 
 use self::alphabet::Alphabet;
-use crate::Step;
 
 /// An expression whose automaton is larger than this is compiled for its own alphabet.
 const SMALL_BYTES: usize = 64 << 10;
 /// What an expression may remember of earlier searches, on each thread.
 const CACHE_BYTES: usize = 128 << 10;
 
-/// How the text of a reduced expression starts. It is a comment.
-const REDUCED_MARK: &str = "(?x:#reduced ";
-
-/// The expressions that have been reduced, by the text of their [`Regex`]. They are kept here because
-/// [`Step`] is a released struct, and has room for nothing but the `Regex`.
-static REDUCED: RwLock<BTreeMap<String, Arc<Reduced>>> = RwLock::new(BTreeMap::new());
-
-struct Reduced {
+/// A regular expression, compiled in far less memory than [`Regex::new`] may take.
+#[derive(Clone, Debug)]
+pub struct Search {
     /// The expression as the config has it.
-    written: String,
-    alphabet: Alphabet,
+    pub(crate) written: Box<str>,
+    regex: Regex,
+    /// What `regex` was compiled for, unless that is all characters.
+    alphabet: Option<Arc<Alphabet>>,
 }
 
-impl Step {
-    /// Compiles an expression for [`Step::regex`], in far less memory than [`Regex::new`] may take.
-    /// The result is for a step alone, and may be wrong if it is used in any other way.
-    pub fn compile_regex(written: &str) -> Result<Regex, regex::Error> {
+impl PartialEq for Search {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
+}
+
+impl Search {
+    /// Compiles an expression.
+    pub fn new(written: &str) -> Result<Self, regex::Error> {
         let small = RegexBuilder::new(written).size_limit(SMALL_BYTES).dfa_size_limit(CACHE_BYTES).build();
         let (Err(regex::Error::CompiledTooBig(_)), Ok(syntax)) = (&small, regex_syntax::parse(written))
         else {
-            return small;
+            return Ok(Self { written: written.into(), regex: small?, alphabet: None });
         };
         let alphabet = Alphabet::of(&syntax);
-        // The comment tells apart two expressions that differ only in their alphabets.
-        let text = format!("{REDUCED_MARK}{written:?}\n){}", alphabet.rewrite(&syntax));
-        let regex = RegexBuilder::new(&text).dfa_size_limit(CACHE_BYTES).nest_limit(1000).build()?;
-        let reduced = Arc::new(Reduced { written: written.to_owned(), alphabet });
-        REDUCED.write().unwrap_or_else(PoisonError::into_inner).insert(text, reduced);
-        Ok(regex)
+        let reduced = alphabet.rewrite(&syntax);
+        let regex = RegexBuilder::new(&reduced).dfa_size_limit(CACHE_BYTES).nest_limit(1000).build()?;
+        Ok(Self { written: written.into(), regex, alphabet: Some(Arc::new(alphabet)) })
     }
-}
 
-/// The first group of the first match, or the whole match where the expression has no group.
-pub(crate) fn search<'a>(regex: &Regex, value: &'a str) -> Option<&'a str> {
-    let reduced = if value.is_ascii() { None } else { reduced(regex) };
-    let Some(reduced) = reduced else { return Some(&value[find(regex, value)?]) };
-    let spelled = reduced.alphabet.spell(value);
-    let found = find(regex, &spelled)?;
-    // The two texts have as many characters, but not as many bytes.
-    let place_in_value = |place: usize| {
-        let characters = spelled[..place].chars().count();
-        value.char_indices().nth(characters).map_or(value.len(), |(place, _)| place)
-    };
-    Some(&value[place_in_value(found.start)..place_in_value(found.end)])
-}
-
-/// The expression as the config has it.
-pub(crate) fn as_written(regex: &Regex) -> String {
-    reduced(regex).map_or_else(|| regex.to_string(), |reduced| reduced.written.clone())
-}
-
-fn find(regex: &Regex, text: &str) -> Option<Range<usize>> {
-    let groups = regex.captures(text)?;
-    let result = if groups.len() > 1 { groups.get(1) } else { groups.get(0) };
-    Some(result?.range())
-}
-
-fn reduced(regex: &Regex) -> Option<Arc<Reduced>> {
-    if !regex.as_str().starts_with(REDUCED_MARK) {
-        return None;
+    /// The first group of the first match, or the whole match where the expression has no group.
+    pub(crate) fn find<'a>(&self, value: &'a str) -> Option<&'a str> {
+        let Some(alphabet) = self.alphabet.as_ref().filter(|_| !value.is_ascii()) else {
+            return Some(&value[self.range_in(value)?]);
+        };
+        let spelled = alphabet.spell(value);
+        let found = self.range_in(&spelled)?;
+        // The two texts have as many characters, but not as many bytes.
+        let place_in_value = |place: usize| {
+            let characters = spelled[..place].chars().count();
+            value.char_indices().nth(characters).map_or(value.len(), |(place, _)| place)
+        };
+        Some(&value[place_in_value(found.start)..place_in_value(found.end)])
     }
-    REDUCED.read().unwrap_or_else(PoisonError::into_inner).get(regex.as_str()).cloned()
+
+    fn range_in(&self, text: &str) -> Option<Range<usize>> {
+        let groups = self.regex.captures(text)?;
+        let result = if groups.len() > 1 { groups.get(1) } else { groups.get(0) };
+        Some(result?.range())
+    }
 }
 
 #[cfg(test)]
@@ -102,16 +88,16 @@ mod tests {
             r"(?m)^[^\W\d]{1,9}(?:é+)?$",
             r"(?x) \B ( \W{1,9} ) # a comment",
         ] {
-            let reduced = Step::compile_regex(written).unwrap();
-            assert_ne!(reduced.as_str(), written);
-            assert_eq!(as_written(&reduced), written);
-            let plain = Regex::new(written).unwrap();
+            let reduced = Search::new(written).unwrap();
+            assert!(reduced.alphabet.is_some());
+            let plain =
+                Search { written: written.into(), regex: Regex::new(written).unwrap(), alphabet: None };
             let mut found = 0;
             for _ in 0..3000 {
                 let value: String =
                     (0..random.usize(..8)).filter_map(|_| random.choice(&characters)).collect();
-                assert_eq!(search(&reduced, &value), search(&plain, &value), "/{written}/ in {value:?}");
-                found += usize::from(search(&plain, &value).is_some());
+                assert_eq!(reduced.find(&value), plain.find(&value), "/{written}/ in {value:?}");
+                found += usize::from(plain.find(&value).is_some());
             }
             assert!(found > 10, "/{written}/ was hardly tested");
         }

@@ -14,10 +14,10 @@ use serde_json::value::RawValue;
 use tokio::time::timeout;
 use tracing::info;
 
+use super::backoff::Backoff;
 use super::error::{ApiError, Cause};
 use super::list_reader::{ListMeta, read_list};
 use super::request::{fetch, in_time, open, refusal};
-use crate::backoff::Backoff;
 use crate::kind::{ApiResource, Kind, Object};
 
 /// The API server holds a page whole while it sends it.

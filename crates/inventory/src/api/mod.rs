@@ -1,5 +1,6 @@
 //! The connection to the API server.
 
+mod backoff;
 mod collection;
 mod error;
 mod list_reader;
@@ -8,6 +9,7 @@ mod settings;
 
 use std::path::Path;
 
+pub(crate) use self::backoff::Backoff;
 pub(crate) use self::collection::{Change, Collection};
 pub(crate) use self::error::Cause;
 pub use self::error::{ApiError, ConnectError};

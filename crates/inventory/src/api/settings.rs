@@ -8,7 +8,7 @@ use http::HeaderValue;
 use http::header::USER_AGENT;
 use kube::config::{InferConfigError, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
-use super::ConnectError;
+use super::error::ConnectError;
 
 /// The settings of a kubeconfig, or else those that kube finds.
 pub(super) async fn load(kubeconfig: Option<&Path>) -> Result<kube::Config, ConnectError> {

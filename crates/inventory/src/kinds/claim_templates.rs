@@ -91,11 +91,16 @@ impl SparseKind for ClaimTemplates {
     type Record = ClaimSize;
 
     fn is_read(reads: &Reads) -> bool {
-        reads.jobs() && reads.claims()
+        reads.jobs && reads.claims
     }
 
     fn record(meta: Meta, template: Spec, _: Unread, _: &Reads) -> Option<ClaimSize> {
         let gpus = template.spec.gpus();
-        (!gpus.is_empty()).then(|| ClaimSize::of_template(&meta.namespace(), &meta.name, gpus))
+        (!gpus.is_empty()).then(|| ClaimSize {
+            namespace: meta.namespace(),
+            name: meta.name.0,
+            is_template: true,
+            devices: gpus,
+        })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
 use labelgraft_jobs::{ClaimSize, Records};
-use labelgraft_ledger::dra::{Allocated, Claim, ClaimIndex, DeviceName};
+use labelgraft_ledger::dra::{Allocated, Claim, ClaimIndex, PoolName};
 use serde::Deserialize;
 
 use super::claim_templates::ClaimSpec;
@@ -58,25 +58,33 @@ impl Kind for Claims {
     type Record = ClaimRecord;
 
     fn is_read(reads: &Reads) -> bool {
-        reads.claims()
+        reads.claims
     }
 
     fn record(Object { metadata, spec, status }: Object<Self>, reads: &Reads) -> ClaimRecord {
         let results =
             status.allocation.and_then(|allocation| allocation.devices?.results).unwrap_or_default();
-        let devices = results.iter().map(|result| {
-            Allocated::new(DeviceName::new(&result.driver, &result.pool, &result.device), &result.request)
-                .admin_access(result.admin_access == Some(true))
-                .consuming(amounts(&result.consumed_capacity))
+        let devices = results.iter().map(|result| Allocated {
+            pool: PoolName { driver: result.driver.0.clone(), pool: result.pool.0.clone() },
+            device: result.device.0.clone(),
+            request: result.request.0.clone(),
+            is_admin_access: result.admin_access == Some(true),
+            consumed: amounts(&result.consumed_capacity).collect(),
         });
-        let claim = Arc::new(Claim::new(&metadata.namespace(), &metadata.name, devices));
-        let gpus = if reads.jobs() { gpus(&spec, &results) } else { Vec::new() };
-        let size = (!gpus.is_empty()).then(|| ClaimSize::of_claim(claim.namespace(), claim.name(), gpus));
-        ClaimRecord { claim, size: size.map(Arc::new) }
+        let claim =
+            Claim { namespace: metadata.namespace(), name: metadata.name.0, devices: devices.collect() };
+        let gpus = if reads.jobs { gpus(&spec, &results) } else { Vec::new() };
+        let size = (!gpus.is_empty()).then(|| ClaimSize {
+            namespace: claim.namespace.clone(),
+            name: claim.name.clone(),
+            is_template: false,
+            devices: gpus,
+        });
+        ClaimRecord { claim: Arc::new(claim), size: size.map(Arc::new) }
     }
 
     fn key(ClaimRecord { claim, .. }: &ClaimRecord) -> Text {
-        format!("{}/{}", claim.namespace(), claim.name()).into()
+        format!("{}/{}", claim.namespace, claim.name).into()
     }
 
     /// Kubernetes allows a claim 32 devices.

@@ -69,16 +69,15 @@ impl<const INDEX: usize> Kind for Controllers<INDEX> {
     }
 
     fn key(controller: &Arc<Controller>) -> Text {
-        let own = controller.own();
-        format!("{}/{}/{}", controller.namespace(), own.name(), own.uid()).into()
+        format!("{}/{}/{}", controller.namespace, controller.own.name, controller.own.uid).into()
     }
 
     fn is_kept(controller: &Arc<Controller>) -> bool {
-        controller.parent().is_some() || *controller.metadata() != Metadata::default()
+        controller.parent.is_some() || controller.metadata != Metadata::default()
     }
 
     fn memory(controller: &Arc<Controller>) -> usize {
-        size_of::<Controller>() + 2 * MAX_NAME_BYTES + metadata_memory(controller.metadata())
+        size_of::<Controller>() + 2 * MAX_NAME_BYTES + metadata_memory(&controller.metadata)
     }
 
     fn index(records: Vec<(Arc<Controller>, Liveness)>, snapshot: &mut Snapshot) {
@@ -86,7 +85,9 @@ impl<const INDEX: usize> Kind for Controllers<INDEX> {
     }
 
     fn references(controller: &Arc<Controller>, to: &ApiResource) -> Vec<Reference> {
-        Vec::from_iter(controller.parent().and_then(|parent| reference(controller.namespace(), parent, to)))
+        Vec::from_iter(
+            controller.parent.as_ref().and_then(|parent| reference(&controller.namespace, parent, to)),
+        )
     }
 }
 
@@ -94,7 +95,12 @@ fn controller(mut meta: Meta, resource: &ApiResource, reads: &Reads) -> Arc<Cont
     let all = meta.take_metadata();
     let kept = reads.controllers().map(|reads| keep_read(&all, reads, List::PodLabels, List::PodAnnotations));
     let own = ControllerRef::new(kind_name(resource.group, resource.kind), &meta.name, &meta.uid);
-    Arc::new(Controller::new(&meta.namespace(), own, kept.unwrap_or_default(), above(&meta, &all)))
+    Arc::new(Controller {
+        namespace: meta.namespace(),
+        own,
+        metadata: kept.unwrap_or_default(),
+        parent: above(&meta, &all),
+    })
 }
 
 /// A pod's controller. That of a vcluster's pod is not in this cluster, whatever has its name here, so it
@@ -107,7 +113,7 @@ pub(super) fn above_pod(meta: &Meta, all: &Metadata, workload: &Workload) -> Opt
 
 /// An object's controller, if that is of a kind that is read. `all` has the object's labels.
 fn above(meta: &Meta, all: &Metadata) -> Option<ControllerRef> {
-    let owner = meta.owner_references.iter().flatten().find(|owner| owner.controller == Some(true))?;
+    let owner = meta.controller()?;
     if !is_name(&owner.name) || owner.uid.len() > MAX_NAME_BYTES {
         return None;
     }
@@ -130,25 +136,25 @@ pub(crate) fn above_json(json: &str) -> Option<ControllerRef> {
 }
 
 /// The controllers of the kind `to` that a pod names: its own, and its workload's.
-pub(super) fn references_of_pod(pod: &Pod, own: Option<&ControllerRef>, to: &ApiResource) -> Vec<Reference> {
+pub(super) fn references_of_pod(pod: &Pod, to: &ApiResource) -> Vec<Reference> {
     // A node can have thousands of finished pods, each with a Job of its own.
     if matches!(&*pod.phase, "Succeeded" | "Failed") {
         return Vec::new();
     }
     let workload = ControllerRef::new(&pod.workload.kind, &pod.workload.name, "");
-    let first = own.and_then(|own| reference(&pod.namespace, own, to));
+    let first = pod.controller.as_ref().and_then(|own| reference(&pod.namespace, own, to));
     let second = reference(&pod.namespace, &workload, to);
     let second = second.filter(|second| first.as_ref().is_none_or(|first| first.name != second.name));
     first.into_iter().chain(second).collect()
 }
 
 pub(crate) fn reference(namespace: &str, controller: &ControllerRef, to: &ApiResource) -> Option<Reference> {
-    let is_wanted = to.name_as_controller.is_some() && controller.kind() == kind_name(to.group, to.kind);
+    let is_wanted = to.name_as_controller.is_some() && controller.kind == kind_name(to.group, to.kind);
     // All that name one controller share one request. Its UID tells when it has been made again.
-    (is_wanted && is_name(controller.name())).then(|| Reference {
+    (is_wanted && is_name(&controller.name)).then(|| Reference {
         namespace: namespace.into(),
-        name: controller.name().into(),
-        from: controller.uid().into(),
+        name: controller.name.clone(),
+        from: controller.uid.clone(),
     })
 }
 
@@ -166,13 +172,6 @@ fn is_name(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kinds::KINDS;
-
-    #[test]
-    fn each_resource_has_its_row() {
-        let rows = KINDS.iter().map(|row| row.resource).filter(|it| it.name_as_controller.is_some());
-        assert!(rows.eq(RESOURCES.iter().copied()));
-    }
 
     #[test]
     fn a_tenants_text_is_no_path() {

@@ -58,10 +58,10 @@ impl Kind for Nodes {
 
     fn record(mut object: Object<Self>, reads: &Reads) -> NodeRecord {
         let all = object.metadata.take_metadata();
-        let offer = if reads.jobs() { offer(&object, &all.labels, reads) } else { None };
+        let offer = if reads.jobs { offer(&object, &all.labels, reads) } else { None };
         let name = object.metadata.name.0;
         let capacity = amounts(&object.status.capacity).map(|(resource, count)| (resource, count as u64));
-        let gpus = if reads.gpu_use {
+        let gpus = if reads.ledger {
             GpuNode::new(&name, &all.labels, capacity, reads.gpu_resources())
         } else {
             None
@@ -112,12 +112,7 @@ fn offer(
     let resources = || allocatable.iter().map(|(resource, _)| resource);
     let replicated =
         resources().filter(|resource| is_replicated(resource, resources(), labels)).cloned().collect();
-    Some(
-        Offer::new(&metadata.name, capacity)
-            .allocatable(allocatable)
-            .replicated(replicated)
-            .takes_pods(takes_pods),
-    )
+    Some(Offer { node: metadata.name.0.clone(), capacity, allocatable, replicated, takes_pods })
 }
 
 /// Whether NVIDIA's or GKE's node labels say that a resource counts replicas. `all` are the node's resources.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
-use labelgraft_ledger::dra::{Device, Slice, SliceIndex};
+use labelgraft_ledger::dra::{Device, PoolName, Slice, SliceIndex};
 use serde::Deserialize;
 
 use crate::kind::{ApiResource, Kind, Object, OnNode, live};
@@ -62,11 +62,13 @@ impl ListedDevice {
                 .map_or("", |(_, value)| &value.string)
         };
         let capacity = details.capacity.iter().flatten();
-        Device::new(&self.name, attribute("uuid"))
-            .instance_of(attribute("parentUUID"), attribute("profile"))
-            .with_capacity(
-                capacity.filter_map(|(name, capacity)| Some((name.as_str(), quantity(&capacity.value)?))),
-            )
+        Device {
+            name: self.name.0.clone(),
+            uuid: attribute("uuid").into(),
+            parent_uuid: attribute("parentUUID").into(),
+            profile: attribute("profile").into(),
+            capacity: capacity.filter_map(|(name, it)| Some((name.as_str(), quantity(&it.value)?))).collect(),
+        }
     }
 }
 
@@ -80,18 +82,20 @@ impl Kind for Slices {
     type Record = Arc<Slice>;
 
     fn is_read(reads: &Reads) -> bool {
-        reads.claims()
+        reads.claims
     }
 
     fn record(Object { metadata, spec, .. }: Object<Self>, _: &Reads) -> Arc<Slice> {
-        let generation = spec.pool.generation.unwrap_or(0);
-        let mut slice = Slice::new(&metadata.name, &spec.driver, &spec.pool.name, generation);
-        spec.devices.iter().flatten().for_each(|device| slice.add_device(device.record()));
-        Arc::new(slice)
+        Arc::new(Slice {
+            name: metadata.name.0,
+            pool: PoolName { driver: spec.driver.0, pool: spec.pool.name.0 },
+            generation: spec.pool.generation.unwrap_or(0),
+            devices: spec.devices.iter().flatten().map(ListedDevice::record).filter(Device::is_gpu).collect(),
+        })
     }
 
     fn key(slice: &Arc<Slice>) -> Text {
-        slice.name().into()
+        slice.name.clone()
     }
 
     /// Kubernetes allows a slice 128 devices.

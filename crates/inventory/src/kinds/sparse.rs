@@ -1,7 +1,6 @@
 //! Kinds of which few objects matter, such as Jobs, most of which want no GPU.
 
 use std::marker::PhantomData;
-use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
@@ -17,10 +16,10 @@ pub(crate) trait SparseKind: 'static {
 
     type Spec: DeserializeOwned + Default + Send + Sync;
     type Status: DeserializeOwned + Default + Send + Sync;
-    type Record: PartialEq + Send + Sync + RefUnwindSafe;
+    type Record: PartialEq + Send + Sync;
 
     fn is_read(reads: &Reads) -> bool {
-        reads.jobs()
+        reads.jobs
     }
 
     /// What is kept of an object, if anything.
@@ -35,9 +34,6 @@ pub(crate) trait SparseKind: 'static {
     fn outlives_object(_record: &Self::Record) -> bool {
         false
     }
-
-    /// Tells a snapshot what else it needs to know of a record.
-    fn describe(_record: &Self::Record, _snapshot: &mut Snapshot) {}
 }
 
 /// A [`SparseKind`] as a [`Kind`].
@@ -89,8 +85,6 @@ impl<K: SparseKind> Kind for Sparse<K> {
         let shown = records.into_iter().filter_map(|(record, liveness)| {
             record.kept.filter(|kept| matches!(liveness, Liveness::Live(_)) || K::outlives_object(kept))
         });
-        let shown: Vec<_> = shown.collect();
-        shown.iter().for_each(|record| K::describe(record, snapshot));
         Records::add(snapshot, shown);
     }
 }

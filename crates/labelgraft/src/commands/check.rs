@@ -42,8 +42,8 @@ pub(super) fn run(path: PathBuf) -> anyhow::Result<()> {
     let upstreams: Vec<_> = config.upstreams.iter().map(|upstream| upstream.name()).collect();
     let resources =
         if config.scope().reads.namespaces() { "pods, nodes and namespaces" } else { "pods and nodes" };
-    let claims = if config.scope().reads.claims() { ", with ResourceClaims and ResourceSlices" } else { "" };
-    let jobs = if config.scope().reads.jobs() { ", and jobs and queues" } else { "" };
+    let claims = if config.scope().reads.claims { ", with ResourceClaims and ResourceSlices" } else { "" };
+    let jobs = if config.scope().reads.jobs { ", and jobs and queues" } else { "" };
     let owners =
         if config.scope().reads.controllers().is_some() { ", and the controllers above pods" } else { "" };
     Ok(writeln!(

@@ -33,7 +33,7 @@ pub(super) async fn run(inputs: &Inputs, saved: &Saved) -> anyhow::Result<()> {
 
     let Printer { text, mut stdout, .. } = printer;
     stdout.write_all(&text)?;
-    for piece in answer.into_pieces() {
+    for piece in answer.pieces {
         stdout.write_all(&piece)?;
     }
     Ok(stdout.flush()?)

@@ -29,11 +29,11 @@ impl LineWarnings {
 }
 
 pub(super) fn warn_of_totals(answer: &Answer) {
-    for summary in answer.summaries() {
-        for (_, loss) in losses(summary.tally()) {
+    for summary in &answer.summaries {
+        for (_, loss) in losses(&summary.tally) {
             warn!("{loss}");
         }
-        for (outcome, series) in summary.tally().misses() {
+        for (outcome, series) in summary.tally.misses() {
             warn!("series without their pod's labels: {series} ({})", <&str>::from(outcome));
         }
     }

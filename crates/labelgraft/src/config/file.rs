@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use labelgraft_aggregate::Op;
-use labelgraft_enrich::{Kind, Source};
+use labelgraft_enrich::{ExporterKind, Source};
 use reqwest::Url;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -117,7 +117,7 @@ pub(super) struct Step {
 #[serde(deny_unknown_fields)]
 pub(super) struct Upstream {
     /// Decides which labels name a series' pod and node.
-    pub kind: Scalar<Kind>,
+    pub kind: Scalar<&'static ExporterKind>,
     /// The exporter's address. Several are merged into one scrape.
     pub url: Several<Url>,
     pub discover: Option<Discover>,

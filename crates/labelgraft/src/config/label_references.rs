@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 16;
 /// Each name must be a rule's or a constant label's, and none may lead back to where it started.
 /// `place_of` says where a rule is written.
 pub(super) fn check(policy: &Policy, place_of: impl Fn(&str) -> Place) -> Result<(), Problem> {
-    let constants = policy.constants().map(|constant| (constant.name, Vec::new()));
+    let constants = policy.constants.labels().map(|constant| (constant.name, Vec::new()));
     let rules = policy.rules.iter().map(|rule| (rule.name.as_str(), names_read_by(rule)));
     let mut waiting: BTreeMap<&str, Vec<&str>> = constants.chain(rules).collect();
     for (name, read) in &waiting {
@@ -43,5 +43,8 @@ pub(super) fn check(policy: &Policy, place_of: impl Fn(&str) -> Place) -> Result
 }
 
 fn names_read_by(rule: &Rule) -> Vec<&str> {
-    rule.steps.iter().flat_map(Step::sources).filter_map(Source::label_name).collect()
+    let sources = rule.steps.iter().flat_map(Step::sources);
+    sources
+        .filter_map(|source| if let Source::Label(name) = source { Some(name.as_str()) } else { None })
+        .collect()
 }

@@ -60,7 +60,6 @@ pub(crate) enum Cluster {
 #[derive(Debug)]
 pub(crate) struct Upstream {
     pub recipe: Recipe,
-    pub ledger_settings: labelgraft_ledger::Settings,
     pub targets: Targets,
     /// The exporter's node, for a target that was not discovered.
     pub node: Option<String>,
@@ -114,14 +113,14 @@ impl Config {
         }
         let serves_jobs = self.upstreams.iter().any(|upstream| upstream.recipe.serves_jobs());
         if self.watched.contains(&Watched::Jobs) && serves_jobs && self.node.is_none() {
-            reads.add_jobs();
+            reads.jobs = true;
             labelgraft_ledger::add_built_in_resources(&mut reads);
         }
         // Only a ledger and the series about jobs have a use for these.
-        if reads.gpu_use || reads.jobs() {
+        if reads.ledger || reads.jobs {
             reads.add_gpu_resources(&self.gpu_resources);
             if self.watched.contains(&Watched::Claims) {
-                reads.add_claims();
+                reads.claims = true;
             }
         }
         Scope { node: self.node.clone(), reads, deleted_grace: self.deleted_grace }
@@ -130,7 +129,7 @@ impl Config {
     /// The labels for every series, with their values escaped.
     pub(crate) fn constant_labels(&self) -> impl Iterator<Item = Label<'_>> {
         // All upstreams have the same ones.
-        self.upstreams.iter().take(1).flat_map(|upstream| upstream.recipe.policy.constants())
+        self.upstreams.iter().take(1).flat_map(|upstream| upstream.recipe.policy.constants.labels())
     }
 
     fn resolve(mut file: file::File, folder: &Path) -> Result<Self, Problem> {

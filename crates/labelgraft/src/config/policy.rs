@@ -1,7 +1,9 @@
 //! Resolves `allow` and `labels`.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
-use labelgraft_enrich::{Condition, List, Policy, Rule, Source, Step, Value, ValueMap};
+use labelgraft_enrich::{Condition, List, Policy, Rule, Source, Step, Value};
 use strum::VariantArray;
 
 use super::file;
@@ -33,7 +35,7 @@ pub(super) fn top_level(
         }
         // Under `honor_labels`, an empty label would take away the one that Prometheus gives the target.
         if !value.is_empty() {
-            built_in.add_constant(&name, &value);
+            built_in.constants.add(&name, &value);
         }
     }
     extend(built_in, allow, rules, &Place::default())
@@ -59,10 +61,9 @@ pub(super) fn extend(
         Rule::check_name(&name).map_err(|error| place.problem(error))?;
         policy.rules.retain(|rule| rule.name != name);
         if let Some(steps) = steps {
-            if policy.constants().any(|constant| constant.name == name) {
+            if policy.constants.get(&name).is_some() {
                 return Err(place.problem("`constant_labels` has this name too; keep one of the two"));
             }
-            policy.set_maps(&name, steps.0.iter().map(map));
             let steps =
                 steps.0.into_iter().enumerate().map(|(index, written)| step(written, &place.index(index)));
             policy.rules.push(Rule { name, steps: steps.collect::<Result<_, _>>()? });
@@ -89,11 +90,6 @@ pub(super) fn patterns_of_names<'a>(
     Ok(patterns)
 }
 
-fn map(written: &TextOr<Source, file::Step>) -> Option<ValueMap> {
-    let TextOr::Map(file::Step { map: Some(map), .. }) = written else { return None };
-    Some(map.iter().map(|(from, Scalar(to))| (from.clone(), to.clone())).collect())
-}
-
 fn step(written: TextOr<Source, file::Step>, place: &Place) -> Result<Step, Problem> {
     let step = match written {
         TextOr::Text(source) => return Ok(source.into()),
@@ -110,5 +106,6 @@ fn step(written: TextOr<Source, file::Step>, place: &Place) -> Result<Step, Prob
     });
     let regex = step.regex.map(|regex| regex.0.compile()).transpose();
     let regex = regex.map_err(|cause| place.key("regex").problem(cause))?;
-    Ok(Step { value, regex, when: when.collect::<Result<_, _>>()? })
+    let map = step.map.map(|map| Arc::new(map.into_iter().map(|(from, Scalar(to))| (from, to)).collect()));
+    Ok(Step { value, regex, map, when: when.collect::<Result<_, _>>()? })
 }

@@ -1,7 +1,6 @@
 //! The regular expressions of a config, and the limit on what they take together.
 
-use labelgraft_enrich::Step;
-use regex::Regex;
+use labelgraft_enrich::Search;
 use regex_syntax::hir::{Hir, HirKind};
 
 use super::file::File;
@@ -28,8 +27,8 @@ impl FromText for RegexText {
 }
 
 impl RegexText {
-    pub(super) fn compile(&self) -> Result<Regex, String> {
-        Step::compile_regex(&self.text).map_err(|error| refusal(&self.text, &error))
+    pub(super) fn compile(&self) -> Result<Search, String> {
+        Search::new(&self.text).map_err(|error| refusal(&self.text, &error))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use labelgraft_aggregate::Op;
-use labelgraft_enrich::{Kind, Source};
+use labelgraft_enrich::{ExporterKind, Source};
 use labelgraft_exposition::{is_label_name, is_metric_name};
 use reqwest::Url;
 use schemars::{Schema, json_schema};
@@ -238,4 +238,19 @@ macro_rules! enumerations {
     )*};
 }
 
-enumerations!(Kind: "kind", Op: "op", Scheme: "scheme", Watched: "group of kinds");
+impl FromText for &'static ExporterKind {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let known = ExporterKind::ALL.iter().copied().find(|kind| kind.name == text);
+        known.ok_or_else(|| format!("unknown kind `{text}`; {}", suggestion(text, &exporter_names())))
+    }
+
+    fn schema() -> Schema {
+        or_variable(&json_schema!({"enum": exporter_names()}))
+    }
+}
+
+fn exporter_names() -> Vec<&'static str> {
+    ExporterKind::ALL.iter().map(|kind| kind.name).collect()
+}
+
+enumerations!(Op: "op", Scheme: "scheme", Watched: "group of kinds");

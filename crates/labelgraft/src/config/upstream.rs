@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use labelgraft_aggregate::{Filter, Recipe, Rollup};
-use labelgraft_enrich::{Condition, Join, Kind, Patterns, Policy, Source};
+use labelgraft_enrich::{Condition, ExporterKind, Join, Patterns, Policy, Source};
 use labelgraft_exposition::is_metric_name;
-use labelgraft_ledger::{Ledger, Model, Settings};
+use labelgraft_ledger::{Ledger, Model};
 use reqwest::Url;
 
 use super::scalars::{LabelName, MetricName, Watts, Word};
@@ -64,7 +64,6 @@ impl Context<'_> {
         Ok(Upstream {
             targets: targets(&mut upstream, &access, place)?,
             node: upstream.node.take().map(Word::text).or(self.node.map(str::to_owned)),
-            ledger_settings: ledger_settings(upstream.ledger.as_ref()),
             recipe: self.recipe(name, upstream, place)?,
             timeout,
             access,
@@ -118,9 +117,9 @@ impl Context<'_> {
             recipe.rollups.push(rollup(&name, written, &place.key("rollups").key(&name))?);
         }
         recipe.ledger = match upstream.ledger {
-            None => upstream.kind.0.reports_gpus().then(Ledger::default),
+            None => upstream.kind.0.reports_gpus.then(Ledger::default),
             Some(TextOr::Text(false)) => None,
-            Some(_) if !upstream.kind.0.reports_gpus() => {
+            Some(_) if !upstream.kind.0.reports_gpus => {
                 return Err(place.key("ledger").problem("only an upstream of kind dcgm has a ledger"));
             }
             Some(TextOr::Text(true)) => Some(Ledger::default()),
@@ -166,7 +165,7 @@ fn targets(upstream: &mut file::Upstream, access: &Access, place: &Place) -> Res
 
 fn discover(
     written: file::Discover,
-    kind: Kind,
+    kind: &'static ExporterKind,
     access: &Access,
     place: &Place,
 ) -> Result<Discover, Problem> {
@@ -177,7 +176,7 @@ fn discover(
             "credentials go to discovered pods only with `scheme: https` and a verified certificate",
         ));
     }
-    let port = written.port.map(|Scalar(port)| port.get()).or(kind.default_port());
+    let port = written.port.map(|Scalar(port)| port.get()).or(kind.default_port);
     let port = port.ok_or_else(|| place.problem(format!("`port` is required for kind {kind}")))?;
     let path = written.path.map_or_else(|| "metrics".to_owned(), Word::text);
     let template = Url::from_text(&format!("{scheme}://0.0.0.0:{port}/{}", path.trim_start_matches('/')));
@@ -221,22 +220,13 @@ fn rollup(name: &str, written: file::Rollup, place: &Place) -> Result<Rollup, Pr
 }
 
 fn source_filter(source: Source, patterns: Patterns) -> Result<Filter, String> {
-    if source.owner_key().is_some() {
-        return Err(format!(
+    match source {
+        Source::OwnerLabel(_) | Source::OwnerAnnotation(_) => Err(format!(
             "a rollup cannot read `{source}`; give it a rule under `labels`, and name that label here"
-        ));
+        )),
+        Source::Label(name) => Ok(Filter::Label(name.into(), patterns)),
+        _ => Ok(Filter::Source(Condition { source, patterns })),
     }
-    Ok(match source.label_name() {
-        Some(name) => Filter::Label(name.to_owned(), patterns),
-        None => Filter::Source(Condition { source, patterns }),
-    })
-}
-
-fn ledger_settings(written: Option<&TextOr<bool, file::Ledger>>) -> Settings {
-    let Some(TextOr::Map(file::Ledger { reservation_namespaces: Some(namespaces), .. })) = written else {
-        return Settings::default();
-    };
-    Settings::default().reservation_namespaces(namespaces.values().map(|Word(name)| name.clone()).collect())
 }
 
 fn ledger(written: file::Ledger) -> Ledger {
@@ -244,7 +234,10 @@ fn ledger(written: file::Ledger) -> Ledger {
         mig_slices: model.mig_slices.map(|slices| slices.0.get()),
         idle_watts: model.idle_watts.map(|Scalar(Watts(watts))| watts),
     };
-    Ledger {
-        models: written.models.into_iter().flatten().map(|(name, written)| (name, model(written))).collect(),
+    let mut ledger = Ledger::default();
+    ledger.models.extend(written.models.into_iter().flatten().map(|(name, written)| (name, model(written))));
+    if let Some(namespaces) = written.reservation_namespaces {
+        ledger.reservation_namespaces = namespaces.values().map(|Word(name)| name.clone()).collect();
     }
+    ledger
 }

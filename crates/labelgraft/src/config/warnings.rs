@@ -29,7 +29,7 @@ pub(super) fn about(file: &File) -> Vec<Problem> {
     rules.extend(file.labels.iter().flat_map(Rules::keys).cloned());
     for (name, upstream) in &file.upstreams {
         let place = Place::of(&["upstreams", name]);
-        if upstream.kind.0.reports_whole_cluster() && has_node {
+        if upstream.kind.0.reports_whole_cluster && has_node {
             warnings.add(
                 &place,
                 format!(
@@ -63,7 +63,7 @@ impl Warnings {
     fn upstream(&mut self, upstream: &Upstream, place: &Place) {
         let kind = upstream.kind.0;
         self.node(upstream.node.as_ref(), place);
-        if upstream.node.is_some() && !kind.runs_on_each_node() {
+        if upstream.node.is_some() && !kind.runs_on_each_node {
             self.add(&place.key("node"), format!("it has no effect on an upstream of kind {kind}"));
         }
         for (key, patterns) in [("keep", &upstream.keep), ("enrich", &upstream.enrich)] {
@@ -77,7 +77,7 @@ impl Warnings {
                 );
             }
         }
-        let has_ledger = kind.reports_gpus() && !matches!(upstream.ledger, Some(TextOr::Text(false)));
+        let has_ledger = kind.reports_gpus && !matches!(upstream.ledger, Some(TextOr::Text(false)));
         for (name, rollup) in upstream.rollups.iter().flatten() {
             let place = place.key("rollups").key(name);
             let Scalar(MetricName(family)) = &rollup.of;
@@ -122,13 +122,13 @@ impl Warnings {
     }
 
     fn source(&mut self, source: &Source, place: &Place) {
-        let key = match (source.owner_key(), source) {
-            (Some(key), _) => key,
-            _ if source.label_name().is_some() => return,
-            (None, Source::Key(_, key) | Source::NodeSelector(key)) => key,
-            (None, Source::Field(_)) => return,
-        };
-        self.kubernetes_key(&source.to_string(), key, place);
+        if let Source::Key(_, key)
+        | Source::NodeSelector(key)
+        | Source::OwnerLabel(key)
+        | Source::OwnerAnnotation(key) = source
+        {
+            self.kubernetes_key(&source.to_string(), key, place);
+        }
     }
 
     /// `letters` is the part of `written` that must be found in the key of a label or an annotation.

@@ -87,11 +87,11 @@ impl Run {
 
         let mut attempts = self.no_attempts();
         let mut unsent = self.read_within_budget(deadline, output, &mut attempts).await;
-        let summaries = unsent.as_mut().map(|unsent| unsent.answer.take_summaries());
+        let summaries = unsent.as_mut().map(|unsent| std::mem::take(&mut unsent.answer.summaries));
         self.record(attempts, summaries.map_err(|error| error.to_string()));
 
         let Unsent { answer, _claims } = unsent?;
-        match timeout(request.send_timeout(), output.write_all(answer.into_pieces())).await {
+        match timeout(request.send_timeout(), output.write_all(answer.pieces)).await {
             Ok(Ok(())) => Ok(permit),
             _ => Err(ScrapeError::ScraperLeft),
         }
@@ -210,7 +210,7 @@ impl Run {
                 summary = None;
             }
             if let Some(summary) = &summary {
-                self.proxy.telemetry.tallied(upstream.name(), summary.tally());
+                self.proxy.telemetry.tallied(upstream.name(), &summary.tally);
             }
             if failures.is_empty() {
                 failures.extend(error.clone());

@@ -130,7 +130,7 @@ fn scrape_request(request: &Parts, proxy: &Proxy) -> Result<ScrapeRequest, Strin
         }
     };
     let passed_on = match &all[upstreams.clone()] {
-        [only] => only.recipe.join.kind.filter_parameters(),
+        [only] => only.recipe.join.kind.filter_parameters,
         _ => &[],
     };
     let query = form_urlencoded::parse(request.uri.query().unwrap_or("").as_bytes());

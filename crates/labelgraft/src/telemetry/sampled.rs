@@ -24,12 +24,12 @@ pub(super) fn cache(inventory: &Inventory) -> Registry {
 
     synced.set(inventory.check_synced().is_ok().into());
     for kind in inventory.kinds() {
-        let resource = ("resource", kind.resource());
-        objects.get_or_create(&labels([resource, ("state", "live")])).set(kind.live() as f64);
-        objects.get_or_create(&labels([resource, ("state", "deleted")])).set(kind.deleted() as f64);
-        if let Some(watch) = kind.watch() {
+        let resource = ("resource", kind.resource);
+        objects.get_or_create(&labels([resource, ("state", "live")])).set(kind.live as f64);
+        objects.get_or_create(&labels([resource, ("state", "deleted")])).set(kind.deleted as f64);
+        if let Some(watch) = &kind.watch {
             // An optional kind may rightly go without contact, and an alert reads this as an outage.
-            if kind.is_required() {
+            if kind.is_required {
                 contact.get_or_create(&labels([resource])).set(watch.last_contact.map_or(0.0, unix_seconds));
             }
             up.get_or_create(&labels([resource])).set(u8::from(watch.is_up).into());

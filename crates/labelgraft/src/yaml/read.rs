@@ -6,7 +6,7 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use labelgraft_yaml::Limits;
+use labelgraft_yaml::Bounds;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -26,8 +26,8 @@ pub(super) struct SyntaxError {
 impl Node {
     pub(super) fn parse(text: &str) -> Result<Self, SyntaxError> {
         // serde_yaml has the same grammar, and its message for any other fault says more.
-        let limits = Limits::default().depth(MAX_DEPTH).values(MAX_VALUES).bytes(files::SETTINGS_BYTES);
-        if let Err(labelgraft_yaml::Error::Refused { line, cause, .. }) = limits.check(text) {
+        let limits = Bounds { depth: MAX_DEPTH, values: MAX_VALUES, bytes: files::SETTINGS_BYTES };
+        if let Err(labelgraft_yaml::Error::Refused { line, cause }) = limits.check(text) {
             return Err(SyntaxError { line: Some(line), cause });
         }
         let read = |shape| Reader { shape }.deserialize(serde_yaml::Deserializer::from_str(text));

@@ -1,12 +1,14 @@
 //! What the cache keeps for the ledger, beside the records that the join reads.
 
+mod container;
 pub mod dra;
 mod node;
 mod pod;
 mod requested;
 mod spec;
 
+pub use self::container::ContainerSpec;
 pub use self::node::{GpuNode, GpuNodeIndex};
-pub use self::pod::{ClaimUse, GpuPod, GpuPodIndex};
-pub(crate) use self::pod::{GpuContainer, Role};
-pub use self::spec::{ContainerSpec, PodSpec};
+pub(crate) use self::pod::GpuContainer;
+pub use self::pod::{ClaimUse, GpuPod, GpuPodIndex, Role};
+pub use self::spec::PodSpec;

@@ -1,4 +1,4 @@
-//! What is kept of a pod that has asked for GPUs, in any way that the ledger knows.
+//! What is kept of a pod that has to do with GPUs, in any way that the ledger knows.
 
 use std::sync::Arc;
 
@@ -6,20 +6,23 @@ use foldhash::HashMap;
 use labelgraft_enrich::{Entries, Pod, Text};
 
 use crate::Holder;
+use crate::schedulers::vgpu::{SCHEDULERS, VgpuLimit};
 
-/// A pod that has not ended, with what it has asked for and been given.
+/// A pod that has not ended, with what it has asked for, been given, or can reach.
 #[derive(Debug, PartialEq)]
 pub struct GpuPod {
     pub(crate) pod: Arc<Pod>,
-    /// The containers that have anything to do with GPUs, and the first regular one.
-    pub(crate) containers: Vec<GpuContainer>,
-    /// The annotations in which schedulers record what they gave.
+    /// The containers that have anything to do with GPUs, and the first regular one, in the order of their start.
+    pub(crate) containers: Box<[GpuContainer]>,
+    /// The annotations in which schedulers record what they gave. The pod's owner can write these.
     pub(crate) records: Entries,
     /// The groups of KAI or Run:ai that its labels name.
-    pub(crate) groups: Vec<Text>,
+    pub(crate) groups: Box<[Text]>,
     /// The names of its ResourceClaims.
-    pub(crate) claims: Vec<Text>,
+    pub claims: Box<[Text]>,
     pub(crate) is_of_daemon_set: bool,
+    /// Whether it has asked for GPUs. Otherwise it only has a suspect, or a vGPU record that nothing bears out.
+    pub(crate) has_asked: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -30,15 +33,22 @@ pub(crate) struct GpuContainer {
     /// Since when it has run, in seconds since 1970.
     pub running_since: Option<i64>,
     /// Its limits on the resources that count devices, and on those that are amounts.
-    pub limits: Vec<(Text, u64)>,
+    pub limits: Box<[(Text, u64)]>,
+    /// What those allow it under each of the [`SCHEDULERS`].
+    pub vgpu_limits: [Option<VgpuLimit>; SCHEDULERS.len()],
     /// Each id that the kubelet lists for it, after the name of its resource.
-    pub device_ids: Vec<(Text, Text)>,
-    pub claims: Vec<ClaimUse>,
+    pub device_ids: Box<[(Text, Text)]>,
+    pub claims: Box<[ClaimUse]>,
+    /// Whether it is a suspect for being privileged.
+    pub is_privileged: bool,
+    /// The UUIDs that it names, where it is a suspect for choosing its visible devices by hand.
+    pub visible_devices: Option<Box<[Text]>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Role {
-    #[default]
+/// When a container runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// It is one of the pod's `containers`.
     Regular,
     /// An init container that runs beside the regular ones.
     Sidecar,
@@ -49,35 +59,22 @@ pub(crate) enum Role {
 /// A container's use of a ResourceClaim.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClaimUse {
-    pub(crate) claim: Text,
+    /// The claim's name.
+    pub claim: Text,
     /// The one request of the claim that it uses. Empty for all.
-    pub(crate) request: Text,
+    pub request: Text,
     /// Whether the scheduler made the claim for one of the container's limits.
-    pub(crate) is_for_limit: bool,
-}
-
-impl ClaimUse {
-    /// The use of one request of a claim, or of all where `request` is empty.
-    pub fn new(claim: &str, request: &str) -> Self {
-        Self { claim: claim.into(), request: request.into(), is_for_limit: false }
-    }
-
-    /// Marks a claim that stands for one of the container's limits.
-    pub fn for_limit(self) -> Self {
-        Self { is_for_limit: true, ..self }
-    }
+    pub is_for_limit: bool,
 }
 
 impl GpuPod {
-    /// The names of its ResourceClaims.
-    pub fn claims(&self) -> &[Text] {
-        &self.claims
-    }
-
     /// About how many bytes of memory it takes, beside its [`Pod`].
     pub fn memory(&self) -> usize {
         // Any of these has two texts, each of which may be a few dozen bytes longer than it looks.
-        let items = |it: &GpuContainer| 1 + it.limits.len() + it.device_ids.len() + it.claims.len();
+        let items = |it: &GpuContainer| {
+            let named_cards = it.visible_devices.as_ref().map_or(0, |named| named.len());
+            1 + it.limits.len() + it.device_ids.len() + it.claims.len() + named_cards
+        };
         let items = self.containers.iter().map(items).sum::<usize>() + self.groups.len() + self.claims.len();
         size_of::<Self>() + self.records.memory() + items * 128
     }
@@ -98,7 +95,7 @@ impl GpuContainer {
     }
 }
 
-/// The pods that have asked for GPUs, by their node.
+/// The pods that have to do with GPUs, by their node.
 #[derive(Debug)]
 pub struct GpuPodIndex(HashMap<Text, Vec<Arc<GpuPod>>>);
 
@@ -117,7 +114,7 @@ impl GpuPodIndex {
 
     /// Whether a pod on `node` has asked for GPUs.
     pub fn has(&self, node: &str, namespace: &str, name: &str) -> bool {
-        self.on(node).iter().any(|it| it.pod.namespace == namespace && it.pod.name == name)
+        self.on(node).iter().any(|it| it.has_asked && it.pod.namespace == namespace && it.pod.name == name)
     }
 
     /// The node of each device that a kubelet lists, by its id without the number of a replica.

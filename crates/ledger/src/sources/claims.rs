@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::NodeView;
 use crate::devices::{DeviceKey, Devices};
 use crate::dra::{Allocated, Claim, ClaimIndex, Device, SliceIndex};
-use crate::grant::{Demand, Evidence, Extent, Source};
+use crate::grant::{Demand, Evidence, Extent, HolderSource};
+use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod};
 use crate::{Doubt, Holder, mig};
 
@@ -15,7 +15,7 @@ const ANY_DRIVER: &str = "resourceclaims";
 
 /// A claim's allocation, if the claim has been read and has one.
 pub(super) fn allocated<'a>(view: &NodeView<'a>, namespace: &str, name: &str) -> Option<&'a Claim> {
-    view.cluster.index::<ClaimIndex>()?.get(namespace, name).filter(|claim| !claim.devices().is_empty())
+    view.cluster.index::<ClaimIndex>()?.get(namespace, name).filter(|claim| !claim.devices.is_empty())
 }
 
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
@@ -30,7 +30,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
         pods.dedup_by_key(|pod| std::ptr::from_ref(*pod));
         match allocated(view, namespace, name) {
             Some(claim) => {
-                for device in claim.devices().iter().filter(|device| !device.is_admin_access) {
+                for device in claim.devices.iter().filter(|device| !device.is_admin_access) {
                     add_device(view, name, device, &pods, evidence);
                 }
             }
@@ -46,8 +46,8 @@ fn add_device(
     pods: &[&GpuPod],
     evidence: &mut Evidence,
 ) {
-    let listed = view.cluster.index::<SliceIndex>().and_then(|slices| slices.device(allocated.name()));
-    if listed.is_none() && allocated.driver() != NVIDIA_DRIVER {
+    let listed = view.cluster.index::<SliceIndex>().and_then(|slices| slices.device(allocated));
+    if listed.is_none() && allocated.pool.driver != NVIDIA_DRIVER {
         return;
     }
     let mut holders = Vec::new();
@@ -62,7 +62,7 @@ fn add_device(
                 evidence.demands.push(Demand::of(
                     pod,
                     container,
-                    allocated.driver(),
+                    &allocated.pool.driver,
                     1,
                     Doubt::ClaimedDeviceNotFound,
                 ));
@@ -84,7 +84,7 @@ fn add_device(
         _ => Extent::Whole,
     };
     for holder in holders {
-        evidence.grant(Source::Claim, holder, device.clone(), extent.clone());
+        evidence.grant(HolderSource::Claim, holder, device.clone(), extent.clone());
     }
 }
 

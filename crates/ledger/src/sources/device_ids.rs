@@ -8,18 +8,9 @@
 //! HAMi, Volcano and Alibaba write `GPU-<uuid>-3`, where the UUID is not that of the card which the pod
 //! got. Such an id matches no card here.
 
-use super::NodeView;
 use crate::devices::{DeviceKey, Devices};
-use crate::grant::{Evidence, Extent, Source};
-
-const MAX_ID_BYTES: usize = 128;
-
-/// Whether an id is of one of these forms. Network cards and the like are listed in the same place.
-pub(crate) fn may_be_gpu(id: &str) -> bool {
-    let is_gke =
-        id.strip_prefix("nvidia").is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
-    id.len() <= MAX_ID_BYTES && (is_gke || id.starts_with("GPU-") || id.starts_with("MIG-"))
-}
+use crate::grant::{Evidence, Extent, HolderSource};
+use crate::node_view::NodeView;
 
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
     for pod in view.pods {
@@ -30,7 +21,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
                     None => (id.as_str(), Extent::Whole),
                 };
                 if let Some(device) = find(&view.devices, name) {
-                    evidence.grant(Source::DeviceIds, pod.holder(container), device, extent);
+                    evidence.grant(HolderSource::DeviceIds, pod.holder(container), device, extent);
                 }
             }
         }

@@ -6,60 +6,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use labelgraft_enrich::{Entries, List, Metadata, Reads, Text};
+use labelgraft_enrich::{List, Reads, Source};
 
-use super::NodeView;
 use crate::devices::DeviceKey;
-use crate::grant::{Demand, Evidence, Extent, Source};
+use crate::grant::{Demand, Evidence, Extent, HolderSource};
 use crate::ignored::IgnoredCounts;
+use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod, Role};
-use crate::{Doubt, Ignored, Settings};
+use crate::schedulers::kai::{
+    CARD_KEY, CONTAINER_KEY, DEVICES_KEY, FRACTION_KEY, MEMORY_KEY, is_their_scheduler, positive,
+};
+use crate::{Doubt, Ignored};
 
-/// The label that names a pod's group. A pod in several has `runai-gpu-group/ID` for each.
-const GROUP_KEY: &str = "runai-gpu-group";
-/// The annotation in which a reservation pod has its card's UUID.
-pub(super) const CARD_KEY: &str = "run.ai/reserve_for_gpu_index";
-pub(super) const FRACTION_KEY: &str = "gpu-fraction";
-/// In MiB.
-pub(crate) const MEMORY_KEY: &str = "gpu-memory";
-/// On how many cards a pod wants its fraction.
-pub(super) const DEVICES_KEY: &str = "gpu-fraction-num-devices";
-pub(crate) const CONTAINER_KEY: &str = "gpu-fraction-container-name";
 /// The node label with the memory of each card, in MiB.
 const CARD_MEMORY_KEY: &str = "nvidia.com/gpu.memory";
 
 pub(super) fn add_reads(reads: &mut Reads) {
-    reads.add_source(&labelgraft_enrich::Source::Key(List::NodeLabels, CARD_MEMORY_KEY.into()));
-}
-
-/// Whether this stands for the resource of a fraction, which is an annotation and no limit.
-pub(crate) fn is_fraction(resource: &str) -> bool {
-    [FRACTION_KEY, MEMORY_KEY].contains(&resource)
-}
-
-fn is_their_scheduler(name: &str) -> bool {
-    matches!(name, "kai-scheduler" | "runai-scheduler")
-}
-
-/// What a pod's annotations ask for. An amount of memory is no known part of a card until the pod has a
-/// node, so it counts as one device.
-pub(crate) fn requested_devices(metadata: &Metadata, scheduler: &str) -> Option<(Text, f64)> {
-    if !is_their_scheduler(scheduler) && groups(&metadata.labels).next().is_none() {
-        return None;
-    }
-    let number = |key| positive(metadata.annotations.get(key)?);
-    let devices = number(DEVICES_KEY).map_or(1.0, |devices| devices.floor().clamp(1.0, 64.0));
-    match number(FRACTION_KEY).filter(|&fraction| fraction <= 1.0) {
-        Some(fraction) => Some((FRACTION_KEY.into(), fraction * devices)),
-        None => number(MEMORY_KEY).map(|_| (MEMORY_KEY.into(), devices)),
-    }
-}
-
-/// The groups that a pod's labels name.
-pub(crate) fn groups(labels: &Entries) -> impl Iterator<Item = &str> {
-    let names_group =
-        |key: &str| key.strip_prefix(GROUP_KEY).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-    labels.iter().filter(move |(key, group)| names_group(key) && !group.is_empty()).map(|(_, group)| group)
+    reads.add_source(&Source::Key(List::NodeLabels, CARD_MEMORY_KEY.into()));
 }
 
 /// Whether as many reserved cards were found as the node has groups. If not, any card may be reserved.
@@ -70,11 +33,11 @@ pub(crate) fn are_all_reservations_found(view: &NodeView<'_>, evidence: &Evidenc
 
 pub(super) fn add(
     view: &NodeView<'_>,
-    settings: &Settings,
+    reservation_namespaces: &[String],
     evidence: &mut Evidence,
     ignored: &mut IgnoredCounts,
 ) {
-    let is_reservation = |namespace: &str| settings.is_reservation_namespace(namespace);
+    let is_reservation = |namespace: &str| reservation_namespaces.iter().any(|own| own == namespace);
     evidence.demands.retain(|demand| !is_reservation(&demand.holder.namespace));
     let of_reservations: Vec<_> =
         evidence.grants.extract_if(.., |grant| is_reservation(&grant.holder.namespace)).collect();
@@ -111,7 +74,7 @@ pub(super) fn add(
         }
         let extent = percent(view, pod).map_or(Extent::Untold, Extent::Percent);
         for card in own_cards {
-            evidence.grant(Source::Scheduler, holder.clone(), DeviceKey::whole(card), extent.clone());
+            evidence.grant(HolderSource::Scheduler, holder.clone(), DeviceKey::whole(card), extent.clone());
         }
         evidence.demands.extend(demand(pod, container));
     }
@@ -130,10 +93,6 @@ fn fraction_container(pod: &GpuPod) -> Option<&GpuContainer> {
 
 fn number(pod: &GpuPod, key: &str) -> Option<f64> {
     positive(pod.records.get(key)?)
-}
-
-fn positive(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0)
 }
 
 /// A pod's part of each of its cards, rounded as the scheduler rounds it.

@@ -6,15 +6,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::NodeView;
 use crate::devices::{DeviceKey, Devices};
-use crate::grant::{Evidence, Extent, Source};
+use crate::grant::{Evidence, Extent, HolderSource};
 use crate::ignored::IgnoredCounts;
+use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod, Role};
 use crate::replicas::{Replicas, TimeSlicing};
+use crate::schedulers::KOORDINATOR_KEY;
 use crate::{Ignored, resources};
-
-pub(super) const RECORD_KEY: &str = "scheduling.koordinator.sh/device-allocated";
 
 const CARDS: &str = "koordinator.sh/gpu.shared";
 /// These three are in percent, summed over the cards. The first stands for both of the others.
@@ -41,7 +40,7 @@ struct Given {
 
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence, ignored: &mut IgnoredCounts) {
     for pod in view.pods {
-        let Some(text) = pod.records.get(RECORD_KEY) else { continue };
+        let Some(text) = pod.records.get(KOORDINATOR_KEY) else { continue };
         let record = serde_json::from_str::<Record>(text).map_err(|_| Ignored::MalformedRecord);
         if let Err(reason) = record.and_then(|record| add_pod(view, pod, &record.gpu, evidence)) {
             ignored.count(reason);
@@ -105,7 +104,7 @@ fn add_pod(
     for (device, percent) in devices.into_iter().zip(percents) {
         for (container, weight) in containers.iter().zip(&weights) {
             let extent = Extent::Percent(percent * weight / all_weights);
-            evidence.grant(Source::Scheduler, pod.holder(container), device.clone(), extent);
+            evidence.grant(HolderSource::Scheduler, pod.holder(container), device.clone(), extent);
         }
     }
     Ok(())
@@ -124,7 +123,7 @@ fn add_whole_cards(pod: &GpuPod, devices: Vec<DeviceKey>, evidence: &mut Evidenc
     }
     if !evidence.grants.iter().any(|grant| grant.holder.shares_pod_with(first)) {
         for (holder, device) in holders.into_iter().zip(devices) {
-            evidence.grant(Source::Scheduler, holder, device, Extent::Percent(100.0));
+            evidence.grant(HolderSource::Scheduler, holder, device, Extent::Percent(100.0));
         }
     }
     Ok(())

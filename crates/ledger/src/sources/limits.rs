@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::NodeView;
 use crate::grant::{Demand, Evidence};
+use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod};
+use crate::schedulers::vgpu::SCHEDULERS;
 use crate::{Doubt, resources};
 
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
@@ -35,9 +36,9 @@ fn demands(pod: &GpuPod, container: &GpuContainer) -> Vec<Demand> {
 
 /// The likeliest reason why the container would be on no row.
 fn doubt(pod: &GpuPod, container: &GpuContainer, resource: &str) -> Doubt {
-    let mut allocations = pod.pod.gpu_use.iter().flat_map(|gpu_use| &gpu_use.allocations);
+    let has_record = SCHEDULERS.iter().any(|scheduler| pod.records.get(scheduler.allocation_key).is_some());
     let is_of_scheduler = resource.starts_with("koordinator.sh/") || resource.starts_with("volcano.sh/vgpu-");
-    if is_of_scheduler || allocations.any(|record| !record.is_empty()) {
+    if is_of_scheduler || has_record {
         Doubt::RecordUnusable
     } else if container.device_ids.iter().any(|(_, id)| id.starts_with("MIG-")) {
         Doubt::InstanceUuidMissing

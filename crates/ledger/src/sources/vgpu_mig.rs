@@ -5,13 +5,12 @@
 
 use serde::Deserialize;
 
-use super::NodeView;
-use super::vgpu::{Record, Records};
+use super::vgpu_records::{CardRecords, VgpuRecord};
 use crate::devices::DeviceKey;
-use crate::grant::{Evidence, Extent, Source};
+use crate::grant::{Evidence, Extent, HolderSource};
+use crate::node_view::NodeView;
+use crate::schedulers::HAMI_MIG_KEY;
 use crate::{Holder, mig};
-
-pub(super) const RECORD_KEY: &str = "hami.io/vgpu-mig-allocations";
 
 /// A card's memory has this many parts, of which each instance has some. On a card of four slices it has four.
 const MEMORY_PARTS: f64 = 8.0;
@@ -19,7 +18,7 @@ const MEMORY_PARTS: f64 = 8.0;
 const TOLERANCE: f64 = 0.1;
 
 #[derive(Deserialize)]
-struct Named {
+struct MigAllocation {
     #[serde(default, rename = "containerIndex")]
     container: u32,
     #[serde(default, rename = "deviceIndex")]
@@ -35,7 +34,7 @@ struct Named {
 pub(super) fn add(
     view: &NodeView<'_>,
     card: usize,
-    records: &Records<'_>,
+    records: &CardRecords<'_>,
     are_sizes: bool,
     evidence: &mut Evidence,
 ) -> bool {
@@ -61,7 +60,7 @@ pub(super) fn add(
         if let Some(percents) = percents {
             for ((holder, _), percent) in records.iter().zip(percents) {
                 evidence.grant(
-                    Source::Scheduler,
+                    HolderSource::Scheduler,
                     holder.clone(),
                     DeviceKey::whole(card),
                     Extent::Percent(percent),
@@ -74,7 +73,7 @@ pub(super) fn add(
         }
     }
     for ((holder, _), own) in records.iter().zip(&candidates).filter(|(_, own)| is_certain(own)) {
-        evidence.grant(Source::Scheduler, holder.clone(), own[0].clone(), Extent::Whole);
+        evidence.grant(HolderSource::Scheduler, holder.clone(), own[0].clone(), Extent::Whole);
     }
     true
 }
@@ -83,12 +82,12 @@ pub(super) fn add(
 fn named_instances(
     view: &NodeView<'_>,
     card: usize,
-    records: &[(Holder, Record<'_>)],
+    records: &[(Holder, VgpuRecord<'_>)],
 ) -> Option<Vec<DeviceKey>> {
     let (holder, record) = records.first()?;
     let pod =
         view.pods.iter().find(|it| it.pod.namespace == holder.namespace && it.pod.name == holder.pod)?;
-    let mut named: Vec<Named> = serde_json::from_str(pod.records.get(RECORD_KEY)?).ok()?;
+    let mut named: Vec<MigAllocation> = serde_json::from_str(pod.records.get(HAMI_MIG_KEY)?).ok()?;
     named.retain(|named| named.uuid == record.uuid);
     named.sort_by_key(|named| (named.container, named.device));
     // Init containers come first, and have no record here once they have ended.
@@ -97,7 +96,7 @@ fn named_instances(
 }
 
 /// The instances that a record can be for.
-fn fitting(view: &NodeView<'_>, card: usize, record: &Record<'_>, is_size: bool) -> Vec<DeviceKey> {
+fn fitting(view: &NodeView<'_>, card: usize, record: &VgpuRecord<'_>, is_size: bool) -> Vec<DeviceKey> {
     let fits = |instance: &DeviceKey| {
         let Some(memory) = memory_part(view, instance) else { return false };
         record.memory <= memory * (1.0 + TOLERANCE / 10.0)

@@ -16,7 +16,6 @@ const XID_WINDOW_SECONDS: i64 = 300;
 
 /// A version of dcgm-exporter, which decides the names and units in its scrape.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
 pub enum ExporterVersion {
     /// The old names, with percentages, MiB, MHz and millijoules, and the label `Hostname` of 4.8.2.
     V4_8,

@@ -4,7 +4,7 @@ use labelgraft_enrich::Text;
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::{Ending, JobKind, Outline, Replicas, Template, count_or_one, is_controlled_by};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one, is_controlled_by};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::Condition;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
@@ -78,7 +78,7 @@ impl JobKind for BatchJobs {
         let count = spec.pods_at_once(if end.is_some() { 0 } else { done });
         Some(Outline {
             kind: "Job",
-            replicas: vec![Replicas { role: Text::default(), count, template: spec.template }],
+            replicas: vec![RolePods { role: Text::default(), count, template: spec.template }],
             managed_by: spec.managed_by,
             is_suspended: spec.suspend == Some(true),
             is_batch: true,

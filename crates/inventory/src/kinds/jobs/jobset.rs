@@ -3,7 +3,8 @@
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::{Ending, JobKind, Outline, Replicas, batch, count_or_one, is_controlled_by};
+use super::batch;
+use super::outline::{Ending, JobKind, Outline, RolePods, count_or_one, is_controlled_by};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::Condition;
 use crate::wire::{Many, Meta, Scalar, or_default};
@@ -47,7 +48,7 @@ impl JobKind for JobSets {
     type Status = Status;
 
     fn outline(meta: &Meta, spec: Spec, status: Status) -> Option<Outline> {
-        let replicas = |ReplicatedJob { name, replicas, template }| Replicas {
+        let replicas = |ReplicatedJob { name, replicas, template }| RolePods {
             role: name.0,
             count: count_or_one(replicas).saturating_mul(template.spec.pods_at_once(0)),
             template: template.spec.template,

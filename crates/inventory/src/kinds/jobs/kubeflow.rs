@@ -6,7 +6,7 @@ use labelgraft_enrich::Text;
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::{Ending, JobKind, Outline, Replicas, Template, count_or_one};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::Condition;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
@@ -52,7 +52,7 @@ pub(crate) struct Status {
 }
 
 fn outline(kind: &'static str, spec: Spec, status: &Status) -> Outline {
-    let replicas = |(role, ReplicaSpec { replicas, template }): (Text, _)| Replicas {
+    let replicas = |(role, ReplicaSpec { replicas, template }): (Text, _)| RolePods {
         role: role.to_lowercase(),
         count: count_or_one(replicas),
         template,

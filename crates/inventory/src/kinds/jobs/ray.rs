@@ -3,7 +3,7 @@
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::{Ending, JobKind, Outline, Replicas, Template, count_or_one};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
 use crate::kind::ApiResource;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
 
@@ -50,12 +50,12 @@ pub(crate) struct Status {
 }
 
 impl Group {
-    fn into_workers(self) -> Replicas {
+    fn into_workers(self) -> RolePods {
         let at_least = self.replicas.max(self.min_replicas).unwrap_or(0);
         let replicas =
             if self.suspend == Some(true) { 0 } else { at_least.min(self.max_replicas.unwrap_or(at_least)) };
         let count = count_or_one(Some(replicas)).saturating_mul(count_or_one(self.num_of_hosts));
-        Replicas { role: "worker".into(), count, template: self.template }
+        RolePods { role: "worker".into(), count, template: self.template }
     }
 }
 
@@ -67,7 +67,7 @@ impl JobKind for RayJobs {
 
     fn outline(_: &Meta, spec: Spec, status: Status) -> Option<Outline> {
         let cluster = spec.ray_cluster_spec?;
-        let head = Replicas { role: "head".into(), count: 1, template: cluster.head_group_spec.template };
+        let head = RolePods { role: "head".into(), count: 1, template: cluster.head_group_spec.template };
         let workers = cluster.worker_group_specs.into_iter().flatten().map(Group::into_workers);
         let end = match (&*status.job_deployment_status, &*status.job_status) {
             ("Complete", "SUCCEEDED") => Some(End::Succeeded),

@@ -3,7 +3,7 @@
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::{Ending, JobKind, Outline, Replicas, Template, count_or_one};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::Condition;
 use crate::kinds::pods::{Container, Resources};
@@ -57,7 +57,7 @@ impl JobKind for TrainJobs {
         Some(Outline {
             kind: "TrainJob",
             workload: Some(("JobSet", meta.name.0.clone())),
-            replicas: vec![Replicas {
+            replicas: vec![RolePods {
                 role: "node".into(),
                 count: count_or_one(spec.trainer.num_nodes),
                 template,

@@ -3,7 +3,7 @@
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::{Ending, JobKind, Outline, Replicas, Template, count_or_one};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
 use crate::kind::ApiResource;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
 
@@ -51,7 +51,7 @@ impl JobKind for VolcanoJobs {
     type Status = Status;
 
     fn outline(_: &Meta, spec: Spec, status: Status) -> Option<Outline> {
-        let replicas = |Task { name, replicas, template }| Replicas {
+        let replicas = |Task { name, replicas, template }| RolePods {
             role: name.0,
             count: count_or_one(replicas.or(Some(0))),
             template,

@@ -1,37 +1,56 @@
-//! Describes a pod's containers to the GPU ledger.
+//! Describes a pod and its containers to the GPU ledger.
 
-use labelgraft_ledger::{ClaimUse, ContainerSpec};
+use labelgraft_enrich::{Metadata, Reads};
+use labelgraft_ledger::{ClaimUse, ContainerSpec, PodSpec, Role};
 
 use super::wire::{Container, ContainerStatus, Spec, Status};
-use crate::quantity::quantity;
-use crate::wire::{MAX_NAME_BYTES, Many, seconds};
+use crate::quantity::amounts;
+use crate::wire::{MAX_NAME_BYTES, Many, Meta, seconds};
 
-/// Init containers first, and ephemeral ones last. `created` is when the pod was, in seconds since 1970.
-pub(super) fn all<'a>(spec: &'a Spec, status: &'a Status, created: Option<i64>) -> Vec<ContainerSpec<'a>> {
-    let pod_started = seconds(&status.start_time).or(created);
-    let describe = |container: &'a Container, statuses: &'a Many<ContainerStatus>, runs_if_unlisted: bool| {
-        let described = describe(container).claims(claim_uses(container, spec, status));
-        match statuses.iter().flatten().find(|listed| listed.name.0 == container.name.0) {
-            Some(listed) => with_status(described, listed, pod_started),
-            None => described.running(runs_if_unlisted).started(pod_started),
+/// `all` has all the labels and annotations, which `meta` no longer has.
+pub(super) fn describe_pod<'a>(
+    meta: &'a Meta,
+    all: &'a Metadata,
+    spec: &'a Spec,
+    status: &'a Status,
+    reads: &'a Reads,
+) -> PodSpec<'a> {
+    let pod_started = seconds(&status.start_time).or(seconds(&meta.creation_timestamp));
+    let describe = |container: &'a Container, role, statuses: &'a Many<ContainerStatus>| {
+        let listed = statuses.iter().flatten().find(|listed| listed.name.0 == container.name.0);
+        let running = listed.and_then(|listed| listed.state.as_ref()?.running.as_ref());
+        let is_presumed_running = listed.is_none() && role == Role::Regular && status.phase.0 == "Running";
+        let limits = container.resources.iter().flat_map(|resources| amounts(&resources.limits));
+        ContainerSpec {
+            name: &container.name,
+            role,
+            is_running: running.is_some() || is_presumed_running,
+            started: running.and_then(|running| seconds(&running.started_at)).or(pod_started),
+            is_privileged: container.security_context.as_ref().is_some_and(|it| it.privileged == Some(true)),
+            limits: limits.map(|(resource, amount)| (resource, amount as u64)).collect(),
+            visible_devices: container.visible_devices.as_deref(),
+            device_ids: listed.into_iter().flat_map(device_ids).collect(),
+            claims: claim_uses(container, spec, status).take(ContainerSpec::MAX_CLAIMS).collect(),
         }
     };
-    let mut all = Vec::new();
+    let mut containers = Vec::new();
     for container in spec.init_containers.iter().flatten() {
-        let described = describe(container, &status.init_container_statuses, false);
-        all.push(if container.restart_policy.0 == "Always" {
-            described.sidecar()
-        } else {
-            described.runs_once()
-        });
+        let role = if container.restart_policy.0 == "Always" { Role::Sidecar } else { Role::RunsOnce };
+        containers.push(describe(container, role, &status.init_container_statuses));
     }
     for container in spec.containers.iter().flatten() {
-        all.push(describe(container, &status.container_statuses, status.phase.0 == "Running"));
+        containers.push(describe(container, Role::Regular, &status.container_statuses));
     }
     for container in spec.ephemeral_containers.iter().flatten() {
-        all.push(describe(container, &status.ephemeral_container_statuses, false).runs_once());
+        containers.push(describe(container, Role::RunsOnce, &status.ephemeral_container_statuses));
     }
-    all
+    PodSpec {
+        metadata: all,
+        controller_kind: meta.controller().map_or("", |owner| &owner.kind),
+        containers,
+        claims: claim_names(spec, status).collect(),
+        gpu_resources: reads.gpu_resources(),
+    }
 }
 
 /// The names of a pod's ResourceClaims: its own, those made from templates, and that made for its limits.
@@ -42,33 +61,12 @@ pub(super) fn claim_names<'a>(spec: &'a Spec, status: &'a Status) -> impl Iterat
     names.filter(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))
 }
 
-fn describe(container: &Container) -> ContainerSpec<'_> {
-    let limits = container.resources.iter().flat_map(|resources| &resources.limits).flatten();
-    let is_privileged =
-        container.security_context.as_ref().is_some_and(|context| context.privileged == Some(true));
-    ContainerSpec::new(&container.name)
-        .limits(
-            limits
-                .map(|(resource, amount)| (resource.as_str(), quantity(amount).map(|amount| amount as u64))),
-        )
-        .privileged(is_privileged)
-        .visible_devices(container.visible_devices.as_deref())
-}
-
-fn with_status<'a>(
-    described: ContainerSpec<'a>,
-    status: &'a ContainerStatus,
-    pod_started: Option<i64>,
-) -> ContainerSpec<'a> {
-    let running = status.state.as_ref().and_then(|state| state.running.as_ref());
+/// Each id that the kubelet lists, after the name of its resource.
+fn device_ids(status: &ContainerStatus) -> impl Iterator<Item = (&str, &str)> {
     // The devices of a claim are listed here too, under `claim:NAME`, in a form that is the driver's own.
     let resources =
         status.allocated_resources_status.iter().flatten().filter(|it| !it.name.starts_with("claim:"));
-    let ids = resources.flat_map(|it| it.resources.iter().flatten().map(|device| (&*it.name, &*device.id)));
-    described
-        .running(running.is_some())
-        .started(running.and_then(|running| seconds(&running.started_at)).or(pod_started))
-        .device_ids(ids)
+    resources.flat_map(|it| it.resources.iter().flatten().map(|device| (&*it.name, &*device.id)))
 }
 
 /// A container names an entry of the pod's list of claims, and that entry or the status names the claim.
@@ -83,12 +81,20 @@ fn claim_uses<'a>(
     let own = used.filter_map(move |used| {
         let entry =
             entries().find(|entry| entry.name.0 == used.name.0 && !entry.resource_claim_name.is_empty())?;
-        Some(ClaimUse::new(&entry.resource_claim_name, &used.request))
+        Some(ClaimUse {
+            claim: entry.resource_claim_name.0.clone(),
+            request: used.request.0.clone(),
+            is_for_limit: false,
+        })
     });
     let for_limits = status.extended_resource_claim_status.iter().flat_map(|claim| {
         let mappings =
             claim.request_mappings.iter().flatten().filter(|it| it.container_name.0 == container.name.0);
-        mappings.map(|mapping| ClaimUse::new(&claim.resource_claim_name, &mapping.request_name).for_limit())
+        mappings.map(|mapping| ClaimUse {
+            claim: claim.resource_claim_name.0.clone(),
+            request: mapping.request_name.0.clone(),
+            is_for_limit: true,
+        })
     });
     own.chain(for_limits)
 }

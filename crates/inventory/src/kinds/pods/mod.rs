@@ -8,10 +8,10 @@ mod wire;
 use std::sync::Arc;
 
 use labelgraft_enrich::{
-    ControllerRef, GpuUse, List, Liveness, Metadata, Owner, Pod, Reads, Snapshot, Text, Workload,
+    ControllerRef, List, Liveness, Metadata, Owner, Pod, Reads, Snapshot, Text, Workload,
 };
 use labelgraft_jobs::{Records, RequestingPod};
-use labelgraft_ledger::{GpuPod, GpuPodIndex, PodSpec};
+use labelgraft_ledger::{GpuPod, GpuPodIndex};
 
 pub(super) use self::request::request;
 use self::request::requesting_pod;
@@ -31,8 +31,6 @@ pub(crate) struct PodRecord {
     pub gpus: Option<Arc<GpuPod>>,
     /// What it asks for of GPUs, where jobs are read.
     pub requesting: Option<Arc<RequestingPod>>,
-    /// Its controller, where `owner.*` is read.
-    pub controller: Option<Arc<ControllerRef>>,
 }
 
 impl Pods {
@@ -65,25 +63,18 @@ impl Kind for Pods {
 
     fn record(Object { metadata: mut meta, spec, status }: Object<Self>, reads: &Reads) -> PodRecord {
         let all = meta.take_metadata();
-        let pod = pod(&meta, &all, &spec, &status, reads);
-        let request = reads.jobs().then(|| request(&all, &spec, &status, reads));
-        let requesting = |pod: &Arc<Pod>| requesting_pod(pod, request?, &meta, &status).map(Arc::new);
-        let above = reads
-            .controllers()
-            .and_then(|_| controllers::above_pod(&meta, &all, &pod.workload))
-            .map(Arc::new);
-        if !reads.gpu_use {
-            let pod = Arc::new(pod);
-            return PodRecord { gpus: None, requesting: requesting(&pod), controller: above, pod };
+        let mut pod = pod(&meta, &all, &spec, &status, reads);
+        if reads.controllers().is_some() {
+            pod.controller = controllers::above_pod(&meta, &all, &pod.workload).map(Box::new);
         }
-        let containers = containers::all(&spec, &status, seconds(&meta.creation_timestamp));
-        let described = PodSpec::new(&all, controller(&meta), containers, reads.gpu_resources())
-            .claims(containers::claim_names(&spec, &status));
-        let pod = Arc::new(Pod { gpu_use: described.gpu_use(), ..pod });
+        let pod = Arc::new(pod);
+        let described = reads.ledger.then(|| containers::describe_pod(&meta, &all, &spec, &status, reads));
+        let request = reads.jobs.then(|| request(&all, &spec, &status, reads));
         PodRecord {
-            gpus: described.gpu_pod(&pod).map(Arc::new),
-            requesting: requesting(&pod),
-            controller: above,
+            gpus: described.and_then(|described| described.gpu_pod(&pod)).map(Arc::new),
+            requesting: request
+                .and_then(|request| requesting_pod(&pod, request, &meta, &status))
+                .map(Arc::new),
             pod,
         }
     }
@@ -93,7 +84,7 @@ impl Kind for Pods {
         if pod.uid.is_empty() { format!("{}/{}", pod.namespace, pod.name).into() } else { pod.uid.clone() }
     }
 
-    fn memory(PodRecord { pod, gpus, requesting, controller }: &PodRecord) -> usize {
+    fn memory(PodRecord { pod, gpus, requesting }: &PodRecord) -> usize {
         let Workload { kind, name, role, queue, pod_group } = &pod.workload;
         let texts = [&pod.name, &pod.uid, &pod.node, &pod.scheduler, kind, name, role, queue, pod_group];
         let text_bytes: usize = texts.into_iter().map(Text::len).sum();
@@ -101,36 +92,31 @@ impl Kind for Pods {
         size_of::<Pod>()
             + text_bytes
             + maps
-            + pod.gpu_use.as_deref().map_or(0, GpuUse::memory)
             + gpus.as_deref().map_or(0, GpuPod::memory)
             + requesting.as_deref().map_or(0, RequestingPod::memory)
-            + controller
+            + pod
+                .controller
                 .as_ref()
-                .map_or(0, |it| size_of::<ControllerRef>() + it.name().len() + it.uid().len())
+                .map_or(0, |it| size_of::<ControllerRef>() + it.name.len() + it.uid.len())
     }
 
     fn index(records: Vec<(PodRecord, Liveness)>, snapshot: &mut Snapshot) {
         let live = records.iter().filter(|(_, liveness)| matches!(liveness, Liveness::Live(_)));
         Records::add(snapshot, live.clone().filter_map(|(record, _)| record.requesting.clone()));
         snapshot.set_index(GpuPodIndex::new(live.filter_map(|(record, _)| record.gpus.clone())));
-        for (record, _) in &records {
-            if let Some(controller) = &record.controller {
-                snapshot.link_to_controller(&record.pod, Arc::clone(controller));
-            }
-        }
         snapshot.set_pods(records.into_iter().map(|(record, liveness)| (record.pod, liveness)));
     }
 
-    fn references(PodRecord { pod, gpus, controller, .. }: &PodRecord, to: &ApiResource) -> Vec<Reference> {
+    fn references(PodRecord { pod, gpus, .. }: &PodRecord, to: &ApiResource) -> Vec<Reference> {
         if *to != Claims::RESOURCE {
-            return controllers::references_of_pod(pod, controller.as_deref(), to);
+            return controllers::references_of_pod(pod, to);
         }
         let reference = |name: &Text| Reference {
             namespace: pod.namespace.clone(),
             name: name.clone(),
             from: pod.uid.clone(),
         };
-        gpus.iter().flat_map(|gpus| gpus.claims()).map(reference).collect()
+        gpus.iter().flat_map(|gpus| &gpus.claims).map(reference).collect()
     }
 }
 
@@ -138,8 +124,10 @@ impl Kind for Pods {
 pub(super) fn pod(meta: &Meta, all: &Metadata, spec: &Spec, status: &Status, reads: &Reads) -> Pod {
     // The API server limits the length of names, but not of these texts.
     let cut = |text: &str| Text::from(reads.cut(text));
+    let owner =
+        meta.controller().map(|it| Owner { api_version: &it.api_version, kind: &it.kind, name: &it.name });
     let Workload { kind, name, role, queue, pod_group } =
-        Workload::of(&meta.name, all, controller(meta), seconds(&meta.creation_timestamp));
+        Workload::of(&meta.name, all, owner, seconds(&meta.creation_timestamp));
     Pod {
         workload: Workload {
             kind: cut(&kind),
@@ -148,7 +136,7 @@ pub(super) fn pod(meta: &Meta, all: &Metadata, spec: &Spec, status: &Status, rea
             queue: cut(&queue),
             pod_group: cut(&pod_group),
         },
-        gpu_use: None,
+        controller: None,
         metadata: keep_read(all, reads, List::PodLabels, List::PodAnnotations),
         node_selector: node_selector::read(spec, reads),
         is_ready: Condition::holding(&status.conditions, "Ready").is_some(),
@@ -163,11 +151,6 @@ pub(super) fn pod(meta: &Meta, all: &Metadata, spec: &Spec, status: &Status, rea
         scheduler: cut(&spec.scheduler_name),
         service_account: spec.service_account_name.0.clone(),
     }
-}
-
-fn controller(meta: &Meta) -> Option<Owner<'_>> {
-    let owner = meta.owner_references.iter().flatten().find(|owner| owner.controller == Some(true))?;
-    Some(Owner { api_version: &owner.api_version, kind: &owner.kind, name: &owner.name })
 }
 
 #[cfg(test)]
@@ -222,12 +205,12 @@ status: {conditions: [{type: Ready, status: 'True'}], podIP: null}";
         let mut reads = Reads::default();
         reads.add_policy(&policy);
         reads.add_source(&Source::NodeSelector("pool".into()));
-        reads.gpu_use = true;
+        reads.ledger = true;
 
         let record = Pods::record(serde_json::from_value(object).unwrap(), &reads);
         assert!(Pods::memory(&record) < 32 << 10, "{} bytes", Pods::memory(&record));
         assert!(format!("{:?}", record.pod).len() < 32 << 10);
-        assert!(record.pod.gpu_use.as_ref().unwrap().containers[0].visible_devices.is_some());
+        assert!(format!("{:?}", record.gpus).contains(r#"visible_devices: Some(["GPU-1", "#));
     }
 
     #[test]

@@ -4,7 +4,6 @@ use labelgraft_enrich::{Reads, Text};
 use labelgraft_jobs::{LocalQueue, Queue, QueueEntry};
 use serde::Deserialize;
 
-use super::owners;
 use crate::kind::ApiResource;
 use crate::kinds::conditions::Condition;
 use crate::kinds::sparse::SparseKind;
@@ -71,7 +70,8 @@ impl SparseKind for ClusterQueues {
     ) -> Option<Queue> {
         let flavors = spec.resource_groups.into_iter().flatten().filter_map(|group| group.flavors).flatten();
         let allocated = status.flavors_reservation.or(status.flavors_usage).map(|used| devices(used, reads));
-        Some(Queue::new(SOURCE, &meta.name, devices(flavors, reads)).allocated(allocated))
+        let quota = devices(flavors, reads);
+        Some(Queue { source: SOURCE, name: meta.name.0, quota, deserved: Vec::new(), allocated })
     }
 }
 
@@ -91,7 +91,8 @@ impl SparseKind for LocalQueues {
     type Record = LocalQueue;
 
     fn record(meta: Meta, spec: LocalQueueSpec, _: Unread, reads: &Reads) -> Option<LocalQueue> {
-        Some(LocalQueue::new(&meta.namespace(), &meta.name, reads.cut(&spec.cluster_queue)))
+        let cluster_queue = reads.cut(&spec.cluster_queue).into();
+        Some(LocalQueue { namespace: meta.namespace(), name: meta.name.0, cluster_queue })
     }
 }
 
@@ -121,6 +122,10 @@ impl SparseKind for KueueWorkloads {
         let unmet = ["QuotaReserved", "Admitted"]
             .into_iter()
             .find_map(|step| Condition::failing(&conditions, step))?;
-        Some(QueueEntry::new(&meta.namespace(), owners(&meta), unmet.reason(SOURCE)))
+        Some(QueueEntry {
+            namespace: meta.namespace(),
+            subjects: meta.owner_names(),
+            reason: unmet.reason(SOURCE),
+        })
     }
 }

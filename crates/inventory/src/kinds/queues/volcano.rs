@@ -4,7 +4,6 @@ use labelgraft_enrich::Reads;
 use labelgraft_jobs::{ObjectName, Queue, QueueEntry};
 use serde::Deserialize;
 
-use super::owners;
 use crate::kind::ApiResource;
 use crate::kinds::conditions::Condition;
 use crate::kinds::sparse::SparseKind;
@@ -39,10 +38,13 @@ impl SparseKind for VolcanoQueues {
 
     fn record(meta: Meta, spec: QueueSpec, status: QueueStatus, reads: &Reads) -> Option<Queue> {
         let devices = |quantities: &Quantities| gpu_devices(amounts(quantities), reads);
-        let queue = Queue::new(SOURCE, &meta.name, devices(&spec.capability))
-            .deserved(devices(&spec.deserved))
-            .allocated(status.allocated.is_some().then(|| devices(&status.allocated)));
-        Some(queue)
+        Some(Queue {
+            source: SOURCE,
+            name: meta.name.0,
+            quota: devices(&spec.capability),
+            deserved: devices(&spec.deserved),
+            allocated: status.allocated.is_some().then(|| devices(&status.allocated)),
+        })
     }
 }
 
@@ -68,8 +70,8 @@ impl SparseKind for PodGroups {
             return None;
         }
         let reason = Condition::holding(&status.conditions, "Unschedulable")?.reason(SOURCE);
-        let mut subjects = owners(&meta);
+        let mut subjects = meta.owner_names();
         subjects.push(ObjectName::new("PodGroup", &meta.name));
-        Some(QueueEntry::new(&meta.namespace(), subjects, reason))
+        Some(QueueEntry { namespace: meta.namespace(), subjects, reason })
     }
 }

@@ -55,7 +55,7 @@ pub(super) async fn run(inputs: &Inputs, saved: &Saved, output: Output) -> anyho
     }
     let answer = scrape.complete(targets)?;
     losses::warn_of_totals(&answer);
-    for piece in answer.into_pieces() {
+    for piece in answer.pieces {
         meter.count_output(&piece)?;
     }
 
@@ -67,7 +67,7 @@ pub(super) async fn run(inputs: &Inputs, saved: &Saved, output: Output) -> anyho
 async fn snapshot(config: &Config) -> anyhow::Result<Arc<Snapshot>> {
     let inventory = cluster::open(config).await?;
     let has_failed =
-        |kind: &KindStatus| kind.is_required() && kind.watch().is_some_and(|watch| watch.errors > 0);
+        |kind: &KindStatus| kind.is_required && kind.watch.as_ref().is_some_and(|watch| watch.errors > 0);
     while inventory.check_synced().is_err() && !inventory.kinds().iter().any(has_failed) {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }

@@ -68,21 +68,11 @@ impl Findings {
     }
 
     fn add_grafts(&mut self, policy: &Policy, snapshot: &Snapshot, objects: &Objects<'_>) {
-        for graft in policy.grafts_in(snapshot, objects) {
+        for graft in policy.grafts(snapshot, objects) {
             let from = match graft.origin {
                 Origin::Key { list, key, .. } => Source::Key(list, key.into()).to_string(),
-                Origin::Rule(_) if policy.constants().any(|it| it.name == graft.name) => {
-                    "constant_labels".to_owned()
-                }
-                Origin::Rule(step) => {
-                    let steps = policy
-                        .rules
-                        .iter()
-                        .filter(|rule| rule.name == graft.name)
-                        .flat_map(|rule| &rule.steps);
-                    let index = steps.take_while(|&other| !std::ptr::eq(other, step)).count();
-                    policy.describe_step(&graft.name, index, step)
-                }
+                Origin::Rule(step) => step.to_string(),
+                Origin::Constant => "constant_labels".to_owned(),
             };
             let mut note = |reason, detail| self.note(Some(&graft.name), &from, reason, Some(detail));
             if graft.is_surplus {
@@ -104,18 +94,23 @@ impl Findings {
 
     fn add_missed_steps<'a>(&mut self, policy: &'a Policy, evaluation: &Evaluation<'a>) {
         for rule in &policy.rules {
-            for (index, step) in rule.steps.iter().enumerate() {
-                let Err(miss) = evaluation.step_of(rule, index) else { break };
+            for step in &rule.steps {
+                let Err(miss) = evaluation.step(step) else { break };
                 let (reason, detail) = match miss {
                     Miss::ConditionFalse(condition) => {
                         (Reason::ConditionFalse, Some(format!("it needs {condition}")))
                     }
                     Miss::ObjectNotCached => (Reason::ObjectNotFound, None),
                     Miss::Absent => (Reason::KeyAbsent, None),
-                    Miss::NoMatch if evaluation.before_map(step).is_ok() => (Reason::NotInMap, None),
+                    Miss::NotInMap => (Reason::NotInMap, None),
                     Miss::NoMatch => (Reason::NoRegexMatch, None),
                 };
-                self.note(Some(&rule.name), Step { when: Vec::new(), ..step.clone() }, reason, detail);
+                self.note(
+                    Some(&rule.name),
+                    Step { when: Vec::new(), map: None, ..step.clone() },
+                    reason,
+                    detail,
+                );
             }
         }
     }

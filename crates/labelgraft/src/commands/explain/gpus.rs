@@ -111,8 +111,8 @@ impl GpuReport {
         is_its: impl Fn(&Holder) -> bool,
     ) {
         let mut joiner = Joiner::new(cluster, &upstream.recipe.policy, &upstream.recipe.join, Some(node));
-        let statement = ledger.settle_unobserved(node, cluster, &mut joiner, &upstream.ledger_settings);
-        self.add(statement.cards().iter(), statement.unplaced().iter(), is_its);
+        let statement = ledger.settle_unobserved(node, cluster, &mut joiner);
+        self.add(statement.cards.iter(), statement.unplaced.iter(), is_its);
     }
 
     fn add<'a>(
@@ -139,13 +139,13 @@ impl GpuReport {
                 });
             }
         }
-        for unplaced in unplaced.filter(|unplaced| is_its(unplaced.holder())) {
+        for unplaced in unplaced.filter(|unplaced| is_its(&unplaced.holder)) {
             self.unplaced.push(UnplacedGrant {
-                container: unescape(&unplaced.holder().container).into_owned(),
-                resource: unescape(unplaced.resource()).into_owned(),
-                amount: unplaced.amount(),
-                is_new: unplaced.is_new(),
-                doubt: unplaced.doubt().into(),
+                container: unescape(&unplaced.holder.container).into_owned(),
+                resource: unescape(&unplaced.resource).into_owned(),
+                amount: unplaced.amount,
+                is_new: unplaced.is_new,
+                doubt: unplaced.doubt.into(),
             });
         }
     }
@@ -172,7 +172,7 @@ async fn scrape(
                 Err(error) => drop(first_error.get_or_insert(error)),
             }
         }
-        let summary = scrape.complete(fetched)?.take_summaries().remove(0);
+        let summary = scrape.complete(fetched)?.summaries.remove(0);
         if summary.cards().any(|card| card.node == node) {
             return Ok(summary);
         }

@@ -5,7 +5,7 @@ mod gpus;
 
 use std::fmt;
 
-use labelgraft_enrich::{Allow, Join, Joiner, Kind, List, Outcome, Policy, Snapshot, Subject};
+use labelgraft_enrich::{Allow, ExporterKind, Join, Joiner, List, Outcome, Policy, Snapshot, Subject};
 use labelgraft_inventory::{Api, Inventory, Manifests, Scope};
 use serde::Serialize;
 use strum::VariantArray;
@@ -76,11 +76,11 @@ async fn manifests(config: &Config, namespace: &str, pod: &str) -> anyhow::Resul
     if reads.controllers().is_some() {
         api.fetch_controllers(&mut manifests, &reads).await?;
     }
-    if reads.gpu_use {
+    if reads.ledger {
         api.fetch_neighbours(&mut manifests).await?;
     }
     // The proxy too goes on without claims that it cannot read.
-    if reads.claims()
+    if reads.claims
         && let Err(error) = api.fetch_claims(&mut manifests).await
     {
         tracing::warn!("{error}");
@@ -90,7 +90,7 @@ async fn manifests(config: &Config, namespace: &str, pod: &str) -> anyhow::Resul
 
 fn report(config: &Config, snapshot: &Snapshot, namespace: &str, pod: &str) -> Report {
     let policy = Policy::default();
-    let join = Join::of(Kind::Generic);
+    let join = Join::of(ExporterKind::GENERIC);
     let mut joiner = Joiner::new(snapshot, &policy, &join, None);
     let joined = joiner.join(&Subject { namespace, pod, ..Subject::default() });
     let objects = joined.objects();

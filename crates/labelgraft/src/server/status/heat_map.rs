@@ -81,11 +81,11 @@ impl HeatMap {
                     row.suspects.push(line);
                 }
             }
-            for unplaced in summary.unplaced().filter(|unplaced| !unplaced.is_new()) {
-                let Holder { namespace, pod, .. } = unplaced.holder();
-                let grant = format!("{} of {}", unplaced.amount(), unescape(unplaced.resource()));
+            for unplaced in summary.unplaced().filter(|unplaced| !unplaced.is_new) {
+                let Holder { namespace, pod, .. } = &unplaced.holder;
+                let grant = format!("{} of {}", unplaced.amount, unescape(&unplaced.resource));
                 let line = format!("{}/{} ({grant})", unescape(namespace), unescape(pod));
-                if let Some(row) = nodes.get_mut(unplaced.node()).filter(|row| !row.unplaced.contains(&line))
+                if let Some(row) = nodes.get_mut(&*unplaced.node).filter(|row| !row.unplaced.contains(&line))
                 {
                     row.unplaced.push(line);
                 }

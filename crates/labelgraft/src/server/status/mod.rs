@@ -5,7 +5,6 @@ mod heat_map;
 use std::time::Duration;
 
 use askama::Template;
-use labelgraft_aggregate::Summary;
 use labelgraft_enrich::{List, Policy, Rule};
 use labelgraft_exposition::Label;
 use labelgraft_inventory::KindStatus;
@@ -88,7 +87,7 @@ pub(super) fn render(proxy: &Proxy, refusals: Vec<String>, has_pages: bool) -> a
 }
 
 fn last_row(last: &LastScrape) -> LastRow {
-    let tally = last.summary.as_ref().map(Summary::tally);
+    let tally = last.summary.as_ref().map(|summary| &summary.tally);
     let mut troubles: Vec<_> = last.failures.iter().take(MAX_FAILURES_SHOWN).cloned().collect();
     troubles.extend(tally.into_iter().flat_map(losses).map(|(_, loss)| loss));
     LastRow {
@@ -114,7 +113,7 @@ fn last_row(last: &LastScrape) -> LastRow {
 }
 
 fn cache_row(status: KindStatus) -> CacheRow {
-    let Some(watch) = status.watch() else {
+    let Some(watch) = &status.watch else {
         return CacheRow { status, source: "no API server".to_owned(), is_well: true };
     };
     let state = watch
@@ -144,15 +143,9 @@ fn policy_tables(upstreams: &[Upstream]) -> Vec<PolicyTable> {
 }
 
 fn policy_rows(policy: &Policy) -> Vec<(String, Vec<String>)> {
-    let rule = |rule: &Rule| {
-        let steps = rule.steps.iter().enumerate();
-        (
-            rule.name.clone(),
-            steps.map(|(index, step)| policy.describe_step(&rule.name, index, step)).collect(),
-        )
-    };
+    let rule = |rule: &Rule| (rule.name.clone(), rule.steps.iter().map(ToString::to_string).collect());
     let constant = |label: Label<'_>| (label.name.to_owned(), vec![format!("always \"{}\"", label.value)]);
-    let rules = policy.rules.iter().map(rule).chain(policy.constants().map(constant));
+    let rules = policy.rules.iter().map(rule).chain(policy.constants.labels().map(constant));
     let list = |&list: &List| {
         Some((format!("{}*", list.label_prefix()), vec![format!("{list} {}", policy.allow.patterns(list)?)]))
     };

@@ -1,0 +1,50 @@
+//! All that the sources may read of one node.
+
+use std::sync::Arc;
+
+use labelgraft_enrich::{Node, Snapshot};
+
+use crate::devices::Devices;
+use crate::records::{GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex};
+
+/// One node, as the cluster and its exporter show it.
+pub(crate) struct NodeView<'a> {
+    /// It is empty for the cards whose node is not known.
+    pub name: &'a str,
+    pub cluster: &'a Snapshot,
+    /// `None` where the node is not known, or not in the cache.
+    pub node: Option<&'a Node>,
+    pub gpu_node: Option<&'a GpuNode>,
+    pub pods: &'a [Arc<GpuPod>],
+    pub devices: Devices<'a>,
+    /// Whether `devices` are from an exporter, and so are all that the node has.
+    pub shows_all_cards: bool,
+}
+
+impl<'a> NodeView<'a> {
+    pub(crate) fn new(name: &'a str, cluster: &'a Snapshot, devices: Devices<'a>) -> Self {
+        // The pods that are on no node yet are not those of a node whose name is not known.
+        let pods = if name.is_empty() { None } else { cluster.index::<GpuPodIndex>() };
+        Self {
+            name,
+            cluster,
+            node: cluster.node(name),
+            gpu_node: cluster.index::<GpuNodeIndex>().and_then(|nodes| nodes.get(name)),
+            pods: pods.map_or(&[], |pods| pods.on(name)),
+            devices,
+            shows_all_cards: true,
+        }
+    }
+
+    pub(crate) fn label(&self, key: &str) -> Option<&'a str> {
+        self.node?.metadata.labels.get(key)
+    }
+
+    /// The node's resources that count GPUs.
+    pub(crate) fn capacity(&self) -> impl Iterator<Item = (&'a str, u64)> + Clone {
+        self.gpu_node
+            .into_iter()
+            .flat_map(|node| &node.capacity)
+            .map(|(resource, count)| (&**resource, *count))
+    }
+}
