@@ -2,15 +2,16 @@
 
 use labelgraft_ledger::{Card, Statement, Suspect, Unplaced};
 
-use crate::Tally;
+use crate::{Allotment, Tally};
 
 /// The result of a scrape: the rest of its body, and what became of each upstream's series.
-#[derive(Debug)]
 pub struct Answer {
     /// The part of the body that did not stream out of a pass, in order.
     pub pieces: Vec<Vec<u8>>,
     /// A summary for each of the scrape's recipes, in their order.
     pub summaries: Vec<Summary>,
+    /// The pieces count against the budget until the answer is dropped.
+    pub(crate) _allotments: Vec<Allotment>,
 }
 
 /// What all the targets of one upstream gave.

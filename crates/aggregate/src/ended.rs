@@ -5,10 +5,9 @@ use labelgraft_enrich::{Joiner, Splicer};
 use labelgraft_exposition::BadLine;
 use labelgraft_ledger::Statement;
 
-use crate::budget::Claim;
 use crate::families::Families;
 use crate::rollup::Inputs;
-use crate::{Recipe, Rollup, Tally};
+use crate::{Allotment, OverBudget, Recipe, Rollup, Tally};
 
 /// What a series of the ledger takes before it gets the labels of its objects: its text, and a part of its card.
 const BYTES_PER_ENTRY: usize = 400;
@@ -25,8 +24,7 @@ pub struct Ended<'s> {
     pub(crate) ledger: Option<SettledLedger<'s>>,
     pub(crate) tally: Tally,
     pub(crate) bad_lines: Vec<BadLine>,
-    /// Its series count against the scrape's limit until it is dropped.
-    pub(crate) claim: Claim<'s>,
+    pub(crate) allotment: Allotment,
 }
 
 /// A target's ledger, with what gives its series their labels.
@@ -37,13 +35,15 @@ pub(crate) struct SettledLedger<'s> {
 }
 
 impl Ended<'_> {
-    /// About how many bytes it holds, with those that its ledger and its rollups will take as text.
-    pub fn memory(&self) -> usize {
+    /// Counts against the scrape's account what it holds, what its ledger and its rollups will take as text,
+    /// and `buffers` bytes of the caller's.
+    pub fn count_memory(&mut self, buffers: usize) -> Result<(), OverBudget> {
         let rollup_text: usize = self.rollups.iter().map(|(_, inputs)| 2 * inputs.group_bytes).sum();
         let ledger = self.ledger.as_ref().map_or(0, |SettledLedger { statement, joiner, .. }| {
             joiner.memory() + statement.max_entries() * (BYTES_PER_ENTRY + joiner.longest_labels())
         });
-        size_of::<Self>() + self.claim.bytes() + rollup_text + ledger
+        self.allotment
+            .resize(size_of::<Self>() + self.allotment.series_bytes() + rollup_text + ledger + buffers)
     }
 
     /// The lines that were found unreadable only at the end of the body.

@@ -4,7 +4,8 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use labelgraft_exposition::MetricType;
 
-use crate::budget::BYTES_PER_IDENTITY;
+/// What a hash set of series' identities takes for each, at its emptiest.
+pub(crate) const BYTES_PER_IDENTITY: usize = 20;
 
 /// What an empty family takes, in bytes.
 const FAMILY_OVERHEAD: usize = 384;

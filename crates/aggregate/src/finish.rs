@@ -30,7 +30,7 @@ pub(crate) fn finish<'a>(scrape: &Scrape<'a>, targets: Vec<Fetched<'a>>) -> Resu
     compute_rollups(scrape, &mut upstreams)?;
     write_jobs(scrape, &mut upstreams);
     let pieces = merge(&mut upstreams);
-    Ok(Answer { pieces, summaries: upstreams.into_iter().map(summarise).collect() })
+    Ok(answer(pieces, upstreams))
 }
 
 fn group_by_upstream<'a>(scrape: &Scrape<'a>, mut targets: Vec<Fetched<'a>>) -> Vec<Upstream<'a>> {
@@ -162,11 +162,17 @@ fn merge(upstreams: &mut [Upstream<'_>]) -> Vec<Vec<u8>> {
     merge.into_pieces(|index, lines| upstreams[index].summary.tally.lose(Loss::Duplicate, lines))
 }
 
-fn summarise(Upstream { targets, mut summary, .. }: Upstream<'_>) -> Summary {
-    for ended in answered(&targets) {
-        summary.tally.add(&ended.tally);
+fn answer(pieces: Vec<Vec<u8>>, upstreams: Vec<Upstream<'_>>) -> Answer {
+    let mut summaries = Vec::new();
+    let mut allotments = Vec::new();
+    for Upstream { targets, mut summary, .. } in upstreams {
+        for ended in targets.into_iter().filter_map(|target| target.ended) {
+            summary.tally.add(&ended.tally);
+            allotments.push(ended.allotment);
+        }
+        summaries.push(summary);
     }
-    summary
+    Answer { pieces, summaries, _allotments: allotments }
 }
 
 fn answered<'a, 's>(targets: &'a [Fetched<'s>]) -> impl Iterator<Item = &'a Ended<'s>> + Clone {

@@ -39,6 +39,7 @@ mod scrape;
 mod tally;
 
 pub use answer::{Answer, Summary};
+pub use budget::{Account, Allotment, Charge, MemoryBudget, OverBudget};
 pub use ended::{Ended, Fetched};
 pub use error::Error;
 pub use pass::Pass;

@@ -8,12 +8,11 @@ use labelgraft_exposition::{
 };
 use labelgraft_ledger::{Observations, Statement};
 
-use crate::budget::{BYTES_PER_IDENTITY, Claim};
 use crate::ended::SettledLedger;
-use crate::families::Families;
+use crate::families::{BYTES_PER_IDENTITY, Families};
 use crate::rollup::Inputs;
 use crate::tally::Loss;
-use crate::{Ended, Error, Mode, Recipe, Rollup, Scrape, Tally};
+use crate::{Allotment, Ended, Error, Mode, OverBudget, Recipe, Rollup, Scrape, Tally};
 
 /// Joins that take no more than this are not worth forgetting.
 const FEW_JOINS_BYTES: usize = 256 << 10;
@@ -21,7 +20,7 @@ const FEW_JOINS_BYTES: usize = 256 << 10;
 /// The reading of one target's body. [`Scrape::open`] starts it.
 pub struct Pass<'s> {
     parser: Parser,
-    claim: Claim<'s>,
+    allotment: Allotment,
     stages: Stages<'s>,
 }
 
@@ -95,7 +94,7 @@ impl<'s> Pass<'s> {
             bad_lines: Vec::new(),
         };
         let parser = Parser::new(format, scrape.limits.line_bytes);
-        Self { parser, claim: scrape.budget.claim(), stages }
+        Self { parser, allotment: scrape.account.allot(), stages }
     }
 
     /// Takes the next bytes of the body. In [`Mode::Stream`] the finished lines are appended to `out`.
@@ -104,15 +103,15 @@ impl<'s> Pass<'s> {
         self.stages.bad_lines.clear();
         self.stages.joiner.look_ahead(chunk);
         self.parser.feed(chunk, &mut |event| self.stages.take(event, out))?;
-        self.stages.check_limits(&mut self.claim)
+        self.stages.check_limits(&mut self.allotment)
     }
 
     /// Takes the end of the body, and gives what is left for [`Scrape::complete`].
     pub fn close(self, out: &mut Vec<u8>) -> Result<Ended<'s>, Error> {
-        let Self { parser, mut claim, mut stages } = self;
+        let Self { parser, mut allotment, mut stages } = self;
         stages.bad_lines.clear();
         let has_samples = parser.finish(&mut |event| stages.take(event, out))?;
-        stages.check_limits(&mut claim)?;
+        stages.check_limits(&mut allotment)?;
 
         let Stages { scrape, recipe, mut joiner, whole_splicer: splicer, mut tally, observations, .. } =
             stages;
@@ -133,7 +132,7 @@ impl<'s> Pass<'s> {
             ledger: statement.map(|statement| SettledLedger { statement, joiner, splicer }),
             tally,
             bad_lines: stages.bad_lines,
-            claim,
+            allotment,
         })
     }
 
@@ -142,25 +141,28 @@ impl<'s> Pass<'s> {
         &self.stages.bad_lines
     }
 
-    /// About how many bytes the pass holds in all: series, joins, the ledger and the parser's own.
-    pub fn memory(&self) -> usize {
-        let Stages { joiner, observations, .. } = &self.stages;
-        self.claim.bytes()
-            + joiner.memory()
-            + observations.as_ref().map_or(0, Observations::memory)
-            + self.parser.memory()
+    /// Counts all that the pass holds against the scrape's account, with `buffers` bytes of the caller's.
+    /// Where memory is short, it first forgets its joins, which will then be made again.
+    pub fn count_memory(&mut self, buffers: usize) -> Result<(), OverBudget> {
+        if self.allotment.is_tight() || self.allotment.resize(buffers + self.memory()).is_err() {
+            if self.stages.joiner.memory() > FEW_JOINS_BYTES {
+                self.stages.joiner.forget();
+            }
+            self.allotment.resize(buffers + self.memory())?;
+        }
+        Ok(())
     }
 
-    /// Saves memory at the cost of time, by forgetting joins that will then be made again.
-    pub fn save_memory(&mut self) {
-        if self.stages.joiner.memory() > FEW_JOINS_BYTES {
-            self.stages.joiner.forget();
-        }
+    /// About how many bytes it holds: series, joins, the ledger and the parser's own.
+    fn memory(&self) -> usize {
+        let Stages { joiner, observations, .. } = &self.stages;
+        let ledger = observations.as_ref().map_or(0, Observations::memory);
+        self.allotment.series_bytes() + joiner.memory() + ledger + self.parser.memory()
     }
 }
 
 impl Stages<'_> {
-    fn check_limits(&self, claim: &mut Claim<'_>) -> Result<(), Error> {
+    fn check_limits(&self, allotment: &mut Allotment) -> Result<(), Error> {
         if self.observations.as_ref().is_some_and(Observations::is_too_large) {
             return Err(Error::LedgerTooLarge);
         }
@@ -172,7 +174,11 @@ impl Stages<'_> {
             rollup.check(inputs, self.scrape.limits.rollup_groups)?;
             bytes += inputs.bytes;
         }
-        claim.grow_to(bytes)
+        let limit = self.scrape.limits.merge_bytes;
+        if allotment.set_series_bytes(bytes) > limit {
+            return Err(Error::MergeBytes(limit));
+        }
+        Ok(())
     }
 
     #[inline]

@@ -7,8 +7,7 @@ use labelgraft_enrich::{Condition, Joined, Patterns, Series};
 use labelgraft_exposition::{Family, Label, MetricType, format_value, unescape};
 
 use crate::Error;
-use crate::budget::BYTES_PER_IDENTITY;
-use crate::families::Families;
+use crate::families::{BYTES_PER_IDENTITY, Families};
 
 /// A family that is computed from the series of another, in groups.
 #[derive(Clone, Debug)]

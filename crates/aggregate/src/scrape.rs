@@ -1,10 +1,11 @@
 //! One scrape, and what its passes share.
 
+use std::sync::Arc;
+
 use labelgraft_enrich::{LaterSnapshots, Series, Snapshot};
 use labelgraft_exposition::{Family, Format, MetricType};
 
-use crate::budget::Budget;
-use crate::{Answer, Error, Fetched, Limits, Pass, Recipe, finish};
+use crate::{Account, Answer, Error, Fetched, Limits, Pass, Recipe, finish};
 
 pub(crate) const UP: &str = "labelgraft_upstream_up";
 
@@ -25,7 +26,7 @@ pub struct Scrape<'s> {
     pub(crate) later: Option<&'s LaterSnapshots>,
     pub(crate) mode: Mode,
     pub(crate) limits: Limits,
-    pub(crate) budget: Budget,
+    pub(crate) account: Arc<Account>,
     pub(crate) has_rollups: bool,
     inspect: Option<&'s Inspect<'s>>,
     pub(crate) recipes: Vec<&'s Recipe>,
@@ -55,18 +56,22 @@ impl<'s> Scrape<'s> {
                 labelgraft_ledger::families().for_each(|name| computed_names.push(name));
             }
         }
-        let budget = Budget::new(limits.merge_bytes);
         Self {
             snapshot,
             later: None,
             mode,
             limits,
-            budget,
+            account: Account::unlimited(),
             has_rollups: true,
             inspect: None,
             recipes,
             computed_names,
         }
+    }
+
+    /// Counts its memory against a budget that it shares with other scrapes.
+    pub fn with_account(self, account: Arc<Account>) -> Self {
+        Self { account, ..self }
     }
 
     /// Looks in `later` for the pods that start while the exporters are answering.
@@ -96,7 +101,7 @@ impl<'s> Scrape<'s> {
 
     /// The bytes of the passes that count against [`Limits::merge_bytes`].
     pub fn held_bytes(&self) -> usize {
-        self.budget.used()
+        self.account.series_bytes()
     }
 
     /// Whether serving an exporter's family would repeat a name that the proxy computes.

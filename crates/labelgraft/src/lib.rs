@@ -16,7 +16,6 @@ mod driver;
 mod files;
 mod history;
 mod logging;
-mod memory;
 mod panics;
 mod proxy;
 mod queue;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use labelgraft_aggregate::MemoryBudget;
 use labelgraft_inventory::{Api, Inventory};
 use parking_lot::{Mutex, RwLock};
 
 use crate::cluster::{self, ClusterError};
 use crate::config::{Cluster, Config};
 use crate::history::History;
-use crate::memory::MemoryBudget;
 use crate::queue::ScrapeQueue;
 use crate::sockets::Sockets;
 use crate::telemetry::Telemetry;

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use http::StatusCode;
-use labelgraft_aggregate::Error as PipelineError;
+use labelgraft_aggregate::{Error as PipelineError, OverBudget};
 use labelgraft_exposition::BodyError;
 use labelgraft_inventory::NotSynced;
 
-use crate::memory::OverBudget;
 use crate::panics::Panicked;
 use crate::queue::Busy;
 use crate::telemetry::ScrapeResult;

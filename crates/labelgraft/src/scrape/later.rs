@@ -3,20 +3,19 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use labelgraft_aggregate::Allotment;
 use labelgraft_enrich::{LaterSnapshots, Snapshot};
 use labelgraft_inventory::Inventory;
-
-use crate::memory::Claim;
 
 /// A scrape has only a few. In a cluster that changes all the time, waits that grow from this one spread
 /// them over its length.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 
-/// `claim` holds the memory of `first` already.
+/// `allotment` holds the memory of `first` already.
 pub(super) fn snapshots_after(
     first: &Arc<Snapshot>,
     inventory: &Arc<Inventory>,
-    mut claim: Claim,
+    mut allotment: Allotment,
 ) -> LaterSnapshots {
     let inventory = Arc::clone(inventory);
     let mut newest = Arc::clone(first);
@@ -30,7 +29,7 @@ pub(super) fn snapshots_after(
         let snapshot = inventory.snapshot().ok().filter(|snapshot| !Arc::ptr_eq(snapshot, &newest))?;
         not_before = Instant::now() + wait;
         wait = wait.saturating_mul(4).min(Duration::from_secs(60));
-        claim.resize(bytes + snapshot.memory()).ok()?;
+        allotment.resize(bytes + snapshot.memory()).ok()?;
         bytes += snapshot.memory();
         newest = Arc::clone(&snapshot);
         Some(snapshot)

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use labelgraft_aggregate::{Charge, MemoryBudget};
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::mpsc;
 
 use super::error::ScrapeError;
 use super::gzip::Gzip;
-use crate::memory::{Charge, MemoryBudget};
 use crate::upstream::CHUNK_BYTES;
 
 /// Nothing is sent before this much text, so that a small scrape always gets a true status.

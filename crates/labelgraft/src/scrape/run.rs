@@ -3,7 +3,7 @@
 use std::future::pending;
 use std::sync::Arc;
 
-use labelgraft_aggregate::{Answer, Fetched, Mode, Scrape, Summary};
+use labelgraft_aggregate::{Account, Answer, Fetched, Mode, Scrape, Summary};
 use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 
@@ -15,7 +15,6 @@ use super::output::Output;
 use super::request::ScrapeRequest;
 use super::target::{Context, Destination, Target, TargetResult};
 use crate::history::LastScrape;
-use crate::memory::{Account, Claim};
 use crate::panics;
 use crate::proxy::Proxy;
 use crate::queue::{Busy, Permit};
@@ -39,12 +38,6 @@ pub(super) struct Run {
 struct Attempts {
     targets: usize,
     failures: Vec<String>,
-}
-
-/// The part of a body that has yet to be sent, with the claims on its memory.
-struct Unsent {
-    answer: Answer,
-    _claims: Vec<Claim>,
 }
 
 impl Drop for Run {
@@ -86,11 +79,12 @@ impl Run {
         let permit = self.proxy.queue.wait(deadline).await?;
 
         let mut attempts = self.no_attempts();
-        let mut unsent = self.read_within_budget(deadline, output, &mut attempts).await;
-        let summaries = unsent.as_mut().map(|unsent| std::mem::take(&mut unsent.answer.summaries));
+        let mut answer = self.read_within_budget(deadline, output, &mut attempts).await;
+        let summaries = answer.as_mut().map(|answer| std::mem::take(&mut answer.summaries));
         self.record(attempts, summaries.map_err(|error| error.to_string()));
 
-        let Unsent { answer, _claims } = unsent?;
+        // The rest of the answer stays, so that its memory counts while the pieces are sent.
+        let answer = answer?;
         match timeout(request.send_timeout(), output.write_all(answer.pieces)).await {
             Ok(Ok(())) => Ok(permit),
             _ => Err(ScrapeError::ScraperLeft),
@@ -103,7 +97,7 @@ impl Run {
         deadline: Instant,
         output: &mut Output,
         attempts: &mut [Attempts],
-    ) -> Result<Unsent, ScrapeError> {
+    ) -> Result<Answer, ScrapeError> {
         let mut room = FIRST_RESERVATION;
         loop {
             let account = self.proxy.memory.open_account(room, deadline).await?;
@@ -124,18 +118,20 @@ impl Run {
         account: &Arc<Account>,
         output: &mut Output,
         attempts: &mut [Attempts],
-    ) -> Result<Unsent, ScrapeError> {
+    ) -> Result<Answer, ScrapeError> {
         let request = &self.request;
         let start = Start { at: self.started, queued: self.started.elapsed() };
         let inventory = &request.active.inventory;
         let snapshot = inventory.snapshot()?;
-        let mut snapshots_claim = account.claim();
-        snapshots_claim.resize(snapshot.memory())?;
-        let later = snapshots_after(&snapshot, inventory, snapshots_claim);
+        let mut snapshots_allotment = account.allot();
+        snapshots_allotment.resize(snapshot.memory())?;
+        let later = snapshots_after(&snapshot, inventory, snapshots_allotment);
 
         let recipes = request.upstreams().iter().map(|upstream| &upstream.recipe);
         let limits = request.active.config.limits.pipeline;
-        let mut scrape = Scrape::new(&snapshot, recipes, request.mode(), limits).with_later(&later);
+        let mut scrape = Scrape::new(&snapshot, recipes, request.mode(), limits)
+            .with_later(&later)
+            .with_account(Arc::clone(account));
         if !request.parameters.is_empty() {
             scrape = scrape.without_rollups();
         }
@@ -162,18 +158,18 @@ impl Run {
         targets: &'s [Target<'s>],
         results: Vec<TargetResult<'s>>,
         attempts: &mut [Attempts],
-    ) -> Result<Unsent, ScrapeError> {
+    ) -> Result<Answer, ScrapeError> {
         let mut fetched = Vec::new();
-        let mut claims = Vec::new();
+        let mut has_answer = false;
         let mut first_failure = None;
         for (target, result) in targets.iter().zip(results) {
             let attempts = &mut attempts[target.upstream_index];
             attempts.targets += 1;
             let recipe = &target.upstream.recipe;
             match result {
-                Ok((ended, claim)) => {
+                Ok(ended) => {
                     fetched.push(Fetched::answered(target.name(), ended));
-                    claims.push(claim);
+                    has_answer = true;
                 }
                 Err(TargetError::Memory(error)) => return Err(error.into()),
                 Err(error) if self.request.mode() == Mode::Stream => return Err(target.name_in(error)),
@@ -189,10 +185,10 @@ impl Run {
                 }
             }
         }
-        if claims.is_empty() {
+        if !has_answer {
             return Err(first_failure.map_or(Busy.into(), ScrapeError::NoTarget));
         }
-        Ok(Unsent { answer: scrape.complete(fetched)?, _claims: claims })
+        Ok(scrape.complete(fetched)?)
     }
 
     fn no_attempts(&self) -> Vec<Attempts> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use labelgraft_aggregate::{Ended, Pass, Scrape};
+use labelgraft_aggregate::{Account, Ended, Pass, Scrape};
 use labelgraft_enrich::Snapshot;
 use labelgraft_exposition::BadLine;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -13,7 +13,6 @@ use super::output::Output;
 use super::request::ScrapeRequest;
 use crate::config::Upstream;
 use crate::driver::{Sink, drive};
-use crate::memory::{Account, Claim};
 use crate::telemetry::{ScrapeResult, Telemetry};
 use crate::upstream::{Endpoint, FetchError, NoPod, endpoints};
 
@@ -39,8 +38,7 @@ pub(super) struct Context<'s> {
     pub start: Start,
 }
 
-/// What a target gave, with the claim on the memory that this takes.
-pub(super) type TargetResult<'s> = Result<(Ended<'s>, Claim), TargetError>;
+pub(super) type TargetResult<'s> = Result<Ended<'s>, TargetError>;
 
 /// Where a target's lines go.
 pub(super) enum Destination<'a> {
@@ -61,7 +59,6 @@ impl Destination<'_> {
 struct Attempt<'a> {
     target: &'a Target<'a>,
     clock: &'a Clock,
-    claim: &'a mut Claim,
     destination: Destination<'a>,
     large_body: Option<SemaphorePermit<'a>>,
     /// The buffer for a pass that writes nothing to it.
@@ -119,11 +116,9 @@ impl<'s> Target<'s> {
     ) -> TargetResult<'s> {
         let is_merged = matches!(destination, Destination::Merge { .. });
         let pauses = || if is_merged { TargetError::NoTime } else { TargetError::SlowScraper };
-        let mut claim = self.context.account.claim();
         let mut attempt = Attempt {
             target: self,
             clock,
-            claim: &mut claim,
             destination,
             large_body: None,
             unused: Vec::new(),
@@ -137,8 +132,7 @@ impl<'s> Target<'s> {
             result = self.read(scrape, &mut attempt) => result,
         };
         attempt.result = Some(result.as_ref().map_or_else(TargetError::result, |_| ScrapeResult::Ok));
-        drop(attempt);
-        Ok((result?, claim))
+        result
     }
 
     async fn read(
@@ -153,10 +147,12 @@ impl<'s> Target<'s> {
             url.query_pairs_mut().extend_pairs(&request.parameters);
         }
         let client = &request.clients()[self.upstream_index];
-        attempt.claim.resize(CONNECTION_BYTES)?;
+        let mut connection = self.context.account.allot();
+        connection.resize(CONNECTION_BYTES)?;
         let body = client.fetch(url, request.active.config.limits.body_bytes).await?;
-        let ended = drive(scrape, self.upstream, endpoint.node, body, attempt).await?;
-        attempt.claim.resize(ended.memory() + attempt.destination.memory())?;
+        let mut ended = drive(scrape, self.upstream, endpoint.node, body, attempt).await?;
+        drop(connection);
+        ended.count_memory(attempt.destination.memory())?;
         Ok(ended)
     }
 }
@@ -170,12 +166,7 @@ impl Sink for Attempt<'_> {
     }
 
     fn see_pass(&mut self, pass: &mut Pass<'_>) -> Result<(), TargetError> {
-        let buffers = CONNECTION_BYTES + self.bytes.min(MAX_BUFFERED_BYTES) + self.destination.memory();
-        if self.claim.is_tight() || self.claim.resize(buffers + pass.memory()).is_err() {
-            pass.save_memory();
-            self.claim.resize(buffers + pass.memory())?;
-        }
-        Ok(())
+        Ok(pass.count_memory(self.bytes.min(MAX_BUFFERED_BYTES) + self.destination.memory())?)
     }
 
     fn buffer(&mut self) -> &mut Vec<u8> {
