@@ -37,7 +37,7 @@ use crate::scenario::{Scenario, Size};
 #[command(bin_name = "cargo bench -p labelgraft-benches --bench compare --")]
 struct Args {
     /// The rows to measure [default: all]
-    rows: Vec<Row>,
+    rows: Vec<Benchmark>,
     /// Pods in the cluster, 40 to a node. The targets are set for the default
     #[arg(long, default_value_t = Size::FULL.pods as u32, value_parser = clap::value_parser!(u32).range(40..))]
     pods: u32,
@@ -56,7 +56,7 @@ struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Row {
+enum Benchmark {
     /// CPU per scrape without gzip, against vmagent
     Plain,
     /// CPU with each family's pods in another order
@@ -106,24 +106,26 @@ fn main() {
     let scenario = Scenario::from_files(size);
     let mut report = Report::new(&scenario);
     let mut costs = Costs::new(&scenario, args.scrapes);
-    for row in Row::value_variants().iter().filter(|row| args.rows.is_empty() || args.rows.contains(row)) {
+    for row in
+        Benchmark::value_variants().iter().filter(|row| args.rows.is_empty() || args.rows.contains(row))
+    {
         let verdict = match row {
-            Row::Plain => costs.plain(&mut report),
-            Row::Reordered => awkward::reordered(&scenario, args.scrapes, &mut report),
-            Row::Alternating => awkward::alternating(&scenario, args.scrapes),
-            Row::LongLabels => awkward::long_labels(size, args.scrapes, &mut report),
-            Row::Gzip => costs.gzip(&mut report),
-            Row::Rollups => costs.rollups(&mut report),
-            Row::Scale => costs.scale(&mut report),
-            Row::Memory => memory::cluster(size, &mut report),
-            Row::Churn => churn::peak_memory(size, &mut report),
-            Row::Sidecar => memory::sidecar(&mut report),
-            Row::Tenants => pressure::tenants(&mut report),
-            Row::Merges => pressure::overlapping_merges(size, &mut report),
-            Row::Latency => latency::added(&mut report),
-            Row::Health => latency::health(&scenario, &mut report),
-            Row::Rules => rules::cost(&scenario, &mut report),
-            Row::Report => bill::cost(&scenario, args.days, &mut report),
+            Benchmark::Plain => costs.plain(&mut report),
+            Benchmark::Reordered => awkward::reordered(&scenario, args.scrapes, &mut report),
+            Benchmark::Alternating => awkward::alternating(&scenario, args.scrapes),
+            Benchmark::LongLabels => awkward::long_labels(size, args.scrapes, &mut report),
+            Benchmark::Gzip => costs.gzip(&mut report),
+            Benchmark::Rollups => costs.rollups(&mut report),
+            Benchmark::Scale => costs.scale(&mut report),
+            Benchmark::Memory => memory::cluster(size, &mut report),
+            Benchmark::Churn => churn::peak_memory(size, &mut report),
+            Benchmark::Sidecar => memory::sidecar(&mut report),
+            Benchmark::Tenants => pressure::tenants(&mut report),
+            Benchmark::Merges => pressure::overlapping_merges(size, &mut report),
+            Benchmark::Latency => latency::added(&mut report),
+            Benchmark::Health => latency::health(&scenario, &mut report),
+            Benchmark::Rules => rules::cost(&scenario, &mut report),
+            Benchmark::Report => bill::cost(&scenario, args.days, &mut report),
         };
         report.add(verdict);
     }

@@ -15,7 +15,7 @@ use crate::truth::card_uuid;
 
 /// A row of `labelgraft_gpu_share`.
 #[derive(Debug)]
-pub(crate) struct Row {
+pub(crate) struct ServedShare {
     pub card: usize,
     /// `namespace/pod/container`, or `None` on the empty row.
     pub holder: Option<String>,
@@ -23,7 +23,7 @@ pub(crate) struct Row {
     pub share: f64,
 }
 
-impl Row {
+impl ServedShare {
     pub(crate) fn is_unknown(&self) -> bool {
         self.sharing == "unknown"
     }
@@ -40,7 +40,7 @@ pub(crate) struct Unplaced {
 
 /// What the ledger says of a case.
 pub(crate) struct Answer {
-    pub rows: Vec<Row>,
+    pub rows: Vec<ServedShare>,
     pub unplaced: Vec<Unplaced>,
 }
 
@@ -49,7 +49,7 @@ impl Answer {
         let served = serve(case).unwrap_or_else(|error| panic!("{error}\n{case}"));
         let metrics = Metrics::parse(&served);
 
-        let row = |sample: &Sample| Row {
+        let row = |sample: &Sample| ServedShare {
             card: (0..case.node.cards)
                 .find(|&card| card_uuid(card) == sample.label("UUID"))
                 .unwrap_or_else(|| panic!("{sample:?} is of no card\n{case}")),
@@ -68,7 +68,7 @@ impl Answer {
         }
     }
 
-    pub(crate) fn rows_of(&self, holder: &str) -> impl Iterator<Item = &Row> {
+    pub(crate) fn rows_of(&self, holder: &str) -> impl Iterator<Item = &ServedShare> {
         self.rows.iter().filter(move |row| row.holder.as_deref() == Some(holder))
     }
 
@@ -80,7 +80,7 @@ impl Answer {
 impl std::fmt::Display for Answer {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         writeln!(out, "The ledger:")?;
-        for Row { card, holder, sharing, share } in &self.rows {
+        for ServedShare { card, holder, sharing, share } in &self.rows {
             writeln!(out, "  card {card}: {share:.3} {sharing} {}", holder.as_deref().unwrap_or("-"))?;
         }
         for Unplaced { holder, resource, amount } in &self.unplaced {

@@ -1,6 +1,6 @@
 //! Holds the ledger's answer against the truth. Each check gives the first fault that it finds.
 
-use crate::answer::{Answer, Row};
+use crate::answer::{Answer, ServedShare};
 use crate::case::Case;
 use crate::exceptions;
 use crate::objects::limits;
@@ -110,7 +110,7 @@ pub(crate) fn is_exact(case: &Case, answer: &Answer) -> Result<(), String> {
         let placed = case.node.holders().map(User::path).find(|path| !answer.is_unplaced(path));
         return placed.map_or(Ok(()), |path| Err(format!("a guess is made: {path} is not unplaced")));
     }
-    if answer.rows.iter().any(Row::is_unknown) || !answer.unplaced.is_empty() {
+    if answer.rows.iter().any(ServedShare::is_unknown) || !answer.unplaced.is_empty() {
         return Err("there is needless doubt: every source is there".into());
     }
     for holder in case.node.holders() {
@@ -130,7 +130,7 @@ fn holder<'a>(case: &'a Case, path: &str) -> Option<User<'a>> {
     case.node.holders().find(|holder| holder.path() == path)
 }
 
-fn sum(answer: &Answer, card: usize, counts: impl Fn(&Row) -> bool) -> f64 {
+fn sum(answer: &Answer, card: usize, counts: impl Fn(&ServedShare) -> bool) -> f64 {
     answer.rows.iter().filter(|row| row.card == card && counts(row)).map(|row| row.share).sum()
 }
 

@@ -1,14 +1,14 @@
 //! The two cases in which a share cannot be told from the evidence, and nothing hints at that. In both the
 //! ledger names the right holders, and gives them more of their device than they have.
 
-use crate::answer::{Answer, Row};
+use crate::answer::{Answer, ServedShare};
 use crate::case::Case;
 use crate::checks::TOLERANCE;
 use crate::sources::Naming;
 use crate::truth::{Grant, Part, User};
 
 /// Whether the ledger could not have known that this row's share is wrong.
-pub(crate) fn excuses_share(case: &Case, answer: &Answer, holder: User<'_>, row: &Row) -> bool {
+pub(crate) fn excuses_share(case: &Case, answer: &Answer, holder: User<'_>, row: &ServedShare) -> bool {
     let grants = holder.container.grants.iter().filter(|grant| grant.device.card == row.card);
     let grants: Vec<&Grant> = grants.collect();
     let is_unseen =

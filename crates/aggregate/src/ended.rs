@@ -6,7 +6,7 @@ use labelgraft_exposition::BadLine;
 use labelgraft_ledger::Statement;
 
 use crate::families::Families;
-use crate::rollup::Inputs;
+use crate::rollup::RollupInputs;
 use crate::{Allotment, OverBudget, Recipe, Rollup, Tally};
 
 /// What a series of the ledger takes before it gets the labels of its objects: its text, and a part of its card.
@@ -18,7 +18,7 @@ pub struct Ended<'s> {
     pub(crate) has_samples: bool,
     /// The series that wait to be merged. A pass that streams leaves none.
     pub(crate) families: Families,
-    pub(crate) rollups: Vec<(&'s Rollup, Inputs)>,
+    pub(crate) rollups: Vec<(&'s Rollup, RollupInputs)>,
     /// The served families whose names a rollup of a histogram could need.
     pub(crate) lookalikes: HashSet<String>,
     pub(crate) ledger: Option<SettledLedger<'s>>,

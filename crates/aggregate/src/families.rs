@@ -27,21 +27,21 @@ pub(crate) struct FamilyText {
     pub help: Option<String>,
     pub metric_type: Option<MetricType>,
     /// The blocks that are full.
-    earlier: Vec<Lines>,
+    earlier: Vec<Block>,
     /// The block that is being written.
-    lines: Lines,
+    lines: Block,
 }
 
 impl FamilyText {
     /// Its lines, in blocks.
-    pub(crate) fn take_blocks(&mut self) -> Vec<Lines> {
+    pub(crate) fn take_blocks(&mut self) -> Vec<Block> {
         self.earlier.push(std::mem::take(&mut self.lines));
         std::mem::take(&mut self.earlier)
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Lines {
+pub(crate) struct Block {
     pub text: Vec<u8>,
     /// A hash of the name and labels of each line.
     pub identities: Vec<u64>,
@@ -97,7 +97,7 @@ impl Families {
         if lines.text.len() > BLOCK_BYTES - ROOM_FOR_A_LINE {
             let identities = Vec::with_capacity(lines.identities.len());
             let mut full =
-                std::mem::replace(lines, Lines { text: Vec::with_capacity(BLOCK_BYTES), identities });
+                std::mem::replace(lines, Block { text: Vec::with_capacity(BLOCK_BYTES), identities });
             full.text.shrink_to_fit();
             earlier.push(full);
         }

@@ -16,7 +16,7 @@ use crate::tally::Loss;
 use crate::{Answer, Ended, Error, Fetched, Mode, Recipe, Scrape, Summary};
 
 /// The targets of one upstream, and the series that the proxy computes from them.
-struct Upstream<'a> {
+struct UpstreamResults<'a> {
     recipe: &'a Recipe,
     targets: Vec<Fetched<'a>>,
     computed: Families,
@@ -33,8 +33,8 @@ pub(crate) fn finish<'a>(scrape: &Scrape<'a>, targets: Vec<Fetched<'a>>) -> Resu
     Ok(answer(pieces, upstreams))
 }
 
-fn group_by_upstream<'a>(scrape: &Scrape<'a>, mut targets: Vec<Fetched<'a>>) -> Vec<Upstream<'a>> {
-    let upstream = |&recipe: &&'a Recipe| Upstream {
+fn group_by_upstream<'a>(scrape: &Scrape<'a>, mut targets: Vec<Fetched<'a>>) -> Vec<UpstreamResults<'a>> {
+    let upstream = |&recipe: &&'a Recipe| UpstreamResults {
         recipe,
         targets: targets.extract_if(.., |target| target.recipe.name == recipe.name).collect(),
         computed: Families::default(),
@@ -44,11 +44,11 @@ fn group_by_upstream<'a>(scrape: &Scrape<'a>, mut targets: Vec<Fetched<'a>>) -> 
 }
 
 /// A lone target needs no such series: if it fails, so does the scrape.
-fn write_up_metric(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
+fn write_up_metric(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) {
     if scrape.mode == Mode::Stream {
         return;
     }
-    for Upstream { recipe, targets, computed, .. } in upstreams {
+    for UpstreamResults { recipe, targets, computed, .. } in upstreams {
         let upstream = escape(&recipe.name);
         for target in targets.iter().filter(|target| target.is_health_known) {
             let name = escape(target.name);
@@ -74,9 +74,9 @@ fn write_up_metric(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
 ///
 /// Where two exporters overlap, a card is booked from the first alone. Its portions may differ between them,
 /// so they would not pass for duplicates, and its shares would sum to 2.
-fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
+fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) {
     let mut cards_of_scrape = HashSet::<Text>::default();
-    for Upstream { targets, computed, summary, .. } in upstreams {
+    for UpstreamResults { targets, computed, summary, .. } in upstreams {
         let mut cards_of_upstream = HashSet::<Text>::default();
         for ended in targets.iter_mut().filter_map(|target| target.ended.as_mut()) {
             let Some(SettledLedger { mut statement, joiner, splicer }) = ended.ledger.take() else {
@@ -100,7 +100,7 @@ fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
     }
 }
 
-fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) -> Result<(), Error> {
+fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) -> Result<(), Error> {
     if !scrape.has_rollups {
         return Ok(());
     }
@@ -109,7 +109,7 @@ fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) -> Resul
     for ended in upstreams.iter().flat_map(|upstream| answered(&upstream.targets)) {
         taken_names.extend(ended.lookalikes.iter().cloned());
     }
-    for Upstream { recipe, targets, computed, .. } in upstreams {
+    for UpstreamResults { recipe, targets, computed, .. } in upstreams {
         // A sum over some of the shards would look like a true one.
         let all_targets_answered =
             answered(targets).filter(|ended| ended.has_samples).count() == targets.len();
@@ -127,12 +127,13 @@ fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) -> Resul
 
 /// Serves the series about jobs with the first upstream that speaks of the whole cluster. They come from
 /// the cache, so they are whole even where that upstream's targets failed.
-fn write_jobs(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
+fn write_jobs(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) {
     // A scraper that asks for the exporter's series in parts would get these with each part.
     if !scrape.has_rollups {
         return;
     }
-    let Some(Upstream { recipe, computed, .. }) = upstreams.iter_mut().find(|it| it.recipe.serves_jobs())
+    let Some(UpstreamResults { recipe, computed, .. }) =
+        upstreams.iter_mut().find(|it| it.recipe.serves_jobs())
     else {
         return;
     };
@@ -149,7 +150,7 @@ fn write_jobs(scrape: &Scrape<'_>, upstreams: &mut [Upstream<'_>]) {
 }
 
 /// Makes one exposition: the exporters' families in the order of their targets, then the computed ones.
-fn merge(upstreams: &mut [Upstream<'_>]) -> Vec<Vec<u8>> {
+fn merge(upstreams: &mut [UpstreamResults<'_>]) -> Vec<Vec<u8>> {
     let mut merge = Merge::default();
     for (index, upstream) in upstreams.iter_mut().enumerate() {
         for ended in upstream.targets.iter_mut().filter_map(|target| target.ended.as_mut()) {
@@ -162,10 +163,10 @@ fn merge(upstreams: &mut [Upstream<'_>]) -> Vec<Vec<u8>> {
     merge.into_pieces(|index, lines| upstreams[index].summary.tally.lose(Loss::Duplicate, lines))
 }
 
-fn answer(pieces: Vec<Vec<u8>>, upstreams: Vec<Upstream<'_>>) -> Answer {
+fn answer(pieces: Vec<Vec<u8>>, upstreams: Vec<UpstreamResults<'_>>) -> Answer {
     let mut summaries = Vec::new();
     let mut allotments = Vec::new();
-    for Upstream { targets, mut summary, .. } in upstreams {
+    for UpstreamResults { targets, mut summary, .. } in upstreams {
         for ended in targets.into_iter().filter_map(|target| target.ended) {
             summary.tally.add(&ended.tally);
             allotments.push(ended.allotment);

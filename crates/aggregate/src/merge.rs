@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use labelgraft_exposition::{MetricType, write_help, write_type};
 
 use crate::Tally;
-use crate::families::{Families, Lines};
+use crate::families::{Block, Families};
 use crate::tally::Loss;
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ struct MergedFamily {
     help: Option<String>,
     metric_type: Option<MetricType>,
     /// The blocks of lines of each target, each with the index of its upstream.
-    parts: Vec<(usize, Lines)>,
+    parts: Vec<(usize, Block)>,
 }
 
 /// Families in the order in which they first came.

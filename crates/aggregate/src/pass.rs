@@ -10,7 +10,7 @@ use labelgraft_ledger::{Observations, Statement};
 
 use crate::ended::SettledLedger;
 use crate::families::{BYTES_PER_IDENTITY, Families};
-use crate::rollup::Inputs;
+use crate::rollup::RollupInputs;
 use crate::tally::Loss;
 use crate::{Allotment, Ended, Error, Mode, OverBudget, Recipe, Rollup, Scrape, Tally};
 
@@ -33,8 +33,8 @@ struct Stages<'s> {
     /// Rollups and the ledger take series with all their labels, whatever is served.
     whole_splicer: Splicer<'s>,
     route: Route,
-    output: Output,
-    rollups: Vec<(&'s Rollup, Inputs)>,
+    output: Outlet,
+    rollups: Vec<(&'s Rollup, RollupInputs)>,
     lookalikes: HashSet<String>,
     /// `None` without a ledger.
     observations: Option<Observations>,
@@ -42,7 +42,7 @@ struct Stages<'s> {
     bad_lines: Vec<BadLine>,
 }
 
-enum Output {
+enum Outlet {
     /// Series leave as they come. Where dropping labels can make two of them identical, this has the
     /// identities seen so far.
     Stream(Option<HashSet<u64>>),
@@ -84,10 +84,10 @@ impl<'s> Pass<'s> {
             whole_splicer: Splicer::new(policy, join, &[]),
             route: Route::default(),
             output: match scrape.mode {
-                Mode::Stream => Output::Stream((!drop_labels.is_empty()).then(HashSet::default)),
-                Mode::Merge => Output::Kept(Families::default()),
+                Mode::Stream => Outlet::Stream((!drop_labels.is_empty()).then(HashSet::default)),
+                Mode::Merge => Outlet::Kept(Families::default()),
             },
-            rollups: rollups.iter().map(|rollup| (rollup, Inputs::default())).collect(),
+            rollups: rollups.iter().map(|rollup| (rollup, RollupInputs::default())).collect(),
             lookalikes: HashSet::default(),
             observations: recipe.ledger.is_some().then(Observations::default),
             tally: Tally::default(),
@@ -124,8 +124,8 @@ impl<'s> Pass<'s> {
             recipe,
             has_samples,
             families: match stages.output {
-                Output::Stream(_) => Families::default(),
-                Output::Kept(families) => families.shrink(),
+                Outlet::Stream(_) => Families::default(),
+                Outlet::Kept(families) => families.shrink(),
             },
             rollups: stages.rollups,
             lookalikes: stages.lookalikes,
@@ -167,8 +167,8 @@ impl Stages<'_> {
             return Err(Error::LedgerTooLarge);
         }
         let mut bytes = match &self.output {
-            Output::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
-            Output::Kept(families) => families.bytes,
+            Outlet::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
+            Outlet::Kept(families) => families.bytes,
         };
         for (rollup, inputs) in &self.rollups {
             rollup.check(inputs, self.scrape.limits.rollup_groups)?;
@@ -196,8 +196,8 @@ impl Stages<'_> {
     fn take_help(&mut self, family: &Family, text: &str, out: &mut Vec<u8>) {
         let Serving::Served(index) = self.serving(family) else { return };
         match &mut self.output {
-            Output::Stream(_) => write_help(out, &self.recipe.prefix, &family.name, text),
-            Output::Kept(families) => families.set_help(index, text),
+            Outlet::Stream(_) => write_help(out, &self.recipe.prefix, &family.name, text),
+            Outlet::Kept(families) => families.set_help(index, text),
         }
     }
 
@@ -205,8 +205,8 @@ impl Stages<'_> {
     fn take_type(&mut self, family: &Family, metric_type: MetricType, out: &mut Vec<u8>) {
         let Serving::Served(index) = self.serving(family) else { return };
         match &mut self.output {
-            Output::Stream(_) => write_type(out, &self.recipe.prefix, &family.name, metric_type),
-            Output::Kept(families) => families.set_type(index, metric_type),
+            Outlet::Stream(_) => write_type(out, &self.recipe.prefix, &family.name, metric_type),
+            Outlet::Kept(families) => families.set_type(index, metric_type),
         }
     }
 
@@ -286,13 +286,13 @@ impl Stages<'_> {
         }
         self.lookalikes.extend(self.scrape.lookalike(prefix, family));
         match &mut self.output {
-            Output::Stream(_) => Serving::Served(0),
-            Output::Kept(families) => Serving::Served(families.family(format!("{prefix}{}", family.name))),
+            Outlet::Stream(_) => Serving::Served(0),
+            Outlet::Kept(families) => Serving::Served(families.family(format!("{prefix}{}", family.name))),
         }
     }
 }
 
-impl Output {
+impl Outlet {
     #[inline]
     fn write(
         &mut self,

@@ -53,7 +53,7 @@ pub enum Op {
 /// What one target gave a rollup. The sums are made later, in the order of the targets, so that neither
 /// the choice among duplicates nor the rounding depends on which target answered first.
 #[derive(Default)]
-pub(crate) struct Inputs {
+pub(crate) struct RollupInputs {
     /// What follows the rollup's name in each group's line: `{team="a"}`, or `_sum{team="a"}`.
     groups: IndexSet<Box<[u8]>, RandomState>,
     series: Vec<Input>,
@@ -95,7 +95,7 @@ impl Rollup {
         value: impl FnOnce() -> f64,
         joined: Joined<'_>,
         bound: Option<&str>,
-        inputs: &mut Inputs,
+        inputs: &mut RollupInputs,
     ) {
         let passes = |filter: &Filter| match filter {
             Filter::Label(name, patterns) => patterns.matches(&unescape(series.get(name))),
@@ -129,7 +129,7 @@ impl Rollup {
         inputs.bytes += size_of::<Input>() + BYTES_PER_IDENTITY;
     }
 
-    pub(crate) fn check(&self, inputs: &Inputs, limit: usize) -> Result<(), Error> {
+    pub(crate) fn check(&self, inputs: &RollupInputs, limit: usize) -> Result<(), Error> {
         self.check_groups(inputs.groups.len(), limit)
     }
 
@@ -144,7 +144,7 @@ impl Rollup {
     /// suffix to its name, and must not come out as one of the names in `taken`.
     pub(crate) fn compute<'a>(
         &self,
-        targets: impl Iterator<Item = &'a Inputs> + Clone,
+        targets: impl Iterator<Item = &'a RollupInputs> + Clone,
         limit: usize,
         taken: &HashSet<String>,
         constants: &[Label<'_>],

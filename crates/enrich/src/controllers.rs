@@ -42,7 +42,7 @@ pub struct Controller {
 
 /// The controllers of one snapshot.
 #[derive(Debug, Default)]
-pub(crate) struct Controllers {
+pub(crate) struct ControllerIndex {
     /// By namespace and name.
     by_name: HashMap<(Text, Text), Namesakes>,
 }
@@ -50,7 +50,7 @@ pub(crate) struct Controllers {
 /// Controllers of one name. They are of different kinds, or all but one are deleted.
 type Namesakes = Vec<(Arc<Controller>, Liveness)>;
 
-impl Controllers {
+impl ControllerIndex {
     pub(crate) fn add(&mut self, controller: Arc<Controller>, liveness: Liveness) {
         let name = (controller.namespace.clone(), controller.own.name.clone());
         self.by_name.entry(name).or_default().push((controller, liveness));

@@ -37,7 +37,7 @@ fn parts<'a>(subject: &Subject<'a>) -> [&'a str; 5] {
 /// The result of a join.
 #[derive(Clone, Copy)]
 pub struct Joined<'a> {
-    entry: &'a Entry<'a>,
+    entry: &'a MemoEntry<'a>,
     memo: &'a Memo<'a>,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Found<'a> {
     }
 }
 
-struct Entry<'s> {
+struct MemoEntry<'s> {
     /// Where each part starts in [`Memo::text`], and where the last one ends.
     bounds: [u32; PARTS + 1],
     /// Its labels are those from `first_cut` up to `end_cut` in [`Memo::cuts`].
@@ -97,7 +97,7 @@ struct Entry<'s> {
     found: Found<'s>,
 }
 
-impl Entry<'_> {
+impl MemoEntry<'_> {
     #[inline]
     fn part<'t>(&self, text: &'t str, part: usize) -> &'t str {
         &text[self.bounds[part] as usize..self.bounds[part + 1] as usize]
@@ -118,7 +118,7 @@ impl Entry<'_> {
 pub(crate) struct Memo<'s> {
     text: String,
     cuts: Vec<Cut>,
-    entries: Vec<Entry<'s>>,
+    entries: Vec<MemoEntry<'s>>,
     /// The indices of the entries, by their subjects.
     table: HashTable<u32>,
     hasher: RandomState,
@@ -166,7 +166,7 @@ impl<'s> Memo<'s> {
 
         // The entries are fetched first, since they say where their texts are. An entry spans cache lines, and
         // its outcome is read only to fetch another of them.
-        let fetch = |entry: &Entry<'_>| (entry.bounds[0], entry.bounds[PARTS], entry.found.outcome);
+        let fetch = |entry: &MemoEntry<'_>| (entry.bounds[0], entry.bounds[PARTS], entry.found.outcome);
         let fetched = Vec::from_iter(self.forecast.expected().map(|index| fetch(&self.entries[index])));
         for (start, end, _) in black_box(fetched) {
             let text = &self.text.as_bytes()[start as usize..end as usize];
@@ -221,7 +221,7 @@ impl<'s> Memo<'s> {
 
         self.current = self.entries.len();
         let hash = self.hasher.hash_one(subject) as u32;
-        self.entries.push(Entry { bounds, first_cut, end_cut: self.cuts.len() as u32, hash, found });
+        self.entries.push(MemoEntry { bounds, first_cut, end_cut: self.cuts.len() as u32, hash, found });
         let rehash = |&index: &u32| widen(self.entries[index as usize].hash);
         self.table.insert_unique(widen(hash), self.current as u32, rehash);
     }
@@ -234,7 +234,7 @@ impl<'s> Memo<'s> {
         let bounds = entry.bounds.map(|bound| bound - start);
         *self = Self {
             text: self.text[start as usize..entry.bounds[PARTS] as usize].to_owned(),
-            entries: vec![Entry { bounds, first_cut: 0, end_cut: cuts.len() as u32, ..*entry }],
+            entries: vec![MemoEntry { bounds, first_cut: 0, end_cut: cuts.len() as u32, ..*entry }],
             cuts,
             ..Self::default()
         };
@@ -243,7 +243,7 @@ impl<'s> Memo<'s> {
     /// Spare room counts, since the allocator may have given it pages that are in use.
     pub(crate) fn memory(&self) -> usize {
         let lists =
-            self.cuts.capacity() * size_of::<Cut>() + self.entries.capacity() * size_of::<Entry<'_>>();
+            self.cuts.capacity() * size_of::<Cut>() + self.entries.capacity() * size_of::<MemoEntry<'_>>();
         self.text.capacity() + lists + self.table.allocation_size() + self.forecast.memory()
     }
 

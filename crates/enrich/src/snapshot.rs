@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::controllers::Controllers;
+use crate::controllers::ControllerIndex;
 use crate::{Controller, Namespace, Node, Pod, Text, prefetch};
 
 /// Whether an object exists, with its place in the order of events. Of several pods with one name, the
@@ -30,7 +30,7 @@ pub struct Snapshot {
     pods: PodIndex,
     nodes: HashMap<Text, Arc<Node>>,
     namespaces: HashMap<Text, Arc<Namespace>>,
-    pub(crate) controllers: Controllers,
+    pub(crate) controllers: ControllerIndex,
     /// The indexes of kinds that the join does not read, one of each type.
     other_indexes: Vec<Box<dyn Any + Send + Sync>>,
 }

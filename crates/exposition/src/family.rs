@@ -65,13 +65,13 @@ const MEMORY_LIMIT: usize = 20 << 20;
 const MEMORY_PER_FAMILY: usize = 160;
 
 #[derive(Default)]
-pub(crate) struct Families {
+pub(crate) struct SeenFamilies {
     pub all: Vec<Family>,
     by_name: HashMap<Box<str>, usize>,
     pub memory: usize,
 }
 
-impl Families {
+impl SeenFamilies {
     /// The index of the family that `name` belongs to, which is made if it is new.
     pub(crate) fn resolve(&mut self, name: &str) -> Result<usize, BodyError> {
         if let Some(index) = self.find(name) {

@@ -21,7 +21,7 @@ fn write_line(out: &mut Vec<u8>, parts: [&str; 6]) {
 }
 
 /// What one line says of a family.
-pub(crate) enum Statement {
+pub(crate) enum Declaration {
     Help(String),
     Type(Declared),
 }
@@ -56,7 +56,7 @@ impl Declared {
 }
 
 /// Reads a line that starts with `#`. A plain comment, `# UNIT` and `# EOF` say nothing.
-pub(crate) fn parse(comment: &str, format: Format) -> Result<Option<(String, Statement)>, Fault> {
+pub(crate) fn parse(comment: &str, format: Format) -> Result<Option<(String, Declaration)>, Fault> {
     // Where every line ends with CR alone, the first comment would swallow the whole body.
     if comment.contains('\r') {
         return Err(Fault::LineEnding);
@@ -64,8 +64,8 @@ pub(crate) fn parse(comment: &str, format: Format) -> Result<Option<(String, Sta
     let Some((keyword, after)) = grammar::keyword(comment) else { return Ok(None) };
     let (name, text) = grammar::metadata(after).ok_or(Fault::Metadata)?;
     let statement = match keyword {
-        Keyword::Help => Statement::Help(respell_help(text, format == Format::OpenMetrics)),
-        Keyword::Type => Statement::Type(Declared::parse(text.trim_end(), format).ok_or(Fault::Metadata)?),
+        Keyword::Help => Declaration::Help(respell_help(text, format == Format::OpenMetrics)),
+        Keyword::Type => Declaration::Type(Declared::parse(text.trim_end(), format).ok_or(Fault::Metadata)?),
     };
     Ok(Some((name.into_owned(), statement)))
 }
@@ -74,11 +74,11 @@ pub(crate) fn parse(comment: &str, format: Format) -> Result<Option<(String, Sta
 #[derive(Default)]
 pub(crate) struct Header {
     pub name: String,
-    pub statements: Vec<Statement>,
+    pub statements: Vec<Declaration>,
 }
 
 impl Header {
-    pub(crate) fn push(&mut self, statement: Statement) {
+    pub(crate) fn push(&mut self, statement: Declaration) {
         let kind = std::mem::discriminant(&statement);
         if !self.statements.iter().any(|held| std::mem::discriminant(held) == kind) {
             self.statements.push(statement);
@@ -88,8 +88,8 @@ impl Header {
     /// The family's name in text 0.0.4, given the name of the sample that follows, if one does.
     pub(crate) fn family_name(&self, next_sample: Option<&str>) -> String {
         let suffix = self.statements.iter().find_map(|statement| match statement {
-            Statement::Type(declared) => Some(declared.implied_suffix),
-            Statement::Help(_) => None,
+            Declaration::Type(declared) => Some(declared.implied_suffix),
+            Declaration::Help(_) => None,
         });
         let name = &self.name;
         let suffix = suffix.unwrap_or("");

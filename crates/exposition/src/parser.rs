@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use crate::family::Families;
+use crate::family::SeenFamilies;
 use crate::grammar::{self, SampleLine};
 use crate::lines::{Lines, TooLong};
-use crate::metadata::{self, Header, Statement};
+use crate::metadata::{self, Declaration, Header};
 use crate::{BadLine, BodyError, Family, Fault, Label, MetricType, Sample, SampleBuf, number};
 
 /// The format of the input. What comes out is always text 0.0.4.
@@ -81,7 +81,7 @@ impl Parser {
 struct Reader {
     format: Format,
     line_number: u64,
-    families: Families,
+    families: SeenFamilies,
     header: Header,
     model: Option<Model>,
     has_samples: bool,
@@ -181,7 +181,7 @@ impl Reader {
     fn hold(
         &mut self,
         name: String,
-        statement: Statement,
+        statement: Declaration,
         sink: &mut dyn FnMut(Event<'_>) -> Next,
     ) -> Result<(), BodyError> {
         if self.header.name != name {
@@ -210,16 +210,16 @@ impl Reader {
         }
         for statement in self.header.statements.drain(..) {
             match statement {
-                Statement::Help(text) if !family.has_help => {
+                Declaration::Help(text) if !family.has_help => {
                     family.has_help = true;
                     sink(Event::Help(family, &text));
                 }
-                Statement::Type(declared) if family.metric_type.is_none() => {
+                Declaration::Type(declared) if family.metric_type.is_none() => {
                     family.metric_type = Some(declared.metric_type);
                     family.suffixes = declared.suffixes;
                     sink(Event::Type(family, declared.metric_type));
                 }
-                Statement::Help(_) | Statement::Type(_) => {}
+                Declaration::Help(_) | Declaration::Type(_) => {}
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::api::Backoff;
 use crate::kind::{Kind, Reference};
-use crate::store::Store;
+use crate::store::RecordStore;
 use crate::{Api, ApiError, WatchStatus};
 
 /// How often the references are looked through. That alone costs no request.
@@ -21,7 +21,7 @@ pub(crate) struct NameReader<'a, K: Kind> {
     pub reads: Reads,
     /// How long an object is believed before it is asked for again.
     pub refresh: Duration,
-    pub store: &'a Store<K>,
+    pub store: &'a RecordStore<K>,
     pub status: &'a Mutex<WatchStatus>,
 }
 

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::by_name::NameReader;
 use crate::kind::{ApiResource, Kind, OnNode, Reference, live};
-use crate::store::Store;
+use crate::store::RecordStore;
 use crate::watch::Watcher;
 use crate::{Api, Manifests, Scope, WatchStatus};
 
@@ -21,7 +21,7 @@ const DELETED_BYTES_ON_NODE: usize = 4 << 20;
 
 /// The records of one kind, and how the API server has answered for them.
 pub(crate) struct Cache<K: Kind> {
-    store: Store<K>,
+    store: RecordStore<K>,
     status: Mutex<WatchStatus>,
 }
 
@@ -65,7 +65,7 @@ pub(crate) trait AnyCache: Any + Send + Sync {
 impl<K: Kind> Cache<K> {
     pub(crate) fn new(scope: &Scope) -> Self {
         let deleted_limit = if scope.node.is_some() { DELETED_BYTES_ON_NODE } else { DELETED_BYTES };
-        Self { store: Store::new(deleted_limit), status: Mutex::default() }
+        Self { store: RecordStore::new(deleted_limit), status: Mutex::default() }
     }
 }
 

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use crate::deletions::Deletions;
 use crate::kind::Kind;
 
-pub(crate) struct Store<K: Kind> {
+pub(crate) struct RecordStore<K: Kind> {
     /// The live records.
     slots: DashMap<Text, Slot<K::Record>>,
     /// It is locked before any slot is, and for as long as a key is added to `slots` or removed. So its holder
@@ -28,11 +28,11 @@ pub(crate) struct Store<K: Kind> {
 struct Slot<R> {
     record: R,
     liveness: Liveness,
-    /// The last [`Store::listing`] during or after which the object was seen.
+    /// The last [`RecordStore::listing`] during or after which the object was seen.
     listing: u64,
 }
 
-impl<K: Kind> Store<K> {
+impl<K: Kind> RecordStore<K> {
     pub(crate) fn new(deleted_limit: usize) -> Self {
         Self {
             // The default is four shards a core, and GPU hosts have hundreds of cores.
@@ -197,14 +197,14 @@ mod tests {
         PodRecord { pod: pod.into(), gpus: None, requesting: None }
     }
 
-    fn best(store: &Store<Pods>) -> Text {
+    fn best(store: &RecordStore<Pods>) -> Text {
         let (record, _) = store.records().into_iter().max_by_key(|(_, liveness)| *liveness).unwrap();
         record.pod.uid.clone()
     }
 
     #[test]
     fn a_relist_keeps_serving_and_then_sweeps() {
-        let store = Store::<Pods>::new(usize::MAX);
+        let store = RecordStore::<Pods>::new(usize::MAX);
         store.apply(pod("old"));
         store.begin_list();
         store.apply(pod("new"));
@@ -219,7 +219,7 @@ mod tests {
 
     #[test]
     fn an_update_that_changes_nothing_needs_no_new_snapshot() {
-        let store = Store::<Pods>::new(usize::MAX);
+        let store = RecordStore::<Pods>::new(usize::MAX);
         store.apply(pod("a"));
         let version = store.version();
         store.begin_list();
@@ -230,11 +230,11 @@ mod tests {
 
     #[test]
     fn a_new_store_inherits_the_live_only_from_one_that_may_lag() {
-        let earlier = Store::<Pods>::new(usize::MAX);
+        let earlier = RecordStore::<Pods>::new(usize::MAX);
         earlier.apply(pod("second"));
         earlier.delete(pod("first"));
         for (may_lag, deleted, last) in [(false, 1, "first"), (true, 2, "second")] {
-            let store = Store::new(usize::MAX);
+            let store = RecordStore::new(usize::MAX);
             store.inherit(&earlier, may_lag);
             assert_eq!((store.count(), best(&store)), ((0, deleted), last.into()));
         }
@@ -242,8 +242,8 @@ mod tests {
 
     #[test]
     fn what_is_inherited_ranks_and_expires_before_what_the_new_store_saw_deleted() {
-        let earlier = Store::<Pods>::new(usize::MAX);
-        let store = Store::new(usize::MAX);
+        let earlier = RecordStore::<Pods>::new(usize::MAX);
+        let store = RecordStore::new(usize::MAX);
         store.delete(pod("second"));
         let second_deleted = Instant::now();
         // The earlier store has counted more changes, and hears of the first deletion late.
@@ -256,7 +256,7 @@ mod tests {
 
     #[test]
     fn pods_that_one_list_sweeps_keep_their_order() {
-        let store = Store::<Pods>::new(usize::MAX);
+        let store = RecordStore::<Pods>::new(usize::MAX);
         (0..100).for_each(|number| store.apply(pod(&number.to_string())));
         store.begin_list();
         store.end_list();
@@ -265,7 +265,7 @@ mod tests {
 
     #[test]
     fn the_oldest_deleted_records_make_room_and_a_revived_one_stays() {
-        let store = Store::<Pods>::new(10 * (Pods::memory(&pod("00")) + BYTES_PER_DELETION));
+        let store = RecordStore::<Pods>::new(10 * (Pods::memory(&pod("00")) + BYTES_PER_DELETION));
         store.delete(pod("revived"));
         store.apply(pod("revived"));
         (10..99).for_each(|number| store.delete(pod(&number.to_string())));
@@ -275,7 +275,7 @@ mod tests {
 
     #[test]
     fn a_key_has_one_record_however_often_it_comes_and_goes() {
-        let store = Store::<Pods>::new(usize::MAX);
+        let store = RecordStore::<Pods>::new(usize::MAX);
         store.delete(pod("other"));
         store.delete(pod("again"));
         let first_deleted = Instant::now();
@@ -293,7 +293,7 @@ mod tests {
     #[test]
     fn a_deletion_that_both_stores_saw_takes_its_room_once() {
         let room_for_two = 2 * (Pods::memory(&pod("a")) + BYTES_PER_DELETION);
-        let [earlier, store] = [room_for_two; 2].map(Store::<Pods>::new);
+        let [earlier, store] = [room_for_two; 2].map(RecordStore::<Pods>::new);
         earlier.delete(pod("a"));
         earlier.delete(pod("b"));
         store.delete(pod("b"));

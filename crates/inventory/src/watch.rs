@@ -8,7 +8,7 @@ use tracing::info;
 
 use crate::api::{Backoff, Cause, Change, Collection};
 use crate::kind::{Kind, OnNode};
-use crate::store::Store;
+use crate::store::RecordStore;
 use crate::{Api, ApiError, Scope, WatchStatus};
 
 /// Only watches that last this long between them reset the backoff of lists. A list that works says little:
@@ -24,7 +24,7 @@ const ANY_VERSION: &str = "0";
 pub(crate) struct Watcher<'a, K: Kind> {
     pub api: Api,
     pub scope: Scope,
-    pub store: &'a Store<K>,
+    pub store: &'a RecordStore<K>,
     pub status: &'a Mutex<WatchStatus>,
 }
 

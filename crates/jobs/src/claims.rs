@@ -27,13 +27,13 @@ pub(crate) struct Counter<'a> {
 
 /// Some pods, each of which asks for the same number of devices of one resource.
 #[derive(Clone, Copy)]
-pub(crate) struct Demand<'a> {
+pub(crate) struct Wanted<'a> {
     pub resource: &'a str,
     pub devices_per_pod: f64,
     pub pods: u64,
 }
 
-impl Demand<'_> {
+impl Wanted<'_> {
     pub(crate) fn devices(&self) -> f64 {
         self.devices_per_pod * self.pods as f64
     }
@@ -56,18 +56,18 @@ impl<'a> Counter<'a> {
     }
 
     /// What `pods` pods with this request ask for between them.
-    pub(crate) fn count(&mut self, namespace: &'a str, request: &'a Request, pods: u64) -> Vec<Demand<'a>> {
-        let mut demands = Vec::new();
-        add(&mut demands, &request.devices, pods);
+    pub(crate) fn count(&mut self, namespace: &'a str, request: &'a Request, pods: u64) -> Vec<Wanted<'a>> {
+        let mut wants = Vec::new();
+        add(&mut wants, &request.devices, pods);
         for entry in &request.claims {
             let Some(size) = self.size(namespace, entry) else { continue };
             if size.is_template {
-                add(&mut demands, &size.devices, pods);
+                add(&mut wants, &size.devices, pods);
             } else if self.counted.insert((namespace, &size.name)) {
-                add(&mut demands, &size.devices, 1);
+                add(&mut wants, &size.devices, 1);
             }
         }
-        demands
+        wants
     }
 
     fn size(&self, namespace: &'a str, entry: &'a ClaimRef) -> Option<&'a ClaimSize> {
@@ -76,11 +76,11 @@ impl<'a> Counter<'a> {
     }
 }
 
-fn add<'a>(demands: &mut Vec<Demand<'a>>, devices: &'a [(Text, f64)], pods: u64) {
+fn add<'a>(wants: &mut Vec<Wanted<'a>>, devices: &'a [(Text, f64)], pods: u64) {
     for (resource, amount) in devices {
-        match demands.iter_mut().find(|demand| demand.resource == resource && demand.pods == pods) {
-            Some(demand) => demand.devices_per_pod += amount,
-            None => demands.push(Demand { resource, devices_per_pod: *amount, pods }),
+        match wants.iter_mut().find(|want| want.resource == resource && want.pods == pods) {
+            Some(want) => want.devices_per_pod += amount,
+            None => wants.push(Wanted { resource, devices_per_pod: *amount, pods }),
         }
     }
 }

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use labelgraft_enrich::{Pod, Snapshot};
 
-use crate::claims::{Counter, Demand};
+use crate::claims::{Counter, Wanted};
 use crate::family::{PENDING, RUNNING, WAITING_INFO, WAITING_PODS, WAITING_SINCE};
 use crate::matching::{JobWithPods, Matched};
-use crate::output::{Labels, Output};
+use crate::output::{LabelSet, SeriesSet};
 use crate::queue::QueueReasons;
 use crate::{Job, Reason, RequestingPod};
 
 /// A size of pod that waits somewhere in the cluster.
 #[derive(PartialEq)]
-pub(crate) struct Size<'a> {
+pub(crate) struct PodSize<'a> {
     pub resource: &'a str,
     pub devices_per_pod: f64,
 }
@@ -21,9 +21,9 @@ pub(crate) struct Size<'a> {
 struct Writer<'a, 'w, 'o> {
     counter: Counter<'a>,
     queue_reasons: QueueReasons<'a>,
-    waits: BTreeMap<Labels, Wait>,
-    sizes: Vec<Size<'a>>,
-    output: &'w mut Output<'o>,
+    waits: BTreeMap<LabelSet, Wait>,
+    sizes: Vec<PodSize<'a>>,
+    output: &'w mut SeriesSet<'o>,
 }
 
 /// Since when a workload has waited, and why.
@@ -36,8 +36,8 @@ struct Wait {
 pub(crate) fn write<'a>(
     matched: &Matched<'a>,
     cluster: &'a Snapshot,
-    output: &mut Output<'_>,
-) -> Vec<Size<'a>> {
+    output: &mut SeriesSet<'_>,
+) -> Vec<PodSize<'a>> {
     let mut writer = Writer {
         counter: Counter::new(cluster),
         queue_reasons: QueueReasons::new(cluster),
@@ -73,7 +73,7 @@ impl<'a> Writer<'a, '_, '_> {
         }
     }
 
-    fn add_placed(&mut self, pod: &Pod, labels: &Labels, demands: &[Demand<'a>]) {
+    fn add_placed(&mut self, pod: &Pod, labels: &LabelSet, demands: &[Wanted<'a>]) {
         for demand in demands {
             let labels = labels.clone().with_resource(demand.resource);
             match &*pod.phase {
@@ -96,18 +96,18 @@ impl<'a> Writer<'a, '_, '_> {
         }
     }
 
-    fn add_waiting(&mut self, labels: Labels, demands: &[Demand<'a>], wait: Wait) {
+    fn add_waiting(&mut self, labels: LabelSet, demands: &[Wanted<'a>], wait: Wait) {
         if demands.is_empty() {
             return;
         }
-        for demand @ &Demand { resource, devices_per_pod, pods } in demands {
+        for demand @ &Wanted { resource, devices_per_pod, pods } in demands {
             self.output.add(
                 &PENDING,
                 labels.clone().with_resource(resource).or_empty("node"),
                 demand.devices(),
             );
             self.output.add(&WAITING_PODS, labels.clone().with_size(resource, devices_per_pod), pods as f64);
-            let size = Size { resource, devices_per_pod };
+            let size = PodSize { resource, devices_per_pod };
             if !self.sizes.contains(&size) {
                 self.sizes.push(size);
             }
@@ -119,7 +119,7 @@ impl<'a> Writer<'a, '_, '_> {
         }
     }
 
-    fn finish(self) -> Vec<Size<'a>> {
+    fn finish(self) -> Vec<PodSize<'a>> {
         for (labels, Wait { since, reason }) in self.waits {
             if let Some(since) = since {
                 self.output.set(&WAITING_SINCE, labels.clone(), since as f64);

@@ -3,63 +3,71 @@
 use crate::names;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Family {
+pub(crate) struct JobFamily {
     pub name: &'static str,
     pub help: &'static str,
 }
 
-pub(crate) const JOB_STATE: Family =
-    Family { name: names::JOB_STATE, help: "1, with the state of a job that wants GPUs." };
-pub(crate) const JOB_PODS: Family =
-    Family { name: names::JOB_PODS, help: "The GPU pods of one size that the job runs at once." };
-pub(crate) const JOB_CREATED: Family =
-    Family { name: names::JOB_CREATED_TIMESTAMP_SECONDS, help: "When the job was created." };
-pub(crate) const JOB_STARTED: Family =
-    Family { name: names::JOB_START_TIMESTAMP_SECONDS, help: "When the job's first GPU pod started." };
-pub(crate) const JOB_ENDED: Family =
-    Family { name: names::JOB_END_TIMESTAMP_SECONDS, help: "When the job ended." };
-pub(crate) const RUNNING: Family =
-    Family { name: names::POD_RUNNING_DEVICES, help: "The GPU devices that a running pod asked for." };
-pub(crate) const PENDING: Family = Family {
+pub(crate) const JOB_STATE: JobFamily =
+    JobFamily { name: names::JOB_STATE, help: "1, with the state of a job that wants GPUs." };
+pub(crate) const JOB_PODS: JobFamily =
+    JobFamily { name: names::JOB_PODS, help: "The GPU pods of one size that the job runs at once." };
+pub(crate) const JOB_CREATED: JobFamily =
+    JobFamily { name: names::JOB_CREATED_TIMESTAMP_SECONDS, help: "When the job was created." };
+pub(crate) const JOB_STARTED: JobFamily =
+    JobFamily { name: names::JOB_START_TIMESTAMP_SECONDS, help: "When the job's first GPU pod started." };
+pub(crate) const JOB_ENDED: JobFamily =
+    JobFamily { name: names::JOB_END_TIMESTAMP_SECONDS, help: "When the job ended." };
+pub(crate) const RUNNING: JobFamily =
+    JobFamily { name: names::POD_RUNNING_DEVICES, help: "The GPU devices that a running pod asked for." };
+pub(crate) const PENDING: JobFamily = JobFamily {
     name: names::WORKLOAD_PENDING_DEVICES,
     help: "The GPU devices that pods ask for which are pending or not yet made.",
 };
-pub(crate) const WAITING_PODS: Family = Family {
+pub(crate) const WAITING_PODS: JobFamily = JobFamily {
     name: names::WORKLOAD_WAITING_PODS,
     help: "The pods of one size that have no node, or are not yet made.",
 };
-pub(crate) const WAITING_SINCE: Family = Family {
+pub(crate) const WAITING_SINCE: JobFamily = JobFamily {
     name: names::WORKLOAD_WAITING_SINCE_TIMESTAMP_SECONDS,
     help: "When the waiting job, or else the oldest waiting pod, was created.",
 };
-pub(crate) const WAITING_INFO: Family =
-    Family { name: names::WORKLOAD_WAITING_INFO, help: "1, with the reason why the workload waits." };
-pub(crate) const NODE_CAPACITY: Family =
-    Family { name: names::NODE_CAPACITY_DEVICES, help: "The GPU devices that the node has." };
-pub(crate) const NODE_ALLOCATABLE: Family =
-    Family { name: names::NODE_ALLOCATABLE_DEVICES, help: "The GPU devices that the node offers to pods." };
-pub(crate) const NODE_FREE: Family =
-    Family { name: names::NODE_FREE_DEVICES, help: "The GPU devices that a new pod could get on the node." };
-pub(crate) const FITTING: Family = Family {
+pub(crate) const WAITING_INFO: JobFamily =
+    JobFamily { name: names::WORKLOAD_WAITING_INFO, help: "1, with the reason why the workload waits." };
+pub(crate) const NODE_CAPACITY: JobFamily =
+    JobFamily { name: names::NODE_CAPACITY_DEVICES, help: "The GPU devices that the node has." };
+pub(crate) const NODE_ALLOCATABLE: JobFamily = JobFamily {
+    name: names::NODE_ALLOCATABLE_DEVICES,
+    help: "The GPU devices that the node offers to pods.",
+};
+pub(crate) const NODE_FREE: JobFamily = JobFamily {
+    name: names::NODE_FREE_DEVICES,
+    help: "The GPU devices that a new pod could get on the node.",
+};
+pub(crate) const FITTING: JobFamily = JobFamily {
     name: names::CLUSTER_FITTING_PODS,
     help: "How many pods of one size the free devices would take, by GPUs alone.",
 };
-pub(crate) const STRANDED: Family = Family {
+pub(crate) const STRANDED: JobFamily = JobFamily {
     name: names::CLUSTER_STRANDED_DEVICES,
     help: "The free devices that are too few on their node for a pod of one size.",
 };
-pub(crate) const QUEUE_QUOTA: Family =
-    Family { name: names::QUEUE_QUOTA_DEVICES, help: "The queue's quota of GPU devices." };
-pub(crate) const QUEUE_DESERVED: Family = Family {
+pub(crate) const QUEUE_QUOTA: JobFamily =
+    JobFamily { name: names::QUEUE_QUOTA_DEVICES, help: "The queue's quota of GPU devices." };
+pub(crate) const QUEUE_DESERVED: JobFamily = JobFamily {
     name: names::QUEUE_DESERVED_DEVICES,
     help: "The GPU devices that other queues cannot reclaim from the queue.",
 };
-pub(crate) const QUEUE_ALLOCATED: Family =
-    Family { name: names::QUEUE_ALLOCATED_DEVICES, help: "The GPU devices that the queue has handed out." };
-pub(crate) const LOCAL_QUEUE: Family =
-    Family { name: names::LOCAL_QUEUE_INFO, help: "1, with the ClusterQueue on which a LocalQueue draws." };
+pub(crate) const QUEUE_ALLOCATED: JobFamily = JobFamily {
+    name: names::QUEUE_ALLOCATED_DEVICES,
+    help: "The GPU devices that the queue has handed out.",
+};
+pub(crate) const LOCAL_QUEUE: JobFamily = JobFamily {
+    name: names::LOCAL_QUEUE_INFO,
+    help: "1, with the ClusterQueue on which a LocalQueue draws.",
+};
 
-const ALL: &[Family] = &[
+const ALL: &[JobFamily] = &[
     JOB_STATE,
     JOB_PODS,
     JOB_CREATED,

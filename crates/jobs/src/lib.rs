@@ -2,7 +2,7 @@
 //!
 //! The inventory puts [`Records`] into a snapshot: a [`Job`] for each job object that wants GPUs, a
 //! [`RequestingPod`] for each such pod, an [`Offer`] for each node that has some, and the objects of the
-//! queues. [`series`] matches the pods to their jobs, and gives the [`Series`] that the proxy serves.
+//! queues. [`series`] matches the pods to their jobs, and gives the [`JobSeries`] that the proxy serves.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -40,8 +40,8 @@ pub use crate::claims::ClaimSize;
 pub use crate::family::families;
 pub use crate::job::{End, Job, PodSet};
 pub use crate::nodes::Offer;
-use crate::output::Output;
-pub use crate::output::Series;
+pub use crate::output::JobSeries;
+use crate::output::SeriesSet;
 pub use crate::pod::{ObjectName, Reason, RequestingPod};
 pub use crate::queue::{LocalQueue, Queue, QueueEntry};
 pub use crate::records::Records;
@@ -57,8 +57,8 @@ pub fn has_records(cluster: &Snapshot) -> bool {
 }
 
 /// All series about jobs, demand, nodes and queues, by name and then by labels. `policy` adds the labels.
-pub fn series(cluster: &Snapshot, policy: &Policy) -> Vec<Series> {
-    let mut output = Output::new(cluster, policy);
+pub fn series(cluster: &Snapshot, policy: &Policy) -> Vec<JobSeries> {
+    let mut output = SeriesSet::new(cluster, policy);
     let matched = matching::match_pods(cluster);
     lifecycle::write(&matched.jobs, cluster, &mut output);
     let waiting_sizes = demand::write(&matched, cluster, &mut output);

@@ -6,11 +6,11 @@ use crate::End;
 use crate::claims::Counter;
 use crate::family::{JOB_CREATED, JOB_ENDED, JOB_PODS, JOB_STARTED, JOB_STATE};
 use crate::matching::JobWithPods;
-use crate::output::Output;
+use crate::output::SeriesSet;
 
 const WAITING: &str = "waiting";
 
-pub(crate) fn write<'a>(jobs: &[JobWithPods<'a>], cluster: &'a Snapshot, output: &mut Output<'_>) {
+pub(crate) fn write<'a>(jobs: &[JobWithPods<'a>], cluster: &'a Snapshot, output: &mut SeriesSet<'_>) {
     let mut counter = Counter::new(cluster);
     for with_pods in jobs {
         let JobWithPods { job, sets, pods } = with_pods;

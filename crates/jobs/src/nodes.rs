@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use labelgraft_enrich::{Snapshot, Text};
 
-use crate::demand::Size;
+use crate::demand::PodSize;
 use crate::family::{FITTING, NODE_ALLOCATABLE, NODE_CAPACITY, NODE_FREE, STRANDED};
-use crate::output::Output;
+use crate::output::SeriesSet;
 use crate::{Records, RequestingPod};
 
 /// The GPU devices that one node offers, by resource.
@@ -29,7 +29,7 @@ struct Free {
     are_replicas: bool,
 }
 
-pub(crate) fn write(cluster: &Snapshot, waiting_sizes: &[Size<'_>], output: &mut Output<'_>) {
+pub(crate) fn write(cluster: &Snapshot, waiting_sizes: &[PodSize<'_>], output: &mut SeriesSet<'_>) {
     let requested = requested_by_node(cluster);
     let mut free_by_resource = HashMap::<&str, Vec<Free>>::default();
     for offer in Records::<Offer>::of(cluster) {
@@ -47,7 +47,7 @@ pub(crate) fn write(cluster: &Snapshot, waiting_sizes: &[Size<'_>], output: &mut
         }
     }
 
-    for &Size { resource, devices_per_pod } in waiting_sizes {
+    for &PodSize { resource, devices_per_pod } in waiting_sizes {
         // No node counts claims or fractions, so how many of those would fit cannot be told.
         let Some(free) = free_by_resource.get(resource) else { continue };
         let mut fitting = 0.0;

@@ -6,17 +6,17 @@ use std::collections::BTreeMap;
 use labelgraft_enrich::{Objects, Pod, Policy, Snapshot, Text};
 
 use crate::Job;
-use crate::family::Family;
+use crate::family::JobFamily;
 
 /// One series of a gauge.
 #[derive(Debug)]
-pub struct Series {
-    family: &'static Family,
-    labels: Labels,
+pub struct JobSeries {
+    family: &'static JobFamily,
+    labels: LabelSet,
     value: f64,
 }
 
-impl Series {
+impl JobSeries {
     /// The name of its family.
     pub fn name(&self) -> &'static str {
         self.family.name
@@ -40,9 +40,9 @@ impl Series {
 
 /// The labels of a series, sorted by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Labels(Vec<(Text, Text)>);
+pub(crate) struct LabelSet(Vec<(Text, Text)>);
 
-impl Labels {
+impl LabelSet {
     /// Sets a label, in place of any other of its name. An empty value leaves none.
     pub(crate) fn with(mut self, name: &str, value: &str) -> Self {
         self.0.retain(|(own, _)| own != name);
@@ -78,20 +78,20 @@ impl Labels {
 }
 
 /// The series so far.
-pub(crate) struct Output<'a> {
+pub(crate) struct SeriesSet<'a> {
     cluster: &'a Snapshot,
     policy: &'a Policy,
-    values: BTreeMap<(&'static Family, Labels), f64>,
+    values: BTreeMap<(&'static JobFamily, LabelSet), f64>,
 }
 
-impl<'a> Output<'a> {
+impl<'a> SeriesSet<'a> {
     pub(crate) fn new(cluster: &'a Snapshot, policy: &'a Policy) -> Self {
         Self { cluster, policy, values: BTreeMap::new() }
     }
 
     /// The labels of a pod or a template. Controllers seldom pass a job's queue on to its pods, so that is
     /// done here.
-    pub(crate) fn labels_of_pod(&self, pod: &Pod, job: Option<&Job>) -> Labels {
+    pub(crate) fn labels_of_pod(&self, pod: &Pod, job: Option<&Job>) -> LabelSet {
         let mut pod = Cow::Borrowed(pod);
         if let Some(job) = job
             && pod.workload.queue.is_empty()
@@ -109,31 +109,31 @@ impl<'a> Output<'a> {
         self.labels_of(&objects).with("namespace", &pod.namespace)
     }
 
-    pub(crate) fn labels_of_node(&self, node_name: &str) -> Labels {
+    pub(crate) fn labels_of_node(&self, node_name: &str) -> LabelSet {
         let objects = Objects { node: self.cluster.node(node_name), node_name, ..Objects::default() };
         self.labels_of(&objects).with("node", node_name)
     }
 
     /// The labels of a series that names no object. Only a rule with a fixed value gives any.
-    pub(crate) fn labels_of_cluster(&self) -> Labels {
+    pub(crate) fn labels_of_cluster(&self) -> LabelSet {
         self.labels_of(&Objects::default())
     }
 
-    fn labels_of(&self, objects: &Objects<'_>) -> Labels {
+    fn labels_of(&self, objects: &Objects<'_>) -> LabelSet {
         let grafts = self.policy.grafts(self.cluster, objects).into_iter().filter(|graft| !graft.is_surplus);
-        grafts.fold(Labels::default(), |labels, graft| labels.with(&graft.name, graft.value))
+        grafts.fold(LabelSet::default(), |labels, graft| labels.with(&graft.name, graft.value))
     }
 
-    pub(crate) fn set(&mut self, family: &'static Family, labels: Labels, value: f64) {
+    pub(crate) fn set(&mut self, family: &'static JobFamily, labels: LabelSet, value: f64) {
         self.values.insert((family, labels), value);
     }
 
     /// Adds to a series, which starts at 0.
-    pub(crate) fn add(&mut self, family: &'static Family, labels: Labels, value: f64) {
+    pub(crate) fn add(&mut self, family: &'static JobFamily, labels: LabelSet, value: f64) {
         *self.values.entry((family, labels)).or_default() += value;
     }
 
-    pub(crate) fn into_series(self) -> Vec<Series> {
-        self.values.into_iter().map(|((family, labels), value)| Series { family, labels, value }).collect()
+    pub(crate) fn into_series(self) -> Vec<JobSeries> {
+        self.values.into_iter().map(|((family, labels), value)| JobSeries { family, labels, value }).collect()
     }
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use labelgraft_enrich::{Pod, Snapshot, Text};
 
 use crate::family::{LOCAL_QUEUE, QUEUE_ALLOCATED, QUEUE_DESERVED, QUEUE_QUOTA};
-use crate::output::Output;
+use crate::output::SeriesSet;
 use crate::{Job, ObjectName, Reason, Records};
 
 /// A queue with a quota. Its amounts are devices by resource, and those of one resource add up.
@@ -68,7 +68,7 @@ impl<'a> QueueReasons<'a> {
     }
 }
 
-pub(crate) fn write(cluster: &Snapshot, output: &mut Output<'_>) {
+pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>) {
     for queue in Records::<Queue>::of(cluster) {
         let labels = output.labels_of_cluster().with("queue", &queue.name).with("source", queue.source);
         let mut add = |family, amounts: &[(Text, f64)]| {

@@ -8,7 +8,7 @@ use crate::config::Upstream;
 use crate::upstream::{Body, FetchError};
 
 /// A body that comes in chunks of bounded size.
-pub(crate) trait Source {
+pub(crate) trait Feed {
     fn format(&self) -> Format;
 
     /// The next chunk, or `None` after the last.
@@ -42,7 +42,7 @@ pub(crate) async fn drive<'s, S: Sink>(
     scrape: &'s Scrape<'s>,
     upstream: &'s Upstream,
     node: Option<&'s str>,
-    mut source: impl Source,
+    mut source: impl Feed,
     sink: &mut S,
 ) -> Result<Ended<'s>, S::Error> {
     let mut pass = scrape.open(&upstream.recipe, node, source.format());
@@ -84,7 +84,7 @@ impl Tail {
     }
 }
 
-impl Source for Body {
+impl Feed for Body {
     fn format(&self) -> Format {
         self.format
     }

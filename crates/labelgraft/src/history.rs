@@ -22,9 +22,9 @@ pub(crate) struct LastScrape {
 }
 
 #[derive(Default)]
-pub(crate) struct History(Mutex<HashMap<String, Entry>>);
+pub(crate) struct History(Mutex<HashMap<String, UpstreamLog>>);
 
-struct Entry {
+struct UpstreamLog {
     last: Arc<LastScrape>,
     logged: HashMap<&'static str, Instant>,
 }
@@ -39,7 +39,7 @@ impl History {
         let mut troubles = troubles(&scrape);
         {
             let mut entries = self.0.lock();
-            let fresh = || Entry { last: Arc::clone(&scrape), logged: HashMap::new() };
+            let fresh = || UpstreamLog { last: Arc::clone(&scrape), logged: HashMap::new() };
             let entry = entries.entry(upstream.to_owned()).or_insert_with(fresh);
             entry.last = Arc::clone(&scrape);
             entry.logged.retain(|_, at| at.elapsed() < LOG_INTERVAL);

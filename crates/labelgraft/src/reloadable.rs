@@ -34,10 +34,10 @@ type Make<T> = dyn Fn(&mut FilesRead, Option<&T>) -> Result<T, String> + Send + 
 pub(crate) struct Reloadable<T> {
     make: Box<Make<T>>,
     interval: Duration,
-    state: Mutex<State<T>>,
+    state: Mutex<Loaded<T>>,
 }
 
-struct State<T> {
+struct Loaded<T> {
     value: Arc<T>,
     files: FilesRead,
     checked: Instant,
@@ -53,7 +53,7 @@ impl<T> Reloadable<T> {
     ) -> Result<Self, E> {
         let mut files = FilesRead::default();
         let value = Arc::new(make(&mut files, None)?);
-        let state = State { value, files, checked: Instant::now(), refusal: None };
+        let state = Loaded { value, files, checked: Instant::now(), refusal: None };
         let make = move |files: &mut FilesRead, before: Option<&T>| {
             make(files, before).map_err(|error| error.to_string())
         };
@@ -69,9 +69,9 @@ impl<T> Reloadable<T> {
         self.refreshed().refusal.clone()
     }
 
-    fn refreshed(&self) -> MutexGuard<'_, State<T>> {
+    fn refreshed(&self) -> MutexGuard<'_, Loaded<T>> {
         let mut state = self.state.lock();
-        let State { value, files, checked, refusal } = &mut *state;
+        let Loaded { value, files, checked, refusal } = &mut *state;
         if checked.elapsed() >= self.interval {
             *checked = Instant::now();
             if files.have_changed() {

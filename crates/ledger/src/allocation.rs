@@ -4,7 +4,7 @@ use crate::devices::DeviceKey;
 use crate::fields::Quantity;
 use crate::grant::{Extent, Grant, HolderSource};
 use crate::ignored::IgnoredCounts;
-use crate::readings::{CardReadings, Device, Reading};
+use crate::readings::{CardReadings, DeviceReadings, Reading};
 use crate::reconcile::Holdings;
 use crate::replicas::Replicas;
 use crate::work::Work;
@@ -197,7 +197,7 @@ fn stakes_in_instance<'a>(device: &DeviceKey, holdings: &Holdings<'a>, slices: f
 }
 
 impl<'a> Part<'a> {
-    fn new(size: f64, device: &'a Device, busy: Option<&'a Reading>, stakes: Vec<Stake<'a>>) -> Self {
+    fn new(size: f64, device: &'a DeviceReadings, busy: Option<&'a Reading>, stakes: Vec<Stake<'a>>) -> Self {
         let memory_by_pod = device.reading(Quantity::MemoryUsed);
         Self { size, work: Work::of(device, busy), activity_by_pod: busy, memory_by_pod, stakes }
     }

@@ -52,7 +52,7 @@ pub(crate) enum Unit {
 
 /// What the samples of one metric measure, and in which unit.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Field {
+pub(crate) struct DcgmField {
     pub quantity: Quantity,
     pub unit: Unit,
 }
@@ -121,7 +121,7 @@ const FIELDS: &[(&str, Quantity, Unit)] = &[
 /// DCGM has four values for "no reading" from this one up. Its others are past every quantity's maximum.
 const SENTINEL: f64 = 2_147_483_632.0;
 
-impl Field {
+impl DcgmField {
     /// The field that a metric's name stands for, in either case.
     pub(crate) fn of(metric: &str) -> Option<Self> {
         let &(_, quantity, unit) = FIELDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(metric))?;

@@ -6,7 +6,7 @@ use labelgraft_enrich::{Subject, Text};
 use labelgraft_exposition::{Places, Sample};
 
 use crate::dcgm::{DeviceLabels, LABEL_NAMES, XID_LABEL};
-use crate::fields::{Field, Quantity};
+use crate::fields::{DcgmField, Quantity};
 use crate::named::NamedContainers;
 use crate::readings::{self, CardReadings};
 
@@ -23,7 +23,7 @@ pub struct Observations {
     /// Where the labels are in samples of the current shape.
     places: DeviceLabels<Places>,
     /// What samples of the current shape measure.
-    field: Option<Field>,
+    field: Option<DcgmField>,
 }
 
 /// The cards by UUID, in the exporter's order.
@@ -42,7 +42,7 @@ impl Observations {
     pub fn observe(&mut self, sample: Sample<'_>, subject: &Subject<'_>) {
         if !sample.repeats_shape() {
             self.places = LABEL_NAMES.map(|names| Places::find(sample, names));
-            self.field = Field::of(sample.name());
+            self.field = DcgmField::of(sample.name());
         }
         let labels = self.places.map(|places| places.read(sample));
         if labels.uuid.is_empty() {

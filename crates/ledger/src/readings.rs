@@ -6,7 +6,7 @@ use labelgraft_enrich::{Subject, Text};
 
 use crate::Holder;
 use crate::dcgm::DeviceLabels;
-use crate::fields::{Field, Quantity, Unit};
+use crate::fields::{DcgmField, Quantity, Unit};
 
 /// A pod's own value is a sum over its processes, and can be this many times a device's maximum.
 const MAX_PROCESSES: f64 = 1000.0;
@@ -24,14 +24,14 @@ pub(crate) struct CardReadings {
     /// How often each XID came up in the exporter's window.
     pub recent_xids: BTreeMap<Text, f64>,
     /// The readings of the board, and those from the series that name no MIG instance.
-    pub whole: Device,
+    pub whole: DeviceReadings,
     /// The readings of each MIG instance, by its id.
-    pub instances: BTreeMap<Text, Device>,
+    pub instances: BTreeMap<Text, DeviceReadings>,
 }
 
 /// The readings of a whole card, or of one MIG instance.
 #[derive(Default)]
-pub(crate) struct Device {
+pub(crate) struct DeviceReadings {
     pub profile: Text,
     /// An instance's own UUID, where the exporter gives it.
     pub uuid: Text,
@@ -43,7 +43,7 @@ pub(crate) struct Device {
 ///
 /// Those of a field that may be in either of two units are as they came, until [`convert_to_ratios`] has run.
 pub(crate) struct Reading {
-    field: Field,
+    field: DcgmField,
     /// The most that the device itself can read.
     maximum: f64,
     /// The value of the series that names no pod, or of any series if pods have no values of their own.
@@ -60,7 +60,7 @@ struct PodValue {
 
 impl CardReadings {
     /// Notes what a series' labels say of the card, and gives the device that the series is about.
-    fn describe(&mut self, labels: &DeviceLabels<&str>, subject: &Subject<'_>) -> &mut Device {
+    fn describe(&mut self, labels: &DeviceLabels<&str>, subject: &Subject<'_>) -> &mut DeviceReadings {
         set_once(&mut self.gpu, labels.gpu);
         set_once(&mut self.model, labels.model);
         set_once(&mut self.node_label, subject.node);
@@ -81,7 +81,7 @@ impl CardReadings {
         &mut self,
         labels: &DeviceLabels<&str>,
         subject: &Subject<'_>,
-        reading: Option<(Field, f64)>,
+        reading: Option<(DcgmField, f64)>,
     ) -> usize {
         let device = self.describe(labels, subject);
         let Some((field, value)) = reading else { return 0 };
@@ -108,7 +108,7 @@ impl CardReadings {
     }
 }
 
-impl Device {
+impl DeviceReadings {
     /// The first field of this quantity that gives the device a value.
     pub(crate) fn reading(&self, quantity: Quantity) -> Option<&Reading> {
         self.readings.iter().find(|reading| reading.field.quantity == quantity && reading.value().is_some())
@@ -118,7 +118,7 @@ impl Device {
         self.reading(quantity)?.value()
     }
 
-    fn reading_mut(&mut self, field: Field) -> &mut Reading {
+    fn reading_mut(&mut self, field: DcgmField) -> &mut Reading {
         match self.readings.iter().rposition(|reading| reading.field == field) {
             Some(index) => &mut self.readings[index],
             None => self.readings.push_mut(Reading {

@@ -1,7 +1,7 @@
 //! What a card does, in the amounts that are split among its holders.
 
 use crate::fields::Quantity;
-use crate::readings::{Device, Reading};
+use crate::readings::{DeviceReadings, Reading};
 
 /// Five activities, and the memory in use. What was not measured is `None`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,7 +32,7 @@ impl Work {
     };
 
     /// What a device does, with its activities from 0 to 1. `busy` is the reading that stands for it.
-    pub(crate) fn of(device: &Device, busy: Option<&Reading>) -> Self {
+    pub(crate) fn of(device: &DeviceReadings, busy: Option<&Reading>) -> Self {
         let activity = |quantity| Some(device.value(quantity)?.min(1.0));
         let video = [Quantity::EncoderActivity, Quantity::DecoderActivity].into_iter().filter_map(activity);
         Self {

@@ -9,13 +9,13 @@ use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 #[derive(Debug)]
 pub(super) struct Alphabet {
     /// All characters past ASCII, in order, as runs of one kind.
-    runs: Vec<Run>,
+    runs: Vec<Stretch>,
     /// ASCII and the stand-ins.
     letters: ClassUnicode,
 }
 
 #[derive(Debug)]
-struct Run {
+struct Stretch {
     first: char,
     stand_in: char,
 }
@@ -39,7 +39,7 @@ impl Alphabet {
         let mut runs = Vec::new();
         for &first in firsts.range('\u{80}'..) {
             let kind: Vec<bool> = sets.iter().map(|set| contains(set, first)).collect();
-            runs.push(Run { first, stand_in: *stand_ins.entry(kind).or_insert(first) });
+            runs.push(Stretch { first, stand_in: *stand_ins.entry(kind).or_insert(first) });
         }
         let stand_ins = stand_ins.into_values().map(|stand_in| ClassUnicodeRange::new(stand_in, stand_in));
         Self { runs, letters: ClassUnicode::new(stand_ins.chain([ClassUnicodeRange::new('\0', '\x7f')])) }

@@ -17,12 +17,12 @@ const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 /// Something in front of the API server may answer with a whole page.
 const MAX_MESSAGE_BYTES: usize = 500;
 
-pub(super) type Request = http::Request<Vec<u8>>;
+pub(super) type HttpRequest = http::Request<Vec<u8>>;
 
 /// The body of a good answer. kube's own methods for this drop the headers of a bad one.
 pub(super) async fn open(
     client: &kube::Client,
-    request: Request,
+    request: HttpRequest,
 ) -> Result<impl AsyncBufRead + Unpin, Cause> {
     let (head, body) = client.send(request.map(Into::into)).await?.into_parts();
     if head.status.is_success() {
@@ -52,7 +52,10 @@ pub(super) fn refusal(status: kube::core::Status, retry_after: Option<u32>) -> C
 }
 
 /// The one object of an answer.
-pub(super) async fn fetch<T: DeserializeOwned>(client: &kube::Client, request: Request) -> Result<T, Cause> {
+pub(super) async fn fetch<T: DeserializeOwned>(
+    client: &kube::Client,
+    request: HttpRequest,
+) -> Result<T, Cause> {
     in_time(async {
         let mut body = Vec::new();
         // Not `read_to_end`, which zeroes all the spare room again at each poll.

@@ -7,7 +7,7 @@ use crate::wire::{Many, Scalar, seconds};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Condition {
+pub(crate) struct StatusCondition {
     r#type: Scalar,
     status: Scalar,
     reason: Scalar,
@@ -15,7 +15,7 @@ pub(crate) struct Condition {
     last_transition_time: Scalar,
 }
 
-impl Condition {
+impl StatusCondition {
     /// The condition of this type, whatever its status.
     pub(crate) fn find<'a>(all: &'a Many<Self>, wanted: &str) -> Option<&'a Self> {
         all.iter().flatten().find(|condition| condition.r#type.0 == wanted)

@@ -7,7 +7,7 @@ use labelgraft_jobs::{Offer, Records};
 use labelgraft_ledger::{GpuNode, GpuNodeIndex};
 use serde::Deserialize;
 
-use super::conditions::Condition;
+use super::conditions::StatusCondition;
 use crate::kind::{ApiResource, Kind, Object, OnNode};
 use crate::quantity::{Quantities, amounts, gpu_devices};
 use crate::wire::{Many, Scalar, keep_read, metadata_memory};
@@ -33,7 +33,7 @@ pub(crate) struct Status {
     addresses: Many<Address>,
     capacity: Quantities,
     allocatable: Quantities,
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 #[derive(Default, Deserialize)]
@@ -107,7 +107,7 @@ fn offer(
     if capacity.is_empty() && allocatable.is_empty() {
         return None;
     }
-    let is_down = Condition::failing(&status.conditions, "Ready").is_some();
+    let is_down = StatusCondition::failing(&status.conditions, "Ready").is_some();
     let takes_pods = !is_down && spec.unschedulable != Some(true);
     let resources = || allocatable.iter().map(|(resource, _)| resource);
     let replicated =

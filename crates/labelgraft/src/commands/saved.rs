@@ -7,7 +7,7 @@ use std::path::Path;
 use labelgraft_exposition::Format;
 
 use crate::cli::{self, Saved};
-use crate::driver::Source;
+use crate::driver::Feed;
 use crate::files::FileError;
 use crate::upstream::{CHUNK_BYTES, FetchError};
 
@@ -34,7 +34,7 @@ impl SavedBody {
     }
 }
 
-impl Source for SavedBody {
+impl Feed for SavedBody {
     fn format(&self) -> Format {
         self.format
     }

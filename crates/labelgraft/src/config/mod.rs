@@ -46,7 +46,7 @@ pub struct Config {
     /// The patterns that are added to the built-in ones.
     gpu_resources: Vec<String>,
     pub(crate) upstreams: Vec<Upstream>,
-    pub(crate) limits: Limits,
+    pub(crate) limits: ProxyLimits,
     /// Settings that are valid and probably not meant.
     pub(crate) warnings: Vec<String>,
 }
@@ -83,7 +83,7 @@ pub(crate) struct Discover {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Limits {
+pub(crate) struct ProxyLimits {
     pub pipeline: labelgraft_aggregate::Limits,
     pub body_bytes: usize,
     pub total_scrape_bytes: usize,
@@ -147,7 +147,7 @@ impl Config {
         let limits = file.limits.take().unwrap_or_default();
         let top =
             policy::top_level(file.allow.as_ref(), file.labels.take(), file.constant_labels.take(), &limits)?;
-        let context = upstream::Context { top: &top, node: node.as_deref(), folder };
+        let context = upstream::Inherited { top: &top, node: node.as_deref(), folder };
         let upstreams = context.resolve_all(file.upstreams)?;
 
         let defaults = labelgraft_aggregate::Limits::default();
@@ -165,7 +165,7 @@ impl Config {
             watched: kubernetes.watch.unwrap_or_default().values().copied().collect(),
             gpu_resources,
             upstreams,
-            limits: Limits {
+            limits: ProxyLimits {
                 pipeline: labelgraft_aggregate::Limits {
                     line_bytes: limits.line_bytes.map_or(defaults.line_bytes, Size::bytes),
                     merge_bytes,

@@ -23,11 +23,11 @@ static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selector {
     text: String,
-    requirements: Vec<(String, Test)>,
+    requirements: Vec<(String, Requirement)>,
 }
 
 #[derive(Clone, Debug)]
-enum Test {
+enum Requirement {
     Exists(bool),
     In(Vec<String>),
     NotIn(Vec<String>),
@@ -40,10 +40,10 @@ impl Selector {
             let value = labels.get(key);
             let is_in = |values: &[String]| values.iter().any(|candidate| Some(candidate.as_str()) == value);
             match test {
-                Test::Exists(wanted) => value.is_some() == *wanted,
-                Test::In(values) => is_in(values),
-                Test::NotIn(values) => !is_in(values),
-                Test::Compares(order, bound) => value
+                Requirement::Exists(wanted) => value.is_some() == *wanted,
+                Requirement::In(values) => is_in(values),
+                Requirement::NotIn(values) => !is_in(values),
+                Requirement::Compares(order, bound) => value
                     .and_then(|value| value.parse::<i64>().ok())
                     .is_some_and(|number| number.cmp(bound) == *order),
             }
@@ -68,13 +68,13 @@ impl FromText for Selector {
             let values = |name| part(name).split(',').map(|value| value.trim().to_owned()).collect();
             let bound = || part("value").parse().map_err(|_| invalid());
             let test = match (part("sign"), part("word")) {
-                ("=" | "==", _) => Test::In(values("value")),
-                ("!=", _) => Test::NotIn(values("value")),
-                ("<", _) => Test::Compares(std::cmp::Ordering::Less, bound()?),
-                (">", _) => Test::Compares(std::cmp::Ordering::Greater, bound()?),
-                (_, "in") => Test::In(values("values")),
-                (_, "notin") => Test::NotIn(values("values")),
-                _ => Test::Exists(part("absent").is_empty()),
+                ("=" | "==", _) => Requirement::In(values("value")),
+                ("!=", _) => Requirement::NotIn(values("value")),
+                ("<", _) => Requirement::Compares(std::cmp::Ordering::Less, bound()?),
+                (">", _) => Requirement::Compares(std::cmp::Ordering::Greater, bound()?),
+                (_, "in") => Requirement::In(values("values")),
+                (_, "notin") => Requirement::NotIn(values("values")),
+                _ => Requirement::Exists(part("absent").is_empty()),
             };
             requirements.push(([part("absent"), part("key")].concat(), test));
             has_more = part("end") == ",";

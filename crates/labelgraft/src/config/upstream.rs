@@ -16,13 +16,13 @@ use super::{Access, Discover, Scheme, Targets, Upstream, file, label_references,
 use crate::yaml::{FromText, Place, Problem, Scalar, TextOr};
 
 /// What upstreams take from the rest of the file.
-pub(super) struct Context<'a> {
+pub(super) struct Inherited<'a> {
     pub top: &'a Policy,
     pub node: Option<&'a str>,
     pub folder: &'a Path,
 }
 
-impl Context<'_> {
+impl Inherited<'_> {
     pub(super) fn resolve_all(
         &self,
         written: IndexMap<String, file::Upstream>,

@@ -19,8 +19,8 @@ use strum::VariantArray;
 
 use crate::config::Config;
 
-type Labels = Vec<(&'static str, String)>;
-type Counters = Family<Labels, Counter>;
+type OwnLabels = Vec<(&'static str, String)>;
+type Counters = Family<OwnLabels, Counter>;
 
 const DURATION_BUCKETS: [f64; 12] = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0];
 
@@ -43,7 +43,7 @@ pub(crate) enum ScrapeResult {
 pub(crate) struct Telemetry {
     registry: Registry,
     scrapes: Counters,
-    durations: Family<Labels, Histogram, fn() -> Histogram>,
+    durations: Family<OwnLabels, Histogram, fn() -> Histogram>,
     in_flight: Gauge,
     memory: Gauge,
     response_bytes: Counters,
@@ -60,7 +60,7 @@ pub(crate) struct Telemetry {
     files_refused: Gauge,
 }
 
-fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> Labels {
+fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> OwnLabels {
     pairs.into_iter().map(|(name, value)| (name, value.to_owned())).collect()
 }
 
@@ -82,7 +82,7 @@ impl Telemetry {
     pub(crate) fn new() -> Self {
         let mut registry = Registry::with_prefix("labelgraft");
         let r = &mut registry;
-        let build: Family<Labels, Gauge> = register(r, "build_info", "The version of this program");
+        let build: Family<OwnLabels, Gauge> = register(r, "build_info", "The version of this program");
         build.get_or_create(&labels([("version", env!("CARGO_PKG_VERSION"))])).set(1);
         let durations: Family<_, _, fn() -> _> =
             Family::new_with_constructor(|| Histogram::new(DURATION_BUCKETS));

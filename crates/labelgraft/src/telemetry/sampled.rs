@@ -7,9 +7,9 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 
-use super::{Counters, Labels, add, labels, register, unix_seconds};
+use super::{Counters, OwnLabels, add, labels, register, unix_seconds};
 
-type Gauges = Family<Labels, Gauge<f64, AtomicU64>>;
+type Gauges = Family<OwnLabels, Gauge<f64, AtomicU64>>;
 
 pub(super) fn cache(inventory: &Inventory) -> Registry {
     let mut registry = Registry::with_prefix("labelgraft");

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one, is_controlled_by};
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
 
 /// The last two come first, and stand alone while the Job's pods are being stopped.
@@ -37,7 +37,7 @@ pub(crate) struct Status {
     succeeded: Option<u64>,
     /// Such as `1,3-5`. These indexes have used up their retries.
     failed_indexes: Scalar,
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 impl Spec {

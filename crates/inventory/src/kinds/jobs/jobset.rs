@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::batch;
 use super::outline::{Ending, JobKind, Outline, RolePods, count_or_one, is_controlled_by};
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::wire::{Many, Meta, Scalar, or_default};
 
 pub(crate) struct JobSets;
@@ -37,7 +37,7 @@ struct JobTemplate {
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Status {
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 impl JobKind for JobSets {

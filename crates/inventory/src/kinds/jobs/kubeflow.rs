@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
 
 #[derive(Default, Deserialize)]
@@ -48,7 +48,7 @@ struct SchedulingPolicy {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Status {
     start_time: Scalar,
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 fn outline(kind: &'static str, spec: Spec, status: &Status) -> Outline {

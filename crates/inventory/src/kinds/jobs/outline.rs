@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::kinds::pods;
 use crate::kinds::sparse::{Sparse, SparseKind};
 use crate::wire::{Many, Meta, OwnerReference, Scalar, or_default, seconds};
@@ -80,9 +80,10 @@ pub(super) struct Ending {
 
 impl Ending {
     /// The ending that goes with the first of these types of condition that holds.
-    pub(super) fn of_conditions(conditions: &Many<Condition>, types: &[(&str, End)]) -> Option<Self> {
+    pub(super) fn of_conditions(conditions: &Many<StatusCondition>, types: &[(&str, End)]) -> Option<Self> {
         types.iter().find_map(|&(wanted, end)| {
-            Condition::holding(conditions, wanted).map(|condition| Self { end, time: condition.changed() })
+            StatusCondition::holding(conditions, wanted)
+                .map(|condition| Self { end, time: condition.changed() })
         })
     }
 }

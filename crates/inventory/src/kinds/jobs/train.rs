@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::kinds::pods::{Container, Resources};
 use crate::quantity::Quantities;
 use crate::wire::{Many, Meta, Scalar, or_default};
@@ -37,7 +37,7 @@ struct Requirements {
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Status {
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 impl JobKind for TrainJobs {

@@ -17,7 +17,7 @@ pub(super) use self::request::request;
 use self::request::requesting_pod;
 pub(super) use self::wire::{Container, Resources, Spec, Status};
 use super::claims::Claims;
-use super::conditions::Condition;
+use super::conditions::StatusCondition;
 use super::controllers;
 use crate::kind::{ApiResource, Kind, Object, OnNode, Reference};
 use crate::wire::{Meta, keep_read, metadata_memory, seconds};
@@ -139,7 +139,7 @@ pub(super) fn pod(meta: &Meta, all: &Metadata, spec: &Spec, status: &Status, rea
         controller: None,
         metadata: keep_read(all, reads, List::PodLabels, List::PodAnnotations),
         node_selector: node_selector::read(spec, reads),
-        is_ready: Condition::holding(&status.conditions, "Ready").is_some(),
+        is_ready: StatusCondition::holding(&status.conditions, "Ready").is_some(),
         is_terminating: !meta.deletion_timestamp.is_empty(),
         namespace: meta.namespace(),
         name: meta.name.0.clone(),

@@ -7,7 +7,7 @@ use labelgraft_jobs::{ClaimRef, Request, RequestingPod};
 
 use super::containers;
 use super::wire::{ClaimName, Spec, Status};
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::wire::{Meta, seconds};
 
 /// A tenant chooses how many claims its pod lists. No real pod comes near this.
@@ -41,7 +41,7 @@ pub(super) fn requesting_pod(
     if request.is_empty() {
         return None;
     }
-    let unscheduled = Condition::failing(&status.conditions, "PodScheduled");
+    let unscheduled = StatusCondition::failing(&status.conditions, "PodScheduled");
     Some(RequestingPod {
         pod: Arc::clone(pod),
         request,

@@ -5,7 +5,7 @@ use labelgraft_ledger::ContainerSpec;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::quantity::Quantities;
 use crate::wire::{Many, Map, Scalar};
 
@@ -94,7 +94,7 @@ pub(crate) struct Status {
     #[serde(rename = "podIP")]
     pub pod_ip: Scalar,
     pub start_time: Scalar,
-    pub conditions: Many<Condition>,
+    pub conditions: Many<StatusCondition>,
     pub init_container_statuses: Many<ContainerStatus>,
     pub container_statuses: Many<ContainerStatus>,
     pub ephemeral_container_statuses: Many<ContainerStatus>,

@@ -5,7 +5,7 @@ use labelgraft_jobs::{LocalQueue, Queue, QueueEntry};
 use serde::Deserialize;
 
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::kinds::sparse::SparseKind;
 use crate::quantity::{gpu_devices, quantity};
 use crate::wire::{Many, Meta, Scalar, Unread};
@@ -100,7 +100,7 @@ pub(crate) struct KueueWorkloads;
 
 #[derive(Default, Deserialize)]
 pub(crate) struct WorkloadStatus {
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 impl SparseKind for KueueWorkloads {
@@ -116,12 +116,12 @@ impl SparseKind for KueueWorkloads {
         WorkloadStatus { conditions }: WorkloadStatus,
         _: &Reads,
     ) -> Option<QueueEntry> {
-        if Condition::holding(&conditions, "Finished").is_some() {
+        if StatusCondition::holding(&conditions, "Finished").is_some() {
             return None;
         }
         let unmet = ["QuotaReserved", "Admitted"]
             .into_iter()
-            .find_map(|step| Condition::failing(&conditions, step))?;
+            .find_map(|step| StatusCondition::failing(&conditions, step))?;
         Some(QueueEntry {
             namespace: meta.namespace(),
             subjects: meta.owner_names(),

@@ -5,7 +5,7 @@ use labelgraft_jobs::{ObjectName, Queue, QueueEntry};
 use serde::Deserialize;
 
 use crate::kind::ApiResource;
-use crate::kinds::conditions::Condition;
+use crate::kinds::conditions::StatusCondition;
 use crate::kinds::sparse::SparseKind;
 use crate::quantity::{Quantities, amounts, gpu_devices};
 use crate::wire::{Many, Meta, Scalar, Unread};
@@ -54,7 +54,7 @@ pub(crate) struct PodGroups;
 #[serde(default)]
 pub(crate) struct PodGroupStatus {
     phase: Scalar,
-    conditions: Many<Condition>,
+    conditions: Many<StatusCondition>,
 }
 
 impl SparseKind for PodGroups {
@@ -69,7 +69,7 @@ impl SparseKind for PodGroups {
         if matches!(&*status.phase, "Running" | "Completed") {
             return None;
         }
-        let reason = Condition::holding(&status.conditions, "Unschedulable")?.reason(SOURCE);
+        let reason = StatusCondition::holding(&status.conditions, "Unschedulable")?.reason(SOURCE);
         let mut subjects = meta.owner_names();
         subjects.push(ObjectName::new("PodGroup", &meta.name));
         Some(QueueEntry { namespace: meta.namespace(), subjects, reason })

@@ -6,22 +6,22 @@ use labelgraft_aggregate::{Ended, Scrape};
 use labelgraft_enrich::Series;
 use labelgraft_exposition::{BadLine, BodyError, Format, Parser};
 
-use super::report::{AddedLabel, Measure};
+use super::report::{AddedLabel, Volume};
 use crate::commands::losses::LineWarnings;
 use crate::config::Upstream;
-use crate::driver::{Sink, Source, drive};
+use crate::driver::{Feed, Sink, drive};
 
-/// The measures of all the bodies of one scrape.
+/// The volumes of all the bodies of one scrape.
 pub(super) struct Meter {
-    pub before: Measure,
-    pub after: Measure,
+    pub before: Volume,
+    pub after: Volume,
     output: Parser,
     line_bytes: usize,
     warnings: LineWarnings,
 }
 
 /// A [`Meter`] while it reads one body.
-struct Reading<'a> {
+struct MeteredBody<'a> {
     meter: &'a mut Meter,
     input: Parser,
     text: Vec<u8>,
@@ -31,8 +31,8 @@ impl Meter {
     pub(super) fn new(line_bytes: usize) -> Self {
         let output = Parser::new(Format::Text, usize::MAX);
         Self {
-            before: Measure::default(),
-            after: Measure::default(),
+            before: Volume::default(),
+            after: Volume::default(),
             output,
             line_bytes,
             warnings: LineWarnings::default(),
@@ -45,10 +45,10 @@ impl Meter {
         scrape: &'s Scrape<'s>,
         upstream: &'s Upstream,
         node: Option<&'s str>,
-        source: impl Source,
+        source: impl Feed,
     ) -> anyhow::Result<Ended<'s>> {
         let input = Parser::new(source.format(), self.line_bytes);
-        let mut reading = Reading { meter: self, input, text: Vec::new() };
+        let mut reading = MeteredBody { meter: self, input, text: Vec::new() };
         let ended = drive(scrape, upstream, node, source, &mut reading).await?;
         reading.input.finish(&mut |event| reading.meter.before.count(event))?;
         Ok(ended)
@@ -59,7 +59,7 @@ impl Meter {
     }
 }
 
-impl Sink for Reading<'_> {
+impl Sink for MeteredBody<'_> {
     type Error = anyhow::Error;
 
     fn see_input(&mut self, chunk: &[u8]) -> anyhow::Result<()> {

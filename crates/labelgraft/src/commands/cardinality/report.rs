@@ -17,15 +17,15 @@ const VMAGENT_BODY_BYTES: usize = 16 << 20;
 #[derive(Serialize)]
 pub(super) struct Report {
     upstream: String,
-    before: Measure,
-    after: Measure,
+    before: Volume,
+    after: Volume,
     /// The dearest first.
     added_labels: Vec<AddedLabel>,
     warnings: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Measure {
+pub(super) struct Volume {
     series: usize,
     bytes: usize,
     /// Empty labels are not stored, and do not count.
@@ -41,7 +41,7 @@ pub(super) struct AddedLabel {
     pub bytes: usize,
 }
 
-impl Measure {
+impl Volume {
     pub(super) fn add(&mut self, parser: &mut Parser, chunk: &[u8]) -> Result<(), BodyError> {
         self.bytes += chunk.len();
         parser.feed(chunk, &mut |event| self.count(event))
@@ -63,8 +63,8 @@ impl Measure {
 impl Report {
     pub(super) fn new(
         upstream: &str,
-        before: Measure,
-        after: Measure,
+        before: Volume,
+        after: Volume,
         mut added_labels: Vec<AddedLabel>,
     ) -> Self {
         added_labels.sort_by_key(|label| std::cmp::Reverse(label.bytes));
@@ -95,7 +95,7 @@ fn size(bytes: usize) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = |title: &str, figure: fn(&Measure) -> String| {
+        let row = |title: &str, figure: fn(&Volume) -> String| {
             [title.to_owned(), figure(&self.before), figure(&self.after)]
         };
         writeln!(f, "Upstream {}\n", self.upstream)?;
@@ -103,9 +103,9 @@ impl fmt::Display for Report {
             f,
             ["", "BEFORE", "AFTER"],
             [
-                row("series", |measure| measure.series.to_string()),
-                row("bytes", |measure| size(measure.bytes)),
-                row("most labels on a series", |measure| measure.most_labels.to_string()),
+                row("series", |volume| volume.series.to_string()),
+                row("bytes", |volume| size(volume.bytes)),
+                row("most labels on a series", |volume| volume.most_labels.to_string()),
             ],
         )?;
         writeln!(f)?;

@@ -6,12 +6,12 @@ use strum::VariantArray;
 
 #[derive(Default, PartialEq, Serialize)]
 pub(super) struct Findings {
-    pub labels: Vec<Label>,
+    pub labels: Vec<GivenLabel>,
     pub notes: Vec<Note>,
 }
 
 #[derive(PartialEq, Serialize)]
-pub(super) struct Label {
+pub(super) struct GivenLabel {
     pub name: String,
     pub value: String,
     pub from: String,
@@ -21,13 +21,13 @@ pub(super) struct Label {
 pub(super) struct Note {
     pub label: Option<String>,
     pub from: String,
-    pub reason: Reason,
+    pub reason: NoteReason,
     pub detail: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Reason {
+pub(super) enum NoteReason {
     #[strum(to_string = "key absent")]
     KeyAbsent,
     #[strum(to_string = "key not allowed")]
@@ -61,7 +61,7 @@ impl Findings {
         &mut self,
         label: Option<&str>,
         from: impl std::fmt::Display,
-        reason: Reason,
+        reason: NoteReason,
         detail: Option<String>,
     ) {
         self.notes.push(Note { label: label.map(str::to_owned), from: from.to_string(), reason, detail });
@@ -76,19 +76,23 @@ impl Findings {
             };
             let mut note = |reason, detail| self.note(Some(&graft.name), &from, reason, Some(detail));
             if graft.is_surplus {
-                note(Reason::LabelLimit, format!("past limits.added_labels ({})", policy.max_labels));
+                note(NoteReason::LabelLimit, format!("past limits.added_labels ({})", policy.max_labels));
                 continue;
             }
             if let Origin::Key { clashed: true, list, key } = graft.origin {
-                note(Reason::NameClash, format!("an earlier key has the name {}", list.label_name(key)));
+                note(NoteReason::NameClash, format!("an earlier key has the name {}", list.label_name(key)));
             }
             if let Some(bytes) = graft.cut_from {
                 note(
-                    Reason::ValueCut,
+                    NoteReason::ValueCut,
                     format!("{bytes} bytes, and limits.label_value_bytes is {}", policy.max_value_bytes),
                 );
             }
-            self.labels.push(Label { name: graft.name.into_owned(), value: graft.value.to_owned(), from });
+            self.labels.push(GivenLabel {
+                name: graft.name.into_owned(),
+                value: graft.value.to_owned(),
+                from,
+            });
         }
     }
 
@@ -98,12 +102,12 @@ impl Findings {
                 let Err(miss) = evaluation.step(step) else { break };
                 let (reason, detail) = match miss {
                     Miss::ConditionFalse(condition) => {
-                        (Reason::ConditionFalse, Some(format!("it needs {condition}")))
+                        (NoteReason::ConditionFalse, Some(format!("it needs {condition}")))
                     }
-                    Miss::ObjectNotCached => (Reason::ObjectNotFound, None),
-                    Miss::Absent => (Reason::KeyAbsent, None),
-                    Miss::NotInMap => (Reason::NotInMap, None),
-                    Miss::NoMatch => (Reason::NoRegexMatch, None),
+                    Miss::ObjectNotCached => (NoteReason::ObjectNotFound, None),
+                    Miss::Absent => (NoteReason::KeyAbsent, None),
+                    Miss::NotInMap => (NoteReason::NotInMap, None),
+                    Miss::NoMatch => (NoteReason::NoRegexMatch, None),
                 };
                 self.note(
                     Some(&rule.name),
@@ -123,7 +127,8 @@ impl Findings {
             let alone = labelgraft_enrich::Patterns::from_iter([pattern]);
             let label = (!pattern.contains('*')).then(|| list.label_name(pattern));
             if !keys().any(|(key, _)| alone.matches(key)) {
-                let reason = if entries.is_some() { Reason::KeyAbsent } else { Reason::ObjectNotFound };
+                let reason =
+                    if entries.is_some() { NoteReason::KeyAbsent } else { NoteReason::ObjectNotFound };
                 self.note(label.as_deref(), source(pattern), reason, None);
             }
         }
@@ -131,12 +136,12 @@ impl Findings {
             if !policy.allow.allows(list, key) {
                 let rule = self.labels.iter().find(|label| label.from == source(key).to_string());
                 let detail = rule.map(|rule| format!("served only as {}", rule.name));
-                self.note(None, source(key), Reason::KeyNotAllowed, detail);
+                self.note(None, source(key), NoteReason::KeyNotAllowed, detail);
             } else if value.is_empty() {
                 self.note(
                     Some(&list.label_name(key)),
                     source(key),
-                    Reason::KeyAbsent,
+                    NoteReason::KeyAbsent,
                     Some("its value is empty".to_owned()),
                 );
             }
