@@ -1,13 +1,11 @@
 //! A real Prometheus that is given its history by remote write, so that a day takes seconds.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 use std::thread;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use labelgraft_tests::{Client, Dir, Prometheus, Sample};
-use prost::Message;
+use labelgraft_tests::{Client, Prometheus, Sample};
 use serde_json::json;
 
 use crate::{cpu, own_metrics};
@@ -40,16 +38,10 @@ impl Series {
         }
     }
 
-    fn between(&self, start: i64, end: i64) -> wire::Series {
-        let mut labels: BTreeMap<_, _> = self.sample.labels.clone();
-        labels.insert("__name__".into(), self.sample.name.clone());
-        labels.retain(|_, value| !value.is_empty());
+    fn between(&self, start: i64, end: i64) -> (&Sample, Vec<(i64, f64)>) {
         let first = (start.max(self.since) + self.step - 1) / self.step * self.step;
-        let point = |time| wire::Point { value: self.value_at(time), millis: time * 1000 };
-        wire::Series {
-            labels: labels.into_iter().map(|(name, value)| wire::Label { name, value }).collect(),
-            points: (first..end).step_by(self.step as usize).map(point).collect(),
-        }
+        let times = (first..end).step_by(self.step as usize);
+        (&self.sample, times.map(|time| (time * 1000, self.value_at(time))).collect())
     }
 }
 
@@ -61,22 +53,16 @@ pub(crate) fn now() -> i64 {
 /// It scrapes nothing. At each SIGHUP it reads the rule files that `rules` has by then.
 pub(crate) fn start(rules: Option<&Path>) -> Prometheus {
     let config = json!({"rule_files": Vec::from_iter(rules.map(|folder| folder.join("*.yaml")))});
-    let flags = ["--web.enable-remote-write-receiver", "--storage.tsdb.retention.time=1y"];
-    Prometheus::start_in(Dir::new(), &config.to_string(), &flags)
+    Prometheus::receiving(&config.to_string())
 }
 
 /// Writes the series' samples of this time.
 pub(crate) fn write(store: &Prometheus, all: &[Series], time: Range<i64>) {
-    let url = format!("{}/api/v1/write", store.url());
-    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
     for start in time.clone().step_by(TURN as usize) {
         let end = time.end.min(start + TURN);
         let begun = Vec::from_iter(all.iter().filter(|series| series.since < end));
         for batch in begun.chunks(SERIES_PER_REQUEST) {
-            let request = wire::Request { series: batch.iter().map(|it| it.between(start, end)).collect() };
-            let body = snap::raw::Encoder::new().compress_vec(&request.encode_to_vec());
-            let post = agent.post(&url).content_type("application/x-protobuf");
-            post.send(body.expect("it is small")).expect("Prometheus refused the history");
+            store.write(batch.iter().map(|series| series.between(start, end)));
         }
     }
 }
@@ -95,37 +81,4 @@ pub(crate) fn wait_until_quiet(store: &Prometheus) {
 /// The sum of one of Prometheus' own metrics.
 pub(crate) fn own(store: &Prometheus, name: &str) -> f64 {
     own_metrics::total(Client::new().get(&format!("{}/metrics", store.url())).text(), name)
-}
-
-/// The messages of remote write 1.0.
-mod wire {
-    #[derive(prost::Message)]
-    pub(super) struct Request {
-        #[prost(message, repeated, tag = "1")]
-        pub series: Vec<Series>,
-    }
-
-    #[derive(prost::Message)]
-    pub(super) struct Series {
-        #[prost(message, repeated, tag = "1")]
-        pub labels: Vec<Label>,
-        #[prost(message, repeated, tag = "2")]
-        pub points: Vec<Point>,
-    }
-
-    #[derive(prost::Message)]
-    pub(super) struct Label {
-        #[prost(string, tag = "1")]
-        pub name: String,
-        #[prost(string, tag = "2")]
-        pub value: String,
-    }
-
-    #[derive(prost::Message)]
-    pub(super) struct Point {
-        #[prost(double, tag = "1")]
-        pub value: f64,
-        #[prost(int64, tag = "2")]
-        pub millis: i64,
-    }
 }

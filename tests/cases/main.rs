@@ -3,11 +3,15 @@
 //! A case is a YAML file. Each of its `phases` has objects, the bodies of the two exporters, and the minutes
 //! for which they stand. `expect` has queries and what they must give. Its `variants` are small changes to
 //! the cluster, each with answers of its own. See [`case::Case`] for all the keys.
+//!
+//! In each, `top`, `report`, the pages, the status page and the rules must also [agree](agreement).
 
+mod agreement;
 mod case;
 mod explain;
 mod play;
 mod status_page;
+mod surfaces;
 
 use std::fs;
 

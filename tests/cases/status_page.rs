@@ -10,7 +10,7 @@ fn a_card_in_doubt_is_not_free_and_the_unplaced_are_named() {
     let proxy = Proxy::serve_in(stage.dir, &stage.config);
     proxy.scrape();
     let page = proxy.get("/").text().to_owned();
-    assert!(page.contains(r#"class="card unknown""#), "{page}");
+    assert!(page.contains(r#"class="card holders-not-known""#), "{page}");
     assert!(!page.contains(r#"class="card free""#), "{page}");
     assert!(page.contains("on no known card: red/a"), "{page}");
 }

@@ -40,11 +40,10 @@ fn two_proxies_count_once_whether_or_not_they_are_scraped_together() {
     for second in [10, 40] {
         let mut history = History::default();
         for (instance, second) in [("a", 10), ("b", second)] {
-            history.scraped(instance, second).row(&held("H100-0", "vision"), 0..120, [0.75, 0.6, 300.0]).row(
-                &free("H100-0"),
-                0..120,
-                [0.25, 0.0, 0.0],
-            );
+            history
+                .scraped(instance, second)
+                .row(&held("H100-0", "vision"), -1..120, [0.75, 0.6, 300.0])
+                .row(&free("H100-0"), -1..120, [0.25, 0.0, 0.0]);
         }
         let prometheus = history.price("H100", 0..120, 4.0).serve(&[]);
         let bill = report(&prometheus.url(), 2, &[]).success();
@@ -54,22 +53,23 @@ fn two_proxies_count_once_whether_or_not_they_are_scraped_together() {
 
 #[test]
 fn a_card_that_changes_hands_in_a_rollout_is_billed_once() {
-    // The old proxy lives on for 6 minutes, and never learns of the new holder. The card later goes back.
+    // The old proxy lives on for 6 minutes, and never learns of the new holder. The two are scraped in turns,
+    // so its scrapes stand for 3 of those minutes. The card later goes back.
     let prometheus = History::default()
-        .scraped("old", 5)
-        .row(&held("H100-0", "vision"), 0..66, [1.0, 1.0, 600.0])
-        .scraped("new", 35)
+        .scraped("old", 30)
+        .row(&held("H100-0", "vision"), -1..66, [1.0, 1.0, 600.0])
+        .scraped("new", 0)
         .row(&held("H100-0", "speech"), 60..90, [1.0, 0.5, 200.0])
         .row(&held("H100-0", "vision"), 90..120, [1.0, 0.0, 100.0])
         .price("H100", 0..120, 4.0)
         .serve(&[]);
     let url = prometheus.url();
-    let speech = "speech,held,0.5,0.25,0,0.1,2,1";
-    assert_eq!(rows(&report(&url, 2, &[]).success()), ["vision,held,1.5,1,0.5,0.65,6,1", speech]);
+    let speech = "speech,held,0.45,0.225,0,0.09,1.8,1";
+    assert_eq!(rows(&report(&url, 2, &[]).success()), ["vision,held,1.55,1.05,0.5,0.68,6.2,1", speech]);
     assert_eq!(rows(&report(&url, 2, &["--where", "team=!vis*"]).success()), [speech]);
     assert_eq!(rows(&report(&url, 2, &["--where", r#"team=.*"}) or vector(1)"#]).success()), [""; 0]);
     let by_node = report(&url, 2, &["--by", "node,modelName", "--where", "pod=vision-*"]).success();
-    assert_eq!(rows(&by_node), ["gpu-1,H100,held,1.5,1,0.5,0.65,6,1"]);
+    assert_eq!(rows(&by_node), ["gpu-1,H100,held,1.55,1.05,0.5,0.68,6.2,1"]);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn proxies_that_disagree_at_the_same_instant_fail_the_bill() {
 fn a_gap_is_billed_to_no_one_and_named() {
     let prometheus = History::default()
         .scraped("a", 20)
-        .row(&held("H100-0", "vision"), 0..60, [1.0, 1.0, 500.0])
+        .row(&held("H100-0", "vision"), -1..60, [1.0, 1.0, 500.0])
         .row(&held("H100-0", "vision"), 120..240, [1.0, 1.0, 500.0])
         .price("H100", 0..60, 4.0)
         .price("H100", 121..240, 4.0)

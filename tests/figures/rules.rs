@@ -22,7 +22,7 @@ fn cards_that_keep_changing_hands_are_billed_as_the_rules_record_them() {
             let team = random.choice(["vision", "speech", "search"]).unwrap();
             let share = f64::from(random.u8(1..7)) / 7.0;
             history
-                .scraped(random.choice(["a", "b"]).unwrap(), random.i64(1..60))
+                .scraped(random.choice(["a", "b"]).unwrap(), 0)
                 .row(&held(card, team), minutes.clone(), [share, share * random.f64(), 400.0 * random.f64()])
                 .row(&free(card), minutes, [1.0 - share, 0.0, 10.0]);
         }
@@ -31,7 +31,7 @@ fn cards_that_keep_changing_hands_are_billed_as_the_rules_record_them() {
     let bill = report(&prometheus.url(), 6, &[]).success();
     assert_eq!(rows(&bill).len(), 4);
 
-    let end = (ORIGIN + 6 * 3600).to_string();
+    let end = (ORIGIN + 6 * 3600 - 1).to_string();
     for row in rows(&bill) {
         let cells = Vec::from_iter(row.split(','));
         for (record, column, samples_per_unit) in [

@@ -20,9 +20,10 @@ fn a_rollout_shared_cards_video_and_unseen_grants_are_billed_alike() {
     let unplaced = r#"node="gpu-1",pod="robots",team="robots",resource="nvidia.com/gpu""#;
     let mut history = History::default();
     history
-        .scraped("old", 5)
-        .row(&held("H100-0", "vision"), 0..66, [1.0, 1.0, 600.0])
-        .scraped("new", 35)
+        // The old proxy's scrapes stand for half of the 6 minutes in which both run.
+        .scraped("old", 30)
+        .row(&held("H100-0", "vision"), -1..66, [1.0, 1.0, 600.0])
+        .scraped("new", 0)
         .row(&held("H100-0", "speech"), 60..120, [1.0, 0.0, 200.0])
         .series("labelgraft_gpu_video_busy", &held("H100-0", "speech"), 60..90, 0.5)
         .series("labelgraft_gpu_video_busy", &held("H100-0", "speech"), 90..120, 0.0)
@@ -34,8 +35,8 @@ fn a_rollout_shared_cards_video_and_unseen_grants_are_billed_alike() {
         .price("H100", 0..120, 4.0);
     let expected = [
         "maps,held,1.5,0.04,1.5,0.15,6,1",
-        "speech,held,1,0,0.5,0.2,4,1",
-        "vision,held,1,1,0,0.6,4,1",
+        "vision,held,1.05,1.05,0,0.63,4.2,1",
+        "speech,held,0.95,0,0.5,0.19,3.8,1",
         "search,held,0.5,0.04,0,0.05,2,1",
         ",free,2,0,,0.1,8,1",
         "robots,unseen,0.5,,,,,1",
@@ -54,10 +55,10 @@ fn a_frozen_card_is_billed_but_not_measured() {
         let mut history = History::default();
         history
             .scraped("a", 20)
-            .row(&held("H100-0", "vision"), 0..120, [1.0, 0.03, 600.0])
+            .row(&held("H100-0", "vision"), -1..120, [1.0, 0.03, 600.0])
             .energy("H100-0", -30..130, 21..thaw)
             // A card without a meter is never frozen.
-            .row(&free("L4-0"), 0..120, [1.0, 0.0, 20.0])
+            .row(&free("L4-0"), -1..120, [1.0, 0.0, 20.0])
             .series("labelgraft_card_energy_joules_total", r#"UUID="L4-0""#, -30..130, 0.0);
         assert_bill(&history, 2, &[expected, ",free,2,0,,0.04,,1"]);
     }

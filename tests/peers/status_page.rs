@@ -16,7 +16,7 @@ fn the_demos_page_maps_every_gpu_and_names_every_holder() {
         Scheme::Light,
         "{
             cards: all('.card').map(card => ({uuid: card.title, text: card.innerText})),
-            borders: ['free', 'held', 'shared', 'idle-but-held', 'busy-but-unallocated']
+            borders: ['free', 'busy', 'idle', 'busy-with-no-holder']
                 .map(state => getComputedStyle(all('.card.' + state)[0]).border),
             upstreams: all('#upstreams tr').slice(1).map(row => [row.cells[0].innerText, row.cells[2].innerText]),
             pages: all('#pages a').map(link => link.getAttribute('href')),
@@ -39,7 +39,10 @@ fn the_demos_page_maps_every_gpu_and_names_every_holder() {
     }
 
     let borders = page["borders"].as_array().unwrap();
-    assert!((1..5).all(|n| !borders[..n].contains(&borders[n])), "two states look alike: {borders:?}");
+    assert!(
+        (1..borders.len()).all(|n| !borders[..n].contains(&borders[n])),
+        "two states look alike: {borders:?}"
+    );
     assert_eq!(
         page["upstreams"],
         json!([["/metrics/dcgm", "ok"], ["/metrics/ksm", "ok"], ["/metrics/volcano", "ok"]])

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use labelgraft_views::{Filter, Zone};
+use labelgraft_figures::{Filter, Zone};
 
 use crate::logging;
 

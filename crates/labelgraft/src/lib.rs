@@ -63,5 +63,5 @@ fn is_in_settings(error: &anyhow::Error) -> bool {
         || error.is::<upstream::ClientError>()
         || error.is::<labelgraft_inventory::ConnectError>()
         || error.is::<commands::UrlError>()
-        || error.is::<labelgraft_views::InputError>()
+        || error.is::<labelgraft_figures::InputError>()
 }

@@ -1,50 +1,29 @@
-//! GPU figures by any label, read from the ledger's own series. This crate stores nothing.
+//! Draws figures: as pages, and as JSON and CSV. This crate does no I/O, and reads no clock.
 //!
-//! A [`Selection`] says which labels to group by, and which rows to keep. A [`Store`], which is any server
-//! with Prometheus' query API, answers it for the present or for a [`Period`]. A running [`Proxy`] answers
-//! it for the present alone. Each answer is a [`Breakdown`]: a [`Row`] for each group and [`State`], and a
-//! [`Caveat`] for whatever the rows leave out. A [`Sheet`] lays that out in named columns, as CSV or JSON.
-//! [`Pages`] draws the same figures for a browser.
+//! A page goes one way. [`read`] turns a URL into a [`Request`], and [`question`] says what its page needs.
+//! The caller fetches that, and [`draw`] makes the [`Reply`]. Each page is tiles and panels, and every panel
+//! has a table, from which its JSON and CSV are made. Templates escape every value, and no page has a script.
 //!
-//! ```no_run
-//! use labelgraft_views::{Endpoint, Measure, Period, Prices, Selection, Sheet, Store};
-//!
-//! # async fn bill(endpoint: Endpoint) -> Result<(), Box<dyn std::error::Error>> {
-//! let selection = Selection::new(&["user"], &["team=vision".parse()?])?;
-//! let period = Period::month("2026-11", &"Europe/Berlin".parse()?)?;
-//! let history = Store::new(endpoint).history(&selection, period, &Prices::recorded(), |_| {}).await?;
-//! println!("{:?} GPU-hours", history.breakdown().total().get(Measure::Gpus));
-//! print!("{}", Sheet::of_history(&history).to_csv());
-//! # Ok(())
-//! # }
-//! ```
+//! A [`Sheet`] lays out the one table of `top` or `report`.
 
-mod breakdown;
-mod caveat;
-mod coverage;
-mod endpoint;
-mod error;
-mod facts;
-mod figures;
+mod advice;
+mod chart;
+mod export;
+mod faults;
+mod heat_map;
+mod notices;
+mod page;
 mod pages;
-mod period;
-mod prices;
-mod proxy;
-mod selection;
+mod parts;
+mod reply;
+mod request;
 mod sheet;
-mod store;
-mod tally;
+mod table;
+mod unit;
+mod workloads;
 
-pub use breakdown::{Breakdown, History, Row};
-pub use caveat::Caveat;
-pub use coverage::Coverage;
-pub use endpoint::Endpoint;
-pub use error::{InputError, SourceError};
-pub use figures::{Figures, Measure, State};
-pub use pages::{Format, Pages, Reply};
-pub use period::{Period, Zone};
-pub use prices::Prices;
-pub use proxy::Proxy;
-pub use selection::{Filter, Selection};
+pub use heat_map::in_words;
+pub use pages::question;
+pub use reply::{Reply, draw, read, unreadable};
+pub use request::{Format, Request, is_page};
 pub use sheet::{Column, Sheet};
-pub use store::Store;

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use labelgraft_views::Pages;
+use labelgraft_store::Source;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -69,8 +69,8 @@ impl Server {
         Ok(Self { listener, signals, shared, runtime, page_threads: None })
     }
 
-    pub(crate) fn with_pages(mut self, pages: Pages) -> std::io::Result<Self> {
-        let (pages, threads) = PageServer::start(pages)?;
+    pub(crate) fn with_pages(mut self, source: Source) -> std::io::Result<Self> {
+        let (pages, threads) = PageServer::start(source)?;
         self.shared.pages = Some(pages);
         self.page_threads = Some(threads);
         Ok(self)

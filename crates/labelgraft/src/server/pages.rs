@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY};
 use http::{HeaderValue, StatusCode, Uri};
-use labelgraft_views::{Format, Pages, Reply};
+use jiff::Timestamp;
+use labelgraft_store::Source;
+use labelgraft_views::{self as views, Format, Reply};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Semaphore;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::response::{self, Response, plain};
 use crate::visible;
@@ -19,20 +22,23 @@ const WAIT_FOR_TURN: Duration = Duration::from_secs(10);
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
     base-uri 'none'; frame-ancestors 'none'";
 
-/// The pages, and the threads that make them.
+/// The source of the pages, and the threads that make them.
 pub(super) struct PageServer {
-    pages: Arc<Pages>,
+    source: Arc<Source>,
     turns: Arc<Semaphore>,
     threads: tokio::runtime::Handle,
 }
 
 impl PageServer {
     /// The runtime must outlast the server.
-    pub(super) fn start(pages: Pages) -> std::io::Result<(Self, Runtime)> {
-        let runtime =
-            Builder::new_multi_thread().worker_threads(1).thread_name("pages").enable_all().build()?;
+    pub(super) fn start(source: Source) -> std::io::Result<(Self, Runtime)> {
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(REQUESTS_AT_ONCE)
+            .thread_name("pages")
+            .enable_all()
+            .build()?;
         let turns = Arc::new(Semaphore::new(REQUESTS_AT_ONCE));
-        Ok((Self { pages: Arc::new(pages), turns, threads: runtime.handle().clone() }, runtime))
+        Ok((Self { source: Arc::new(source), turns, threads: runtime.handle().clone() }, runtime))
     }
 
     pub(super) async fn answer(&self, uri: &Uri) -> Response {
@@ -43,28 +49,43 @@ impl PageServer {
                 "too many pages are being drawn; try again shortly",
             );
         };
-        let pages = Arc::clone(&self.pages);
-        let threads = self.threads.clone();
+        let source = Arc::clone(&self.source);
         let uri = uri.clone();
-        let made = self.threads.spawn_blocking(move || {
+        let made = self.threads.spawn(async move {
             let _turn = turn;
-            respond(&threads.block_on(pages.answer(uri.path(), uri.query().unwrap_or_default())))
+            respond(&reply(&source, &uri).await)
         });
-        made.await.unwrap_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error))
+        AbortOnDropHandle::new(made)
+            .await
+            .unwrap_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error))
+    }
+}
+
+/// Reads the request, fetches what its page needs, and draws that.
+async fn reply(source: &Source, uri: &Uri) -> Reply {
+    let has_history = matches!(source, Source::Store(_));
+    let request =
+        match views::read(uri.path(), uri.query().unwrap_or_default(), Timestamp::now(), has_history) {
+            Ok(request) => request,
+            Err(refusal) => return refusal,
+        };
+    match source.answer(&views::question(&request)).await {
+        Ok(answers) => views::draw(&request, &answers),
+        Err(error) => views::unreadable(&request, &error),
     }
 }
 
 fn respond(reply: &Reply) -> Response {
-    let mut response = match reply.format() {
-        Format::Html => response::whole("text/html; charset=utf-8", visible::text(reply.body())),
-        Format::Csv => response::whole("text/csv; charset=utf-8", visible::text(reply.body())),
-        _ => response::whole("application/json", visible::json(reply.body())),
+    let mut response = match reply.format {
+        Format::Html => response::whole("text/html; charset=utf-8", visible::text(&reply.body)),
+        Format::Csv => response::whole("text/csv; charset=utf-8", visible::text(&reply.body)),
+        Format::Json => response::whole("application/json", visible::json(&reply.body)),
     };
-    *response.status_mut() = reply.status();
+    *response.status_mut() = reply.status;
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    if reply.format() == Format::Csv {
+    if reply.format == Format::Csv {
         headers.insert(CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
     }
     response

@@ -7,7 +7,7 @@ use std::time::Duration;
 use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_SECURITY_POLICY, LOCATION, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
-use labelgraft_views::Pages;
+use labelgraft_views::is_page;
 
 use super::connection::Connection;
 use super::response::{self, Response, plain};
@@ -41,7 +41,7 @@ pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared
             with_header(refusal, WWW_AUTHENTICATE, "Basic realm=\"labelgraft\"")
         }
         (path, _) => match (&shared.pages, &shared.proxy) {
-            (Some(pages), _) if Pages::has_path(path) => pages.answer(&request.uri).await,
+            (Some(pages), _) if is_page(path) => pages.answer(&request.uri).await,
             (_, Some(proxy)) => answer_as_proxy(request, connection, shared, proxy).await,
             _ if path == "/" => with_header(plain(StatusCode::FOUND, "see /cluster"), LOCATION, "cluster"),
             _ => plain(StatusCode::NOT_FOUND, "no such route; try /cluster, /nodes, /jobs or /people"),

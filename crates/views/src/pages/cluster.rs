@@ -2,152 +2,135 @@
 
 use std::collections::BTreeSet;
 
-use futures_util::future::{join, join3};
+use labelgraft_figures::definitions::NODE_KEY;
+use labelgraft_figures::facts::{Facts, OF_JOBS, QUEUE_HANDED_OUT, QUEUE_QUOTA, STRANDED};
+use labelgraft_figures::{Answers, Gauge, Group, Question, State, Trend, Workloads, ratio, stranded_gpus};
 
-use super::Failure;
-use super::chart::Chart;
-use super::faults::{self, Faults};
-use super::page::{Body, Page, Panel, Tile};
-use super::parts;
-use super::reader::{OrMissing, Reader, Timeline};
-use super::request::{Request, View};
-use super::table::{Cell, Table, figure, text};
-use super::unit::{Unit, number};
-use super::usage::{Usage, part};
-use super::workloads::{self, Workloads};
-use crate::facts::{Facts, NODE, QUEUE_ALLOCATED, QUEUE_QUOTA, STRANDED};
-use crate::store::Trend;
-use crate::{Measure, State};
-
-pub(super) const NO_ROWS: &str = "Prometheus has no such readings in this range.";
+use crate::chart::{Chart, NO_READINGS};
+use crate::faults::{self, Faults};
+use crate::page::{Body, OrMissing, Page, Panel, Tile};
+use crate::request::{Request, View};
+use crate::table::{Cell, Table, figure, text};
+use crate::unit::{Unit, number};
+use crate::{notices, parts, workloads};
 
 const SOME_WITHOUT_SM: &str =
     "Only some of the held GPUs report the activity of their cores, so real work leaves out the others.";
 
-pub(super) async fn page(reader: &Reader<'_>) -> Result<Page, Failure> {
-    let wanted = [&faults::FACTS[..], &workloads::FACTS, &[STRANDED, QUEUE_QUOTA, QUEUE_ALLOCATED]].concat();
-    let present = reader.present(&wanted).await?;
-    let steps = reader.steps().await;
-    let measures = [Measure::Gpus, Measure::Busy, Measure::IdleGpus, Measure::GpusWithActivity];
-    let (hours, timeline, vacancy) =
-        join3(hours(reader), reader.timeline(&[], &measures, &steps), reader.trend(Trend::Vacancy, &steps))
-            .await;
+pub(super) fn question(request: &Request) -> Question {
+    Question {
+        facts: [faults::FACTS, OF_JOBS, &[STRANDED, QUEUE_QUOTA, QUEUE_HANDED_OUT]].concat(),
+        gauges: [Gauge::OF_A_BILL, &[Gauge::SmBusy]].concat(),
+        wants_timeline: true,
+        // Stranded GPUs are a figure of the whole fleet.
+        wants_stranded_hours: request.selection.filters().is_empty(),
+        trend: Some(Trend::Vacancy),
+        ..request.question(&[])
+    }
+}
 
-    let request = reader.request;
-    let facts = &present.facts;
-    let fleet = reader.filter(&present);
+pub(super) fn page(request: &Request, answers: &Answers) -> Page {
+    let question = question(request);
+    let workloads = Workloads::new(&question, answers, request.window());
+    let faults = Faults::of(request, answers);
+    let fleet = answers.now(&request.selection);
     let held = fleet.held();
-    let faults = Faults::of(reader, &present);
-    let no_facts = Facts::default();
-    let workloads = Workloads::new(reader, &present, &Usage::default(), &no_facts);
+    let hours = answers.hours();
 
     let mut page = Page::new("Cluster", summary(&fleet));
+    page.notices = notices::of_hours(request, answers);
+    if lacks_some_sm(&held) || lacks_some_sm(&hours.held()) {
+        page.notices.push(SOME_WITHOUT_SM.to_owned());
+    }
+    page.notices.extend(workloads::waiting_notice(&workloads));
     page.tiles = vec![
-        Tile::new("allocation", "Allocated", Unit::Ratio, allocation(&fleet)).remark(format!(
+        Tile::new("allocation", "Allocated", Unit::Ratio, fleet.allocation()).remark(format!(
             "{} of {} GPUs",
-            number(held.gpus()),
-            number(fleet.gpus())
+            count(&held),
+            count(&fleet)
         )),
-        Tile::new("utilisation", "Utilisation", Unit::Ratio, held.ratio(Measure::Busy))
+        Tile::new("utilisation", "Utilisation", Unit::Ratio, held.total().utilisation())
             .remark("of the held GPUs"),
-        Tile::new("idle_gpus", "Idle GPUs", Unit::Number, held.sum(Measure::IdleGpus))
+        Tile::new("idle_gpus", "Idle GPUs", Unit::Number, held.total().idle_gpus())
             .remark("held, and not used")
             .warn("idle"),
         Tile::new("free_gpus", "Free GPUs", Unit::Number, fleet.gpus_in(State::Free)).remark("no holder"),
-        workloads.waiting_tile(facts),
+        workloads::waiting_tile(&workloads, request),
         faults.tile(),
     ];
-    let lacks_sm = held.0.iter().any(|holding| holding.figures.get(Measure::SmBusy).is_none());
-    if lacks_sm && held.sum(Measure::SmBusy).is_some() {
-        reader.notice(SOME_WITHOUT_SM.to_owned());
-    }
-    let coverage = hours.as_ref().ok().map(|(_, coverage)| *coverage);
-    let now = parts::body("gpus", &fleet, held.sum(Measure::SmBusy), stranded(request, facts));
+
+    let knows_stranded = question.wants_stranded_hours && workloads.are_jobs_read;
+    let stranded = knows_stranded.then(|| stranded_gpus(answers.facts.all(STRANDED)));
+    let stranded_hours = answers.past.stranded_hours.clone().unwrap_or_default();
+    let history = notices::or_missing(&answers.past.history);
+    let coverage = history.as_ref().ok().map(|history| history.coverage.ratio());
+    let where_hours_went = history.map(|_| parts::body("gpu_hours", &hours, stranded_hours));
     page.panels = vec![
-        Panel::new("now", "Where the GPUs are", Ok(now))
+        Panel::new("now", "Where the GPUs are", Ok(parts::body("gpus", &fleet, stranded)))
             .remark("GPUs now. Held, unknown and free make the fleet."),
-        Panel::new("hours", "Where the GPU-hours went", hours.map(|(body, _)| body))
+        Panel::new("hours", "Where the GPU-hours went", where_hours_went)
             .covering(coverage)
             .remark(format!("GPU-hours in {}.", request.range_in_words())),
-        Panel::new("gpus", "GPUs over time", gpus_chart(&timeline)).remark("The areas add up to the fleet."),
-        rates_panel(&timeline, vacancy),
+        Panel::new("gpus", "GPUs over time", gpus_chart(answers)).remark("The areas add up to the fleet."),
+        rates_panel(answers),
         Panel::table("teams", "Teams now", Ok(teams(&held, request))),
         Panel::table("models", "Models now", Ok(models(&fleet, request))),
-        Panel::table("queues", "Queues", queues(facts, request)).remark("Devices now, whatever the filters."),
-        faults.panel(reader),
-        workloads.waiting_panel(request, facts),
+        Panel::table("queues", "Queues", queues(&answers.facts, request))
+            .remark("Devices now, whatever the filters."),
+        faults.panel(request),
+        workloads::waiting_panel(&workloads, request),
     ];
-    Ok(page)
+    page
 }
 
-pub(super) fn summary(fleet: &Usage<'_>) -> String {
-    let nodes = fleet.by(NODE).len();
-    format!("{} GPUs on {nodes} node{}", number(fleet.gpus()), if nodes == 1 { "" } else { "s" })
+fn count(group: &Group<'_>) -> String {
+    number(group.total().gpus().unwrap_or(0.0))
 }
 
-fn allocation(fleet: &Usage<'_>) -> Option<f64> {
-    part(fleet.gpus_in(State::Held), Some(fleet.gpus()))
+pub(super) fn summary(fleet: &Group<'_>) -> String {
+    let nodes = fleet.by(NODE_KEY).len();
+    format!("{} GPUs on {nodes} node{}", count(fleet), if nodes == 1 { "" } else { "s" })
 }
 
-/// The whole GPUs that are stranded for the size of waiting pod that fares worst. It is a figure of the fleet.
-fn stranded(request: &Request, facts: &Facts) -> Option<f64> {
-    let whole_gpus = facts.all(STRANDED).filter(|(labels, _)| labels.get("resource") == "nvidia_com_gpu");
-    let is_known = request.filters.is_empty() && workloads::are_watched(facts);
-    is_known.then(|| whole_gpus.fold(0.0, |sum, (_, devices)| sum + devices))
+fn lacks_some_sm(held: &Group<'_>) -> bool {
+    held.total().sm_busy().is_some() && held.total().part_without_sm().is_some()
 }
 
-/// Where the hours went, and the part of the range that they cover.
-async fn hours(reader: &Reader<'_>) -> OrMissing<(Body, f64)> {
-    let past = reader.past(&[], reader.request.period).await?;
-    let selection = reader.selection(&[]);
-    let (real_work, stranded) = join(
-        reader.ask(async |store| store.hours_of(&selection, Measure::SmBusy, &past.coverage).await),
-        reader.ask(async |store| store.stranded_hours(&past.coverage).await),
-    )
-    .await;
-    let real_work = real_work.map(|breakdown| reader.holdings(&breakdown)).unwrap_or_default();
-    let real_work = Usage::of(&real_work).held().sum(Measure::SmBusy);
-    if real_work.is_some() && reader.lacked_sm().await == Ok(true) {
-        reader.notice(SOME_WITHOUT_SM.to_owned());
-    }
-    let stranded = if reader.request.filters.is_empty() { stranded.unwrap_or_default() } else { None };
-    Ok((parts::body("gpu_hours", &Usage::of(&past.holdings), real_work, stranded), past.coverage.ratio()))
-}
-
-fn gpus_chart(timeline: &OrMissing<Timeline>) -> OrMissing<Body> {
-    let timeline = timeline.as_ref()?;
-    let idle = |usage: &Usage<'_>| usage.sum(Measure::IdleGpus);
-    let not_idle = |usage: &Usage<'_>| Some(usage.gpus_in(State::Held)? - idle(usage).unwrap_or(0.0));
+fn gpus_chart(answers: &Answers) -> OrMissing<Body> {
+    let timeline = notices::timeline(answers)?;
+    let idle = |group: &Group<'_>| group.total().idle_gpus();
+    let not_idle = |group: &Group<'_>| Some(group.gpus_in(State::Held)? - idle(group).unwrap_or(0.0));
     Chart::new(timeline.steps, Unit::Number)
         .area(["held_not_idle", "Held"], "held", timeline.values(not_idle))
         .area(["idle", "Held and idle"], "idle", timeline.values(idle))
         .area(["unknown", "Unknown"], "unknown", timeline.values(|it| it.gpus_in(State::Unknown)))
         .area(["free", "Free"], "free", timeline.values(|it| it.gpus_in(State::Free)))
-        .line(["busy", "Busy"], "ink", timeline.values(|it| it.held().sum(Measure::Busy)))
-        .finish(NO_ROWS)
+        .line(["busy", "Busy"], "ink", timeline.values(|it| it.held().total().busy()))
+        .finish(NO_READINGS)
 }
 
-fn rates_panel(timeline: &OrMissing<Timeline>, vacancy: OrMissing<Vec<Option<f64>>>) -> Panel {
+fn rates_panel(answers: &Answers) -> Panel {
+    let vacancy = answers.past.trend.as_ref().map(|curve| curve.values.clone());
     let remark = match &vacancy {
         Ok(values) if values.iter().any(Option::is_some) => "Vacant GPUs are held, and idle for 30 minutes.",
         Ok(_) => "Vacancy is missing: it needs the recording rules.",
         Err(_) => "Vacancy is missing: it is shown only for the fleet or for one node.",
     };
-    let chart = timeline.as_ref().map_err(String::clone).and_then(|timeline| {
+    let chart = notices::timeline(answers).and_then(|timeline| {
         Chart::new(timeline.steps, Unit::Ratio)
-            .line(["allocation", "Allocated"], "held", timeline.values(allocation))
+            .line(["allocation", "Allocated"], "held", timeline.values(|it| it.allocation()))
             .line(
                 ["utilisation", "Utilisation"],
                 "busy",
-                timeline.values(|it| it.held().ratio(Measure::Busy)),
+                timeline.values(|it| it.held().total().utilisation()),
             )
             .line(["vacancy", "Vacant"], "idle", vacancy.unwrap_or_else(|_| timeline.values(|_| None)))
-            .finish(NO_ROWS)
+            .finish(NO_READINGS)
     });
     Panel::new("rates", "Allocation, utilisation and vacancy", chart).remark(remark)
 }
 
-fn teams(held: &Usage<'_>, request: &Request) -> Table {
+fn teams(held: &Group<'_>, request: &Request) -> Table {
     let columns = [
         text("team", "Team"),
         figure("gpus", "GPUs", Unit::Number),
@@ -155,19 +138,19 @@ fn teams(held: &Usage<'_>, request: &Request) -> Table {
         figure("utilisation", "Utilisation", Unit::Ratio),
     ];
     let mut table = Table::new(&columns, "No one holds a GPU.");
-    for (team, usage) in held.by(&["team"]) {
+    for (team, group) in held.by(&["team"]) {
         table.push(vec![
             Cell::link(team.get("team"), request.link(View::People, &team)),
-            usage.sum(Measure::Gpus).into(),
-            usage.sum(Measure::IdleGpus).into(),
-            usage.ratio(Measure::Busy).into(),
+            group.total().gpus().into(),
+            group.total().idle_gpus().into(),
+            group.total().utilisation().into(),
         ]);
     }
     table.sort_by("gpus");
     table
 }
 
-fn models(fleet: &Usage<'_>, request: &Request) -> Table {
+fn models(fleet: &Group<'_>, request: &Request) -> Table {
     let columns = [
         text("modelName", "Model"),
         figure("gpus", "GPUs", Unit::Number),
@@ -175,12 +158,12 @@ fn models(fleet: &Usage<'_>, request: &Request) -> Table {
         figure("allocation", "Allocated", Unit::Ratio),
     ];
     let mut table = Table::new(&columns, "There are no GPUs.");
-    for (model, usage) in fleet.by(&["modelName"]) {
+    for (model, group) in fleet.by(&["modelName"]) {
         table.push(vec![
             Cell::link(model.get("modelName"), request.link(View::Nodes, &model)),
-            usage.sum(Measure::Gpus).into(),
-            usage.gpus_in(State::Free).into(),
-            allocation(&usage).into(),
+            group.total().gpus().into(),
+            group.gpus_in(State::Free).into(),
+            group.allocation().into(),
         ]);
     }
     table.sort_by("gpus");
@@ -193,13 +176,13 @@ fn queues(facts: &Facts, request: &Request) -> OrMissing<Table> {
         text("source", ""),
         text("resource", ""),
         text("queue", "Queue"),
-        figure("allocated_devices", "Allocated", Unit::Number),
+        figure("allocated_devices", "Handed out", Unit::Number),
         figure("quota_devices", "Quota", Unit::Number),
         figure("use_of_quota", "Use of quota", Unit::Ratio),
     ];
     let queues: BTreeSet<_> =
-        facts.all(QUEUE_QUOTA).chain(facts.all(QUEUE_ALLOCATED)).map(|(it, _)| it).collect();
-    if queues.is_empty() && !workloads::are_watched(facts) {
+        facts.all(QUEUE_QUOTA).chain(facts.all(QUEUE_HANDED_OUT)).map(|(it, _)| it).collect();
+    if queues.is_empty() && !facts.has_any(OF_JOBS) {
         return Err(workloads::NO_JOBS.to_owned());
     }
     let mut table = Table::new(&columns, "No queue of Volcano or Kueue has GPUs.");
@@ -210,10 +193,10 @@ fn queues(facts: &Facts, request: &Request) -> OrMissing<Table> {
             "kueue" => Cell::from(queue.get("queue")),
             _ => Cell::link(queue.get("queue"), request.link(View::Jobs, &queue.only(&["queue"]))),
         };
-        let allocated = facts.get(QUEUE_ALLOCATED, queue);
+        let handed_out = facts.get(QUEUE_HANDED_OUT, queue);
         let quota = facts.get(QUEUE_QUOTA, queue);
         let mut row: Vec<Cell> = place.map(Cell::from).into();
-        row.extend([name.aside(&place), allocated.into(), quota.into(), part(allocated, quota).into()]);
+        row.extend([name.aside(&place), handed_out.into(), quota.into(), ratio(handed_out, quota).into()]);
         table.push(row);
     }
     Ok(table)

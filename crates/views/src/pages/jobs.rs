@@ -1,75 +1,68 @@
 //! The list of jobs: those that wait, those that run, and those that have ended.
 
-use futures_util::future::join;
+use labelgraft_figures::facts::OF_JOBS;
+use labelgraft_figures::{Answers, Question, Workloads};
 
-use super::Failure;
-use super::page::{Page, Panel, Tile};
-use super::reader::Reader;
-use super::request::Request;
-use super::table::{Table, figure, text};
-use super::unit::Unit;
-use super::usage::{Usage, part};
-use super::workloads::{self, NAME_COLUMNS, PAST_BY, Workloads, state_cell};
-use crate::Measure;
+use crate::notices;
+use crate::page::{Page, Panel, Tile};
+use crate::request::Request;
+use crate::table::{Table, figure, text};
+use crate::unit::Unit;
+use crate::workloads::{self, NAME_COLUMNS, name_cells, state_cell, unknown_cell};
 
-pub(super) async fn page(reader: &Reader<'_>) -> Result<Page, Failure> {
-    let request = reader.request;
-    let present = reader.present(&workloads::FACTS).await?;
-    let (past, runs) = join(reader.past(&PAST_BY, request.period), reader.runs()).await;
-    let runs = runs.unwrap_or_default();
-    let hours = past.as_ref().map(|past| Usage::of(&past.holdings)).unwrap_or_default();
-    let coverage = past.as_ref().ok().map(|past| past.coverage.ratio());
-    let workloads = Workloads::new(reader, &present, &hours, &runs);
-    let fleet = reader.filter(&present);
+pub(super) fn question(request: &Request) -> Question {
+    Question { facts: OF_JOBS.to_vec(), wants_runs: true, ..request.question(Workloads::LABELS) }
+}
+
+pub(super) fn page(request: &Request, answers: &Answers) -> Page {
+    let question = question(request);
+    let workloads = Workloads::new(&question, answers, request.window());
+    let past = notices::or_missing(&answers.past.history);
+    let coverage = past.as_ref().ok().map(|history| history.coverage.ratio());
+    let hours = answers.hours();
+    let fleet = answers.now(&request.selection);
     let held = fleet.held();
-    reader.note_unknown(&fleet);
-    reader.note_unknown(&hours);
     let in_range = format!("in {}", request.range_in_words());
 
-    let title = match request.exact().get("user") {
+    let title = match request.selection.exact().get("user") {
         "" => "Jobs".to_owned(),
         user => format!("Jobs of {user}"),
     };
     let mut page = Page::new(title, "Every workload that holds GPUs, waits for them, or has held them");
-    let has_ledger = !present.holdings.is_empty();
-    let succeeded = workloads.count_runs("succeeded");
-    let ended = succeeded + workloads.count_runs("failed");
+    page.notices = notices::of_hours(request, answers);
+    page.notices.extend(workloads::waiting_notice(&workloads));
+    page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
+    let verdicts = workloads.verdicts();
     // A job that runs with no row of its own holds GPUs that cannot be counted.
-    let can_count = has_ledger && (!held.is_empty() || workloads.count_running() == 0.0);
-    let gpus = if can_count { fleet.held_gpus() } else { None };
-    let gpu_hours = if past.is_ok() { hours.held_gpus() } else { None };
+    let can_count = !held.is_empty() || workloads.count_running() == Some(0.0);
+    let gpus = if can_count { fleet.owners_gpus() } else { None };
+    let gpu_hours = if past.is_ok() { hours.owners_gpus() } else { None };
     page.tiles = vec![
-        Tile::new(
-            "running_workloads",
-            "Running",
-            Unit::Number,
-            has_ledger.then(|| workloads.count_running()),
-        )
-        .remark("now"),
-        workloads.waiting_tile(&present.facts),
+        Tile::new("running_workloads", "Running", Unit::Number, workloads.count_running()).remark("now"),
+        workloads::waiting_tile(&workloads, request),
         Tile::new("gpus", "GPUs held", Unit::Number, gpus).remark("now"),
-        Tile::new("utilisation", "Utilisation", Unit::Ratio, held.ratio(Measure::Busy)).remark("now"),
+        Tile::new("utilisation", "Utilisation", Unit::Ratio, held.total().utilisation()).remark("now"),
         Tile::new("gpu_hours", "GPU-hours", Unit::Number, gpu_hours).remark(if past.is_ok() {
             &in_range
         } else {
             "needs history"
         }),
-        Tile::new("success_rate", "Succeeded", Unit::Ratio, part(Some(succeeded), Some(ended)))
-            .remark(format!("{succeeded} of {ended} runs with a verdict")),
+        Tile::new("success_rate", "Succeeded", Unit::Ratio, verdicts.success_rate())
+            .remark(format!("{} of {} runs with a verdict", verdicts.succeeded, verdicts.ended)),
     ];
     let remark = match &past {
         Ok(_) => format!("With their figures {in_range}."),
         Err(missing) => format!("Only the jobs that the cluster still has, without their hours. {missing}"),
     };
     page.panels = vec![
-        workloads.waiting_panel(request, &present.facts),
+        workloads::waiting_panel(&workloads, request),
         Panel::table("running", "Running", Ok(running(&workloads, request))).covering(coverage).wide(),
         Panel::table("finished", "No longer running", Ok(finished(&workloads, request)))
             .covering(coverage)
             .remark(remark)
             .wide(),
     ];
-    Ok(page)
+    page
 }
 
 fn running(workloads: &Workloads<'_>, request: &Request) -> Table {
@@ -85,18 +78,18 @@ fn running(workloads: &Workloads<'_>, request: &Request) -> Table {
         text("left_out", "Left out"),
     ];
     let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing runs on a GPU.");
-    for (name, workload) in workloads.by_name.iter().filter(|(_, workload)| workload.is_running()) {
-        let mut row = workload.name_cells(name, request);
+    for (name, workload) in workloads.by_name.iter().filter(|(_, workload)| workload.is_running) {
+        let mut row = name_cells(name, workload, request);
         row.extend([
-            workload.now.sum(Measure::Gpus).into(),
-            workload.now.sum(Measure::IdleGpus).into(),
-            workload.now.ratio(Measure::Busy).into(),
-            workload.now.ratio(Measure::TensorBusy).into(),
-            workload.now.sum(Measure::MemoryUsedBytes).into(),
-            workload.now.sum(Measure::Watts).into(),
-            workload.past.sum(Measure::Gpus).into(),
-            workload.past.cost().into(),
-            workload.unknown_cell(),
+            workload.now.total().gpus().into(),
+            workload.now.total().idle_gpus().into(),
+            workload.now.total().utilisation().into(),
+            workload.now.total().tensor_activity().into(),
+            workload.now.total().memory_used_bytes().into(),
+            workload.now.total().watts().into(),
+            workload.past.total().gpus().into(),
+            workload.past.total().cost().into(),
+            unknown_cell(workload),
         ]);
         table.push(row);
     }
@@ -115,16 +108,18 @@ fn finished(workloads: &Workloads<'_>, request: &Request) -> Table {
         text("left_out", "Left out"),
     ];
     let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "No job is known to have ended.");
-    for (name, workload) in workloads.by_name.iter().filter(|(_, it)| !it.is_running() && !it.waits()) {
-        let mut row = workload.name_cells(name, request);
+    for (name, workload) in
+        workloads.by_name.iter().filter(|(_, it)| !it.is_running && it.waits_for.is_none())
+    {
+        let mut row = name_cells(name, workload, request);
         row.extend([
-            state_cell(workload.state()),
-            workload.past.sum(Measure::Gpus).into(),
-            workload.past.sum(Measure::IdleGpus).into(),
-            workload.past.ratio(Measure::Busy).into(),
-            workload.past.kwh().into(),
-            workload.past.cost().into(),
-            workload.unknown_cell(),
+            state_cell(workloads.state_of(workload)),
+            workload.past.total().gpus().into(),
+            workload.past.total().idle_gpus().into(),
+            workload.past.total().utilisation().into(),
+            workload.past.total().kwh().into(),
+            workload.past.total().cost().into(),
+            unknown_cell(workload),
         ]);
         table.push(row);
     }

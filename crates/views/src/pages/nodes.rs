@@ -1,90 +1,87 @@
 //! The nodes' page: the heat map, power, temperature and faults.
 
-use futures_util::future::join4;
+use labelgraft_figures::definitions::NODE_KEY;
+use labelgraft_figures::{Answers, Gauge, Group, Question, State, Trend};
 
-use super::chart::Chart;
-use super::cluster::{NO_ROWS, summary};
-use super::faults::{self, Faults, NO_RULES};
-use super::page::{Body, Page, Panel, Tile};
-use super::reader::{OrMissing, Present, Reader};
-use super::request::View;
-use super::table::{Cell, Table, figure, text};
-use super::unit::Unit;
-use super::usage::Usage;
-use super::{Failure, heat_map};
-use crate::facts::{CARD, NODE, TEMPERATURE};
-use crate::store::Trend;
-use crate::{Measure, State};
+use super::cluster::summary;
+use crate::chart::{Chart, NO_READINGS};
+use crate::faults::{self, Faults, NO_RULES};
+use crate::page::{Body, OrMissing, Page, Panel, Tile};
+use crate::request::{Request, View};
+use crate::table::{Cell, Table, figure, text};
+use crate::unit::Unit;
+use crate::{heat_map, notices};
 
-pub(super) async fn page(reader: &Reader<'_>) -> Result<Page, Failure> {
-    let present = reader.present(&[&faults::FACTS[..], &[TEMPERATURE]].concat()).await?;
-    let fleet = reader.filter(&present);
-    let faults = Faults::of(reader, &present);
+pub(super) fn question(request: &Request) -> Question {
+    Question {
+        facts: faults::FACTS.to_vec(),
+        gauges: vec![Gauge::Share, Gauge::Watts, Gauge::Celsius, Gauge::Joules],
+        wants_timeline: true,
+        trend: Some(Trend::FaultyNodes),
+        ..request.question(&[])
+    }
+}
 
-    let exact = reader.request.exact();
+pub(super) fn page(request: &Request, answers: &Answers) -> Page {
+    let fleet = answers.now(&request.selection);
+    let faults = Faults::of(request, answers);
+
+    let exact = request.selection.exact();
     let title = if exact.get("node").is_empty() { "Nodes" } else { exact.get("node") };
     let mut page = Page::new(title, summary(&fleet));
     page.tiles = vec![
-        Tile::new("utilisation", "Utilisation", Unit::Ratio, fleet.ratio(Measure::Busy))
+        Tile::new("utilisation", "Fleet utilisation", Unit::Ratio, fleet.total().utilisation())
             .remark("held or not"),
-        Tile::new("idle_gpus", "Idle GPUs", Unit::Number, fleet.sum(Measure::IdleGpus))
+        Tile::new("idle_gpus", "Idle GPUs", Unit::Number, fleet.total().idle_gpus())
             .remark("held, and not used")
             .warn("idle"),
         Tile::new("free_gpus", "Free GPUs", Unit::Number, fleet.gpus_in(State::Free)).remark("no holder"),
-        Tile::new("watts", "Power", Unit::Watts, fleet.sum(Measure::Watts)).remark("of the boards"),
-        Tile::new("temperature_celsius", "Hottest card", Unit::Celsius, hottest(&fleet, &present))
+        Tile::new("watts", "Power", Unit::Watts, fleet.total().watts()).remark("of the boards"),
+        Tile::new("temperature_celsius", "Hottest card", Unit::Celsius, fleet.total().highest_celsius())
             .remark("now"),
         faults.tile(),
     ];
-    page.panels = vec![Panel::new("cards", "Cards", Ok(heat_map::body(reader, &present, &faults))).wide()];
-    let [power, temperature, faulty] = charts(reader).await;
-    page.panels.extend([
-        Panel::new("power", "Power", power),
-        Panel::new("temperature", "Temperature", temperature),
-        faults.panel(reader),
-        Panel::new("faulty", "Faulty nodes over time", faulty),
-        Panel::table("nodes", "Nodes now", Ok(table(reader, &fleet, &present))).wide(),
-    ]);
-    Ok(page)
+    page.panels = vec![
+        Panel::new("cards", "Cards", Ok(heat_map::body(request, answers, &faults))).wide(),
+        Panel::new("power", "Power", power_chart(answers)),
+        Panel::new("temperature", "Temperature", temperature_chart(answers)),
+        faults.panel(request),
+        Panel::new("faulty", "Faulty nodes over time", faulty_chart(answers)),
+        Panel::table("nodes", "Nodes now", Ok(table(&fleet, request))).wide(),
+    ];
+    page
 }
 
-fn hottest(usage: &Usage<'_>, present: &Present) -> Option<f64> {
-    usage.0.iter().filter_map(|it| present.facts.get(TEMPERATURE, &it.labels.only(CARD))).reduce(f64::max)
+fn power_chart(answers: &Answers) -> OrMissing<Body> {
+    let timeline = notices::timeline(answers)?;
+    let watts = |state| timeline.values(|fleet| fleet.in_state(state).total().watts());
+    Chart::new(timeline.steps, Unit::Watts)
+        .area(["held_watts", "Held"], "held", watts(State::Held))
+        .area(["unknown_watts", "Unknown"], "unknown", watts(State::Unknown))
+        .area(["free_watts", "Free"], "free", watts(State::Free))
+        .finish(NO_READINGS)
 }
 
-/// The charts of power, temperature and faulty nodes.
-async fn charts(reader: &Reader<'_>) -> [OrMissing<Body>; 3] {
-    let steps = reader.steps().await;
-    let (timeline, highest, mean, faulty) = join4(
-        reader.timeline(&[], &[Measure::Watts], &steps),
-        reader.trend(Trend::HighestTemperature, &steps),
-        reader.trend(Trend::MeanTemperature, &steps),
-        reader.trend(Trend::FaultyNodes, &steps),
-    )
-    .await;
-    let power = timeline.and_then(|timeline| {
-        let watts = |state| timeline.values(|usage| usage.in_state(state).sum(Measure::Watts));
-        Chart::new(timeline.steps, Unit::Watts)
-            .area(["held_watts", "Held"], "held", watts(State::Held))
-            .area(["unknown_watts", "Unknown"], "unknown", watts(State::Unknown))
-            .area(["free_watts", "Free"], "free", watts(State::Free))
-            .finish(NO_ROWS)
-    });
-    let temperature = steps.clone().and_then(|steps| {
-        Chart::new(steps, Unit::Celsius)
-            .line(["highest_celsius", "Hottest card"], "fault", highest?)
-            .line(["mean_celsius", "Mean"], "held", mean?)
-            .finish(NO_ROWS)
-    });
-    let faulty = steps.and_then(|steps| {
-        Chart::new(steps, Unit::Number)
-            .line(["faulty_nodes", "Faulty nodes"], "fault", faulty?)
-            .finish(NO_RULES)
-    });
-    [power, temperature, faulty]
+fn temperature_chart(answers: &Answers) -> OrMissing<Body> {
+    let timeline = notices::timeline(answers)?;
+    Chart::new(timeline.steps, Unit::Celsius)
+        .line(
+            ["highest_celsius", "Hottest card"],
+            "fault",
+            timeline.values(|it| it.total().highest_celsius()),
+        )
+        .line(["mean_celsius", "Mean"], "held", timeline.values(|it| it.total().mean_celsius()))
+        .finish(NO_READINGS)
 }
 
-fn table(reader: &Reader<'_>, fleet: &Usage<'_>, present: &Present) -> Table {
+fn faulty_chart(answers: &Answers) -> OrMissing<Body> {
+    let faulty = notices::or_missing(&answers.past.trend)?;
+    Chart::new(faulty.steps, Unit::Number)
+        .line(["faulty_nodes", "Faulty nodes"], "fault", faulty.values.clone())
+        .finish(NO_RULES)
+}
+
+fn table(fleet: &Group<'_>, request: &Request) -> Table {
     let columns = [
         text("cluster", ""),
         text("node", "Node"),
@@ -92,23 +89,22 @@ fn table(reader: &Reader<'_>, fleet: &Usage<'_>, present: &Present) -> Table {
         figure("held_gpus", "Held", Unit::Number),
         figure("idle_gpus", "Idle", Unit::Number),
         figure("free_gpus", "Free", Unit::Number),
-        figure("utilisation", "Utilisation", Unit::Ratio),
+        figure("utilisation", "Fleet utilisation", Unit::Ratio),
         figure("watts", "Power", Unit::Watts),
         figure("temperature_celsius", "Hottest", Unit::Celsius),
     ];
     let mut table = Table::new(&columns, "No node passes the filters.");
-    for (node, usage) in fleet.by(NODE) {
+    for (node, group) in fleet.by(NODE_KEY) {
         table.push(vec![
             node.get("cluster").into(),
-            Cell::link(node.get("node"), reader.request.link(View::Nodes, &node))
-                .aside(&[node.get("cluster")]),
-            usage.sum(Measure::Gpus).into(),
-            usage.gpus_in(State::Held).into(),
-            usage.sum(Measure::IdleGpus).into(),
-            usage.gpus_in(State::Free).into(),
-            usage.ratio(Measure::Busy).into(),
-            usage.sum(Measure::Watts).into(),
-            hottest(&usage, present).into(),
+            Cell::link(node.get("node"), request.link(View::Nodes, &node)).aside(&[node.get("cluster")]),
+            group.total().gpus().into(),
+            group.gpus_in(State::Held).into(),
+            group.total().idle_gpus().into(),
+            group.gpus_in(State::Free).into(),
+            group.total().utilisation().into(),
+            group.total().watts().into(),
+            group.total().highest_celsius().into(),
         ]);
     }
     table

@@ -2,47 +2,46 @@
 
 use std::collections::BTreeSet;
 
-use super::Failure;
-use super::page::{Page, Panel, Tile};
-use super::reader::Reader;
-use super::request::{Request, View};
-use super::table::{Cell, Table, figure, text};
-use super::unit::Unit;
-use super::usage::Usage;
-use crate::Measure;
+use labelgraft_figures::definitions::OWNER;
+use labelgraft_figures::{Answers, Group, Question};
 
-pub(super) async fn page(reader: &Reader<'_>) -> Result<Page, Failure> {
-    let request = reader.request;
-    let present = reader.present(&[]).await?;
-    let history = reader.past(&["team", "user"], request.period).await;
-    let fleet = reader.filter(&present);
-    let now = fleet.held();
-    let hours = history.as_ref().map(|past| Usage::of(&past.holdings)).unwrap_or_default();
-    let past = hours.held();
-    let coverage = history.as_ref().ok().map(|past| past.coverage.ratio());
-    reader.note_unknown(&fleet);
-    reader.note_unknown(&hours);
-    let held_gpus = if fleet.is_empty() { None } else { fleet.held_gpus() };
+use crate::notices;
+use crate::page::{Page, Panel, Tile};
+use crate::request::{Request, View};
+use crate::table::{Cell, Table, figure, text};
+use crate::unit::Unit;
 
-    let title = match request.exact().get("team") {
+pub(super) fn question(request: &Request) -> Question {
+    request.question(OWNER)
+}
+
+pub(super) fn page(request: &Request, answers: &Answers) -> Page {
+    let history = notices::or_missing(&answers.past.history);
+    let coverage = history.as_ref().ok().map(|history| history.coverage.ratio());
+    let fleet = answers.now(&request.selection);
+    let hours = answers.hours();
+    let [now, past] = [&fleet, &hours].map(Group::held);
+    let held_gpus = if fleet.is_empty() { None } else { fleet.owners_gpus() };
+
+    let title = match request.selection.exact().get("team") {
         "" => "People".to_owned(),
         team => format!("Team {team}"),
     };
     let mut page =
         Page::new(title, "GPUs with a known holder. Free and unknown ones are in no one's figures");
+    page.notices = notices::of_hours(request, answers);
+    page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
     let in_range =
         if history.is_ok() { format!("in {}", request.range_in_words()) } else { "needs history".into() };
     page.tiles = vec![
         Tile::new("gpus", "GPUs held", Unit::Number, held_gpus).remark("now"),
-        Tile::new("idle_gpus", "Idle GPUs", Unit::Number, now.sum(Measure::IdleGpus))
-            .remark("now")
-            .warn("idle"),
-        Tile::new("gpu_hours", "GPU-hours", Unit::Number, past.sum(Measure::Gpus)).remark(&in_range),
-        Tile::new("idle_gpu_hours", "Idle GPU-hours", Unit::Number, past.sum(Measure::IdleGpus))
+        Tile::new("idle_gpus", "Idle GPUs", Unit::Number, now.total().idle_gpus()).remark("now").warn("idle"),
+        Tile::new("gpu_hours", "GPU-hours", Unit::Number, past.total().gpus()).remark(&in_range),
+        Tile::new("idle_gpu_hours", "Idle GPU-hours", Unit::Number, past.total().idle_gpus())
             .remark(&in_range)
             .warn("idle"),
-        Tile::new("kwh", "Energy, kWh", Unit::Number, past.kwh()).remark(&in_range),
-        Tile::new("cost", "Cost", Unit::Cost, past.cost()).remark(&in_range),
+        Tile::new("kwh", "Energy, kWh", Unit::Number, past.total().kwh()).remark(&in_range),
+        Tile::new("cost", "Cost", Unit::Cost, past.total().cost()).remark(&in_range),
     ];
     let remark = match &history {
         Ok(_) => format!("Hours, energy and cost are {in_range}."),
@@ -58,11 +57,11 @@ pub(super) async fn page(reader: &Reader<'_>) -> Result<Page, Failure> {
             .remark(remark)
             .wide(),
     ];
-    Ok(page)
+    page
 }
 
 /// A team leads to its persons, and a person to their jobs.
-fn table(by: &[&'static str], now: &Usage<'_>, past: &Usage<'_>, request: &Request) -> Table {
+fn table(by: &[&'static str], now: &Group<'_>, past: &Group<'_>, request: &Request) -> Table {
     let mut columns: Vec<_> =
         by.iter().map(|&it| text(it, if it == "team" { "Team" } else { "Person" })).collect();
     columns.extend([
@@ -76,23 +75,23 @@ fn table(by: &[&'static str], now: &Usage<'_>, past: &Usage<'_>, request: &Reque
         figure("cost", "Cost", Unit::Cost),
     ]);
     let mut table = Table::new(&columns, "No one who passes the filters holds a GPU.");
-    let [now, past] = [now, past].map(|usage| usage.by(by));
+    let [now, past] = [now, past].map(|group| group.by(by));
     for owner in now.keys().chain(past.keys()).collect::<BTreeSet<_>>() {
-        let [now, past] = [&now, &past].map(|usages| usages.get(owner).cloned().unwrap_or_default());
+        let [now, past] = [&now, &past].map(|groups| groups.get(owner).cloned().unwrap_or_default());
         let name = |&label: &&str| {
             let view = if label == "team" { View::People } else { View::Jobs };
             Cell::link(owner.get(label), request.link(view, &owner.only(&[label])))
         };
         let mut row: Vec<_> = by.iter().map(name).collect();
         row.extend([
-            now.sum(Measure::Gpus).into(),
-            now.sum(Measure::IdleGpus).into(),
-            now.ratio(Measure::Busy).into(),
-            past.sum(Measure::Gpus).into(),
-            past.sum(Measure::IdleGpus).into(),
-            past.ratio(Measure::Busy).into(),
-            past.kwh().into(),
-            past.cost().into(),
+            now.total().gpus().into(),
+            now.total().idle_gpus().into(),
+            now.total().utilisation().into(),
+            past.total().gpus().into(),
+            past.total().idle_gpus().into(),
+            past.total().utilisation().into(),
+            past.total().kwh().into(),
+            past.total().cost().into(),
         ]);
         table.push(row);
     }

@@ -1,4 +1,4 @@
-//! `top`, `report` and `views`, which show the figures of `labelgraft-views`.
+//! `top`, `report` and `views`, which show the figures of `labelgraft-figures`.
 
 mod prices;
 pub(super) mod report;
@@ -8,10 +8,12 @@ pub(super) mod views;
 
 use std::path::Path;
 
-use labelgraft_views::{Breakdown, Endpoint, Sheet};
+use labelgraft_figures::{Breakdown, InputError, Selection};
+use labelgraft_store::Endpoint;
+use labelgraft_views::Sheet;
 use reqwest::Url;
 
-use crate::cli::SheetFormat;
+use crate::cli::{FigureFlags, SheetFormat};
 use crate::config::Access;
 use crate::upstream::Client;
 use crate::visible;
@@ -37,6 +39,12 @@ pub(super) fn endpoint(
     Ok(Endpoint::new(url, move || client.current()))
 }
 
+fn selection(flags: &FigureFlags) -> Result<Selection, InputError> {
+    let selection = Selection::new(&flags.by, &flags.filters)?;
+    Sheet::check_labels(selection.by())?;
+    Ok(selection)
+}
+
 fn render(sheet: &Sheet<'_>, format: SheetFormat) -> String {
     match format {
         SheetFormat::Table => table::render(sheet),
@@ -46,7 +54,7 @@ fn render(sheet: &Sheet<'_>, format: SheetFormat) -> String {
 }
 
 fn warn_of_caveats(breakdown: &Breakdown) {
-    for caveat in breakdown.caveats() {
+    for caveat in &breakdown.caveats {
         tracing::warn!("{}", visible::line(&caveat.to_string()));
     }
 }

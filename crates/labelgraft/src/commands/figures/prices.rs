@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use labelgraft_views::{InputError, Prices};
+use labelgraft_figures::{InputError, Prices};
 
 use crate::files::{self, FileError};
 use crate::yaml::{Document, FromText, Node, Place, Scalar};

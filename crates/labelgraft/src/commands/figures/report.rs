@@ -3,9 +3,12 @@
 use std::io::{IsTerminal, Write};
 
 use anyhow::{Context, ensure};
-use labelgraft_views::{Caveat, Coverage, InputError, Period, Prices, Selection, Sheet, Store, Zone};
+use jiff::Timestamp;
+use labelgraft_figures::{Caveat, Coverage, InputError, Period, Question, Zone};
+use labelgraft_store::Store;
+use labelgraft_views::Sheet;
 
-use super::{endpoint, prices, render, warn_of_caveats};
+use super::{endpoint, prices, render, selection, warn_of_caveats};
 use crate::cli::{Report, SheetFormat};
 
 /// The most gaps that are named one by one.
@@ -15,14 +18,14 @@ const NAMED_GAPS: usize = 20;
 const ERASE_LINE: &str = "\r\x1b[K";
 
 pub(in crate::commands) async fn run(flags: &Report) -> anyhow::Result<()> {
-    let selection = Selection::new(&flags.figures.by, &flags.figures.filters)?;
+    let selection = selection(&flags.figures)?;
     let period = period(flags)?;
-    let prices = flags.prices.as_deref().map(prices::read).transpose()?.unwrap_or_else(Prices::recorded);
+    let prices = flags.prices.as_deref().map(prices::read).transpose()?;
     let endpoint = endpoint("--prometheus", &flags.prometheus, flags.figures.http_config.as_deref())?;
 
-    let store = Store::new(endpoint.clone());
+    let store = Store::new(endpoint.clone(), prices);
     let progress = |part: f64| show_progress(&format!("Reading the store: {:.0}%", part * 100.0));
-    let history = store.history(&selection, period, &prices, progress).await;
+    let history = store.history(&Question::new(selection, period), progress).await;
     show_progress("");
     let history = history.with_context(|| format!("cannot query {endpoint}"))?;
 
@@ -33,9 +36,9 @@ pub(in crate::commands) async fn run(flags: &Report) -> anyhow::Result<()> {
     let written = std::io::stdout().write_all(text.as_bytes());
 
     // The verdict goes before an error in writing, so that a closed pipe cannot hide it.
-    warn_of_caveats(history.breakdown());
-    check_coverage(history.coverage(), flags.min_coverage, &flags.timezone)?;
-    ensure!(!history.breakdown().caveats().iter().any(Caveat::spoils_bill), "some GPUs are counted twice");
+    warn_of_caveats(&history.breakdown);
+    check_coverage(&history.coverage, flags.min_coverage, &flags.timezone)?;
+    ensure!(!history.breakdown.caveats.iter().any(Caveat::spoils_bill), "some GPUs are counted twice");
     Ok(written?)
 }
 
@@ -43,7 +46,7 @@ fn period(flags: &Report) -> Result<Period, InputError> {
     match (&flags.month, &flags.from, &flags.to, flags.last) {
         (Some(month), ..) => Period::month(month, &flags.timezone),
         (_, Some(from), Some(to), _) => Period::between(from, to, &flags.timezone),
-        (.., Some(length)) => Period::last(length),
+        (.., Some(length)) => Period::last(length, Timestamp::now()),
         _ => unreachable!("the command line requires a period"),
     }
 }

@@ -2,7 +2,8 @@
 
 use bytesize::ByteSize;
 use comfy_table::{CellAlignment, Table, presets};
-use labelgraft_views::{Column, Figures, Measure, Sheet, State};
+use labelgraft_figures::{Figures, State};
+use labelgraft_views::{Column, Sheet};
 
 use crate::visible;
 
@@ -13,28 +14,27 @@ const MISSING: &str = "-";
 const BAR_LENGTH: f64 = 16.0;
 
 pub(super) fn render(sheet: &Sheet<'_>) -> String {
-    let breakdown = sheet.breakdown();
-    let in_fleet = breakdown.rows().iter().filter(|row| row.state() != State::Unseen);
-    let most_gpus = in_fleet.filter_map(|row| row.figures().get(Measure::Gpus)).fold(0.0, f64::max);
+    let breakdown = sheet.breakdown;
+    let fleet = breakdown.fleet();
+    let most_gpus = fleet.rows().filter_map(|row| row.figures.gpus()).fold(0.0, f64::max);
 
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(sheet.header().chain(["█ busy ░ rest"]));
-    for row in breakdown.rows() {
-        let mut cells: Vec<_> = row.labels().iter().map(|value| label(value)).collect();
-        cells.push(row.state().name().to_owned());
-        cells.extend(numbers(sheet, row.figures()));
-        cells.push(if row.state() == State::Unseen { String::new() } else { bar(row.figures(), most_gpus) });
+    for row in &breakdown.rows {
+        let mut cells: Vec<_> = sheet.texts(row).map(label).collect();
+        cells.extend(numbers(sheet, &row.figures));
+        cells.push(if row.state == State::Unseen { String::new() } else { bar(&row.figures, most_gpus) });
         table.add_row(cells);
     }
-    let mut total = vec![String::new(); breakdown.by().len()];
+    let mut total = vec![String::new(); breakdown.by.len()];
     total.push("total".to_owned());
-    total.extend(numbers(sheet, &breakdown.total()));
+    total.extend(numbers(sheet, fleet.total()));
     table.add_row(total);
 
-    let first_number = breakdown.by().len() + 1;
+    let first_number = breakdown.by.len() + 1;
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
-        if (first_number..first_number + sheet.columns().len()).contains(&index) {
+        if (first_number..first_number + sheet.columns.len()).contains(&index) {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
@@ -54,13 +54,13 @@ fn numbers(sheet: &Sheet<'_>, figures: &Figures) -> Vec<String> {
         (Some(ratio), Column::Coverage) => format!("{:.1}%", (ratio * 1000.0).floor() / 10.0),
         (Some(value), _) => format!("{value:.2}"),
     };
-    sheet.columns().iter().map(number).collect()
+    sheet.columns.iter().map(number).collect()
 }
 
 /// As long as the row's GPUs, and filled as far as they are busy.
 fn bar(figures: &Figures, most_gpus: f64) -> String {
-    let length = |measure| (figures.get(measure).unwrap_or(0.0) / most_gpus * BAR_LENGTH).round() as usize;
-    let all = length(Measure::Gpus).max(1);
-    let busy = length(Measure::Busy).min(all);
+    let length = |gpus: Option<f64>| (gpus.unwrap_or(0.0) / most_gpus * BAR_LENGTH).round() as usize;
+    let all = length(figures.gpus()).max(1);
+    let busy = length(figures.busy()).min(all);
     "█".repeat(busy) + &"░".repeat(all - busy)
 }

@@ -3,10 +3,12 @@
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
-use anyhow::Context;
-use labelgraft_views::{Breakdown, Endpoint, Proxy, Selection, Sheet, Store};
+use anyhow::{Context, ensure};
+use labelgraft_figures::{Breakdown, Caveat, Selection};
+use labelgraft_store::{Endpoint, Proxy, Source, Store};
+use labelgraft_views::Sheet;
 
-use super::{endpoint, render, warn_of_caveats};
+use super::{endpoint, render, selection, warn_of_caveats};
 use crate::cli::{SheetFormat, Top};
 use crate::visible;
 
@@ -16,7 +18,7 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(5);
 const ERASE_SCREEN: &str = "\x1b[H\x1b[2J";
 
 pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
-    let selection = Selection::new(&flags.figures.by, &flags.figures.filters)?;
+    let selection = selection(&flags.figures)?;
     let endpoint = match (&flags.prometheus, &flags.proxy) {
         (Some(url), _) => endpoint("--prometheus", url, flags.figures.http_config.as_deref())?,
         (_, Some(url)) => endpoint("--proxy", url, flags.figures.http_config.as_deref())?,
@@ -46,12 +48,14 @@ pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
 }
 
 async fn read(flags: &Top, endpoint: &Endpoint, selection: &Selection) -> anyhow::Result<Breakdown> {
-    let present = if flags.proxy.is_some() {
-        Proxy::new(endpoint.clone()).present(selection).await
+    let source = if flags.proxy.is_some() {
+        Source::Proxy(Proxy::new(endpoint.clone()))
     } else {
-        Store::new(endpoint.clone()).present(selection).await
+        Source::Store(Store::new(endpoint.clone(), None))
     };
-    let mut breakdown = present.with_context(|| format!("cannot read {endpoint}"))?;
+    let samples = source.present().await.with_context(|| format!("cannot read {endpoint}"))?;
+    let mut breakdown = samples.present(selection);
+    ensure!(!breakdown.caveats.contains(&Caveat::NoLedger), "cannot read {endpoint}: {}", Caveat::NoLedger);
     if flags.idle {
         breakdown.keep_idle();
     }

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use labelgraft_aggregate::Summary;
 use labelgraft_exposition::unescape;
-use labelgraft_ledger::{Card, Doubt, Holder, Sharing};
+use labelgraft_figures::definitions::OWNER;
+use labelgraft_figures::{Condition, Figures, Group, Labels, Readings, Row, State};
+use labelgraft_ledger::{Card, Doubt, Holder, Portion, Sharing};
+use labelgraft_views::in_words;
 
 const MAX_NODES: usize = 200;
-/// Below this activity a card counts as idle.
-const IDLE_BELOW: f64 = 0.05;
 
 pub(super) struct HeatMap {
     pub nodes: Vec<NodeRow>,
     pub nodes_left_out: usize,
-    /// How many cards are in each state.
-    pub counts: BTreeMap<State, usize>,
+    /// How many cards are in each condition.
+    pub counts: BTreeMap<Condition, usize>,
 }
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub(super) struct NodeRow {
 pub(super) struct Cell {
     pub gpu: String,
     pub uuid: String,
-    pub state: State,
+    pub condition: Condition,
     /// Why it is unknown, if it is.
     pub doubt: Option<&'static str>,
     /// How the card is shared, where it is.
@@ -44,19 +45,8 @@ pub(super) struct HoldingPod {
     pub name: String,
     /// Its team and person, where the config gives them.
     pub owner: Vec<String>,
-    /// Its share of the card.
-    pub percent: u8,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "kebab-case")]
-pub(super) enum State {
-    Held,
-    Shared,
-    IdleButHeld,
-    BusyButUnallocated,
-    Unknown,
-    Free,
+    /// Its share of the card, if that can be told.
+    pub percent: Option<u8>,
 }
 
 impl HeatMap {
@@ -68,7 +58,7 @@ impl HeatMap {
                 let row = nodes.entry(&card.node).or_default();
                 if row.cells.iter().all(|cell| cell.uuid != unescape(&card.uuid)) {
                     let cell = cell(card);
-                    *counts.entry(cell.state).or_default() += 1;
+                    *counts.entry(cell.condition).or_default() += 1;
                     row.name = card.node.to_string();
                     row.model = unescape(&card.model).into_owned();
                     row.cells.push(cell);
@@ -101,57 +91,47 @@ impl HeatMap {
 
 fn cell(card: &Card) -> Cell {
     let percent = |fraction: f64| (fraction * 100.0).round() as u8;
-    let busy: Option<f64> = card.portions.iter().map(|row| row.work.busy).sum();
-    let mut shares = BTreeMap::<_, f64>::new();
-    for row in &card.portions {
-        if let Some(holder) = &row.holder {
-            *shares
-                .entry(
-                    [&holder.namespace, &holder.pod, &row.team, &row.user]
-                        .map(|text| unescape(text).into_owned()),
-                )
-                .or_default() += row.share;
-        }
-    }
-    let is_stray = card
-        .portions
-        .iter()
-        .any(|row| row.holder.is_none() && row.work.busy.is_some_and(|busy| busy >= IDLE_BELOW));
-    let video_busy: f64 = card.portions.iter().filter_map(|row| row.work.video).sum();
-    let doubt = card.portions.iter().find_map(|row| row.doubt);
-    let state = match card.sharing {
-        _ if doubt.is_some() => State::Unknown,
-        _ if is_stray => State::BusyButUnallocated,
-        _ if shares.is_empty() => State::Free,
-        _ if busy.is_some_and(|busy| busy.max(video_busy) < IDLE_BELOW) => State::IdleButHeld,
-        Sharing::None => State::Held,
-        _ => State::Shared,
+    let rows = Vec::from_iter(card.portions.iter().map(row));
+    let group = Group::from_iter(&rows);
+    let pod = |(labels, group): (Labels, Group<'_>)| HoldingPod {
+        namespace: labels.get("namespace").to_owned(),
+        name: labels.get("pod").to_owned(),
+        owner: labels.only(OWNER).iter().map(|(_, name)| name.to_owned()).collect(),
+        percent: group.held().total().gpus().map(percent),
     };
+    let pods = group.by(&["namespace", "pod", "team", "user"]).into_iter().map(pod);
     Cell {
         gpu: unescape(&card.gpu).into_owned(),
         uuid: unescape(&card.uuid).into_owned(),
-        state,
-        doubt: doubt.map(Doubt::cause),
+        condition: group.card_condition(),
+        doubt: card.portions.iter().find_map(|portion| portion.doubt).map(Doubt::cause),
         sharing: (!matches!(card.sharing, Sharing::None | Sharing::Unknown)).then(|| card.sharing.into()),
-        percent: busy.map(percent),
-        watts: card
-            .portions
-            .iter()
-            .map(|row| row.watts)
-            .sum::<Option<f64>>()
-            .map(|watts| watts.round() as u32),
-        holders: shares
-            .into_iter()
-            .map(|([namespace, name, team, user], share)| {
-                let owner = [team, user].into_iter().filter(|name| !name.is_empty()).collect();
-                HoldingPod { namespace, name, owner, percent: percent(share) }
-            })
-            .collect(),
+        percent: group.card_activity().map(percent),
+        watts: group.total().watts().map(|watts| watts.round() as u32),
+        holders: pods.filter(|pod| !pod.name.is_empty()).collect(),
     }
 }
 
-impl State {
-    pub(super) fn words(&self) -> String {
-        self.to_string().replace('-', " ")
+/// A portion as the row that was served for it.
+fn row(portion: &Portion) -> Row {
+    let mut labels =
+        vec![("sharing", portion.sharing.into()), ("team", &*portion.team), ("user", &portion.user)];
+    if let Some(Holder { namespace, pod, .. }) = &portion.holder {
+        labels.extend([("namespace", &**namespace), ("pod", pod)]);
     }
+    let labels = labels.into_iter().map(|(name, value)| (name, unescape(value))).collect();
+    let state = State::of_row(&labels);
+    let readings = Readings {
+        share: portion.share,
+        busy: portion.work.busy,
+        video_busy: portion.work.video,
+        watts: portion.watts,
+        ..Readings::default()
+    };
+    Row { labels, state, figures: Figures::of_row(state, &readings) }
+}
+
+/// The class that draws a card in this condition.
+pub(super) fn class(condition: &Condition) -> String {
+    in_words(*condition).replace(' ', "-")
 }

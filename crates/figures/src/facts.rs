@@ -1,0 +1,115 @@
+//! The series beside the ledger's rows that the pages read: of cards, jobs, queues and faults.
+#![expect(missing_docs, reason = "each fact is named after its metric")]
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use labelgraft_jobs::names as jobs;
+use labelgraft_ledger::names as ledger;
+
+use crate::Labels;
+use crate::definitions::{CARD_KEY, NODE_KEY, WORKLOAD, WORKLOAD_KEY, recorded};
+
+/// A label on a job's past series. It holds the time at which the job was created.
+pub const RUN: &str = "labelgraft_run";
+
+const QUEUE: &[&str] = &["cluster", "source", "queue", "resource"];
+const JOB: &[&str] = &["job_kind", "job_name"];
+
+/// How the series that agree in the kept labels become one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Merge {
+    Max,
+    Min,
+    /// They are summed within one proxy. Two proxies count once.
+    Sum,
+}
+
+/// One metric, and the labels of it that are kept.
+#[derive(Clone, Copy, Debug)]
+pub struct Fact {
+    pub metric: &'static str,
+    subject: &'static [&'static str],
+    details: &'static [&'static str],
+    pub merge: Merge,
+}
+
+const fn fact(metric: &'static str, subject: &'static [&str], details: &'static [&str]) -> Fact {
+    Fact { metric, subject, details, merge: Merge::Max }
+}
+
+// The proxy serves these.
+pub const LAST_XID: Fact = fact(ledger::CARD_LAST_XID, CARD_KEY, &["node", "gpu"]);
+pub const ECC_ERRORS: Fact = fact(ledger::CARD_UNCORRECTABLE_ECC_ERRORS_TOTAL, CARD_KEY, &["node", "gpu"]);
+pub const REMAP_FAILED: Fact = fact(ledger::CARD_ROW_REMAP_FAILED, CARD_KEY, &["node", "gpu"]);
+pub const CAPACITY: Fact = fact(jobs::NODE_CAPACITY_DEVICES, &["cluster"], &[]);
+pub const STRANDED: Fact =
+    fact(jobs::CLUSTER_STRANDED_DEVICES, &["cluster"], &["resource", "devices_per_pod"]);
+pub const QUEUE_QUOTA: Fact = fact(jobs::QUEUE_QUOTA_DEVICES, QUEUE, &[]);
+pub const QUEUE_HANDED_OUT: Fact = fact(jobs::QUEUE_ALLOCATED_DEVICES, QUEUE, &[]);
+pub const JOB_STATE: Fact = fact(jobs::JOB_STATE, WORKLOAD, &["job_kind", "job_name", "state"]);
+pub const JOB_CREATED: Fact = fact(jobs::JOB_CREATED_TIMESTAMP_SECONDS, WORKLOAD, JOB);
+pub const JOB_STARTED: Fact = fact(jobs::JOB_START_TIMESTAMP_SECONDS, WORKLOAD, JOB);
+pub const JOB_ENDED: Fact = fact(jobs::JOB_END_TIMESTAMP_SECONDS, WORKLOAD, JOB);
+pub const WAITING: Fact = fact(jobs::WORKLOAD_WAITING_INFO, WORKLOAD, &["reason", "message"]);
+pub const WAITING_SINCE: Fact =
+    Fact { merge: Merge::Min, ..fact(jobs::WORKLOAD_WAITING_SINCE_TIMESTAMP_SECONDS, WORKLOAD, &[]) };
+pub const WAITING_PODS: Fact = Fact {
+    merge: Merge::Sum,
+    ..fact(jobs::WORKLOAD_WAITING_PODS, WORKLOAD, &["resource", "devices_per_pod"])
+};
+
+// The recording rules make these.
+pub const NODE_FAULTY: Fact = fact(recorded::NODE_FAULTY, NODE_KEY, &[]);
+pub const NODE_FAULT: Fact = fact(recorded::NODE_FAULT, NODE_KEY, &["reason"]);
+pub const FATAL_XID: Fact = fact(recorded::FATAL_XID, CARD_KEY, &["node", "gpu", "xid"]);
+pub const MEMORY_FAULT: Fact = fact(recorded::MEMORY_FAULT, CARD_KEY, &["node", "gpu", "reason"]);
+pub const FAULT_HIT: Fact = fact(recorded::FAULT_HIT, WORKLOAD, &["node", "gpu", "reason", "xid"]);
+pub const STRAGGLER: Fact = fact(recorded::STRAGGLER, WORKLOAD_KEY, &["node", "gpu", "lags_in"]);
+pub const HUNG: Fact = fact(recorded::HUNG, WORKLOAD_KEY, &[]);
+pub const MIG_ADVICE: Fact = fact(recorded::MIG_ADVICE, WORKLOAD_KEY, &["pod", "profile"]);
+
+/// What the proxy serves of jobs, if it reads them.
+pub const OF_JOBS: &[Fact] =
+    &[CAPACITY, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE, WAITING, WAITING_SINCE, WAITING_PODS];
+
+impl Fact {
+    /// The labels that are kept. A workload's series also keep those that the filters read.
+    pub fn labels<'a>(&self, filtered: &[&'a str]) -> Vec<&'a str> {
+        let mut labels: BTreeSet<&str> = self.subject.iter().chain(self.details).copied().collect();
+        if self.subject == WORKLOAD {
+            labels.extend(filtered);
+        }
+        Vec::from_iter(labels)
+    }
+}
+
+/// The series of some facts, by metric.
+#[derive(Debug, Default)]
+pub struct Facts(BTreeMap<&'static str, BTreeMap<Labels, f64>>);
+
+impl Facts {
+    /// Adds a series, by its kept labels.
+    pub fn add(&mut self, fact: Fact, labels: Labels, value: f64) {
+        let merge = |known: &mut f64| match fact.merge {
+            Merge::Max => *known = known.max(value),
+            Merge::Min => *known = known.min(value),
+            Merge::Sum => *known += value,
+        };
+        self.0.entry(fact.metric).or_default().entry(labels).and_modify(merge).or_insert(value);
+    }
+
+    /// Each series of one fact.
+    pub fn all(&self, fact: Fact) -> impl Iterator<Item = (&Labels, f64)> {
+        self.0.get(fact.metric).into_iter().flatten().map(|(labels, &value)| (labels, value))
+    }
+
+    /// The value of the series whose kept labels are exactly these.
+    pub fn get(&self, fact: Fact, labels: &Labels) -> Option<f64> {
+        self.0.get(fact.metric)?.get(labels).copied()
+    }
+
+    /// Whether there is a series of any of these facts.
+    pub fn has_any(&self, facts: &[Fact]) -> bool {
+        facts.iter().any(|fact| self.0.contains_key(fact.metric))
+    }
+}

@@ -1,0 +1,232 @@
+//! What is measured of a row, and the figures of any number of rows.
+
+use crate::State;
+use crate::definitions::IDLE_BELOW;
+
+/// One row of one scrape. Activities are in whole GPUs, and what was not measured is `None`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Readings {
+    /// Its part of the card, from 0 to 1.
+    pub share: f64,
+    /// The time in which a kernel ran.
+    pub busy: Option<f64>,
+    /// The activity of the multiprocessors.
+    pub sm_busy: Option<f64>,
+    /// The activity of the tensor cores.
+    pub tensor_busy: Option<f64>,
+    /// The activity of the video encoder or decoder.
+    pub video_busy: Option<f64>,
+    /// Its part of the memory in use.
+    pub memory_used_bytes: Option<f64>,
+    /// Its part of the board's power.
+    pub watts: Option<f64>,
+    /// The temperature of its card.
+    pub celsius: Option<f64>,
+}
+
+impl Readings {
+    /// Whether it neither computes nor transcodes. Without a reading of its activity that cannot be told.
+    fn is_at_rest(&self) -> Option<bool> {
+        let is_low = |activity: f64| activity < IDLE_BELOW * self.share;
+        Some(is_low(self.busy?) && self.video_busy.is_none_or(is_low))
+    }
+}
+
+/// A reading, summed over the rows that have it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sum {
+    total: Option<f64>,
+    /// The shares of those rows.
+    gpus: f64,
+}
+
+impl Sum {
+    fn add(&mut self, reading: Option<f64>, gpus: f64) {
+        if let Some(reading) = reading {
+            self.total = Some(self.total.unwrap_or(0.0) + reading);
+            self.gpus += gpus;
+        }
+    }
+
+    fn add_sum(&mut self, other: Self) {
+        self.add(other.total, other.gpus);
+    }
+
+    /// A row without the reading is in neither side of this.
+    fn per_gpu(self) -> Option<f64> {
+        ratio(self.total, Some(self.gpus))
+    }
+}
+
+/// The figures of some rows. One with no input is `None`, never 0.
+///
+/// Over a period each sum is multiplied by hours, so GPUs become GPU-hours and watts become watt-hours.
+#[derive(Clone, Debug, Default)]
+pub struct Figures {
+    share: Sum,
+    idle: Sum,
+    busy: Sum,
+    sm_busy: Sum,
+    tensor_busy: Sum,
+    memory_used_bytes: Sum,
+    watts: Sum,
+    /// Each row's temperature times its share.
+    celsius: Sum,
+    highest_celsius: Option<f64>,
+    cost: Sum,
+    has_unpriced_hours: bool,
+}
+
+/// A part of the GPUs that is smaller than this is rounding.
+pub(crate) const NEGLIGIBLE: f64 = 1e-4;
+
+impl Figures {
+    /// The figures of one row at one instant.
+    pub fn of_row(state: State, readings: &Readings) -> Self {
+        let mut figures = Self::default();
+        figures.add_row(state, readings, 1.0);
+        figures
+    }
+
+    /// Adds a row that stood for so many hours.
+    pub(crate) fn add_row(&mut self, state: State, readings: &Readings, hours: f64) {
+        let gpus = readings.share * hours;
+        let over_time = |reading: Option<f64>| reading.map(|value| value * hours);
+        self.share.add(Some(gpus), gpus);
+        if state == State::Held {
+            self.idle.add(readings.is_at_rest().map(|is_idle| if is_idle { gpus } else { 0.0 }), gpus);
+        }
+        self.busy.add(over_time(readings.busy), gpus);
+        self.sm_busy.add(over_time(readings.sm_busy), gpus);
+        self.tensor_busy.add(over_time(readings.tensor_busy), gpus);
+        self.memory_used_bytes.add(over_time(readings.memory_used_bytes), gpus);
+        self.watts.add(over_time(readings.watts), gpus);
+        self.celsius.add(readings.celsius.map(|celsius| celsius * gpus), gpus);
+        self.add_temperature(readings.celsius);
+    }
+
+    /// Adds the cost of some GPU-hours, at the price of one.
+    pub(crate) fn add_cost(&mut self, gpu_hours: f64, price: Option<f64>) {
+        self.cost.add(price.map(|price| price * gpu_hours), gpu_hours);
+        self.has_unpriced_hours |= price.is_none();
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.share.add_sum(other.share);
+        self.idle.add_sum(other.idle);
+        self.busy.add_sum(other.busy);
+        self.sm_busy.add_sum(other.sm_busy);
+        self.tensor_busy.add_sum(other.tensor_busy);
+        self.memory_used_bytes.add_sum(other.memory_used_bytes);
+        self.watts.add_sum(other.watts);
+        self.celsius.add_sum(other.celsius);
+        self.add_temperature(other.highest_celsius);
+        self.cost.add_sum(other.cost);
+        self.has_unpriced_hours |= other.has_unpriced_hours;
+    }
+
+    fn add_temperature(&mut self, celsius: Option<f64>) {
+        if celsius > self.highest_celsius {
+            self.highest_celsius = celsius;
+        }
+    }
+
+    /// The shares, in whole GPUs.
+    pub fn gpus(&self) -> Option<f64> {
+        self.share.total
+    }
+
+    /// The shares of the held rows that are at rest. Other states have none.
+    pub fn idle_gpus(&self) -> Option<f64> {
+        self.idle.total
+    }
+
+    /// Activity, in whole GPUs.
+    pub fn busy(&self) -> Option<f64> {
+        self.busy.total
+    }
+
+    /// Activity, over the GPUs that have a reading of it.
+    pub fn utilisation(&self) -> Option<f64> {
+        self.busy.per_gpu()
+    }
+
+    /// The activity of the multiprocessors, in whole GPUs.
+    pub fn sm_busy(&self) -> Option<f64> {
+        self.sm_busy.total
+    }
+
+    /// The activity of the multiprocessors, over the GPUs that have a reading of it.
+    pub fn sm_activity(&self) -> Option<f64> {
+        self.sm_busy.per_gpu()
+    }
+
+    /// The activity of the tensor cores, in whole GPUs.
+    pub fn tensor_busy(&self) -> Option<f64> {
+        self.tensor_busy.total
+    }
+
+    /// The activity of the tensor cores, over the GPUs that have a reading of it.
+    pub fn tensor_activity(&self) -> Option<f64> {
+        self.tensor_busy.per_gpu()
+    }
+
+    /// The memory in use.
+    pub fn memory_used_bytes(&self) -> Option<f64> {
+        self.memory_used_bytes.total
+    }
+
+    /// The rows' part of the boards' power.
+    pub fn watts(&self) -> Option<f64> {
+        self.watts.total
+    }
+
+    /// The energy of a period.
+    pub fn kwh(&self) -> Option<f64> {
+        self.watts().map(|watt_hours| watt_hours / 1000.0)
+    }
+
+    /// The temperature of the hottest card.
+    pub fn highest_celsius(&self) -> Option<f64> {
+        self.highest_celsius
+    }
+
+    /// The mean temperature of the GPUs.
+    pub fn mean_celsius(&self) -> Option<f64> {
+        self.celsius.per_gpu()
+    }
+
+    /// The cost of a period. It is `None` if any of the GPU-hours has no price.
+    pub fn cost(&self) -> Option<f64> {
+        self.cost.total.filter(|_| !self.has_unpriced_hours)
+    }
+
+    pub(crate) fn has_unpriced_hours(&self) -> bool {
+        self.has_unpriced_hours
+    }
+
+    /// The part of the GPUs that has no reading of its activity, if there is one.
+    pub fn part_without_activity(&self) -> Option<f64> {
+        self.part_without(self.busy)
+    }
+
+    /// The part of the GPUs that has no reading of its multiprocessors, if there is one.
+    pub fn part_without_sm(&self) -> Option<f64> {
+        self.part_without(self.sm_busy)
+    }
+
+    /// The part of the GPUs that has no reading of its power, if there is one.
+    pub fn part_without_power(&self) -> Option<f64> {
+        self.part_without(self.watts)
+    }
+
+    fn part_without(&self, measured: Sum) -> Option<f64> {
+        let part = 1.0 - ratio(Some(measured.gpus), self.gpus())?;
+        (part > NEGLIGIBLE).then_some(part)
+    }
+}
+
+/// One figure over another, where both are known and the second is above 0.
+pub fn ratio(part: Option<f64>, whole: Option<f64>) -> Option<f64> {
+    Some(part? / whole.filter(|&whole| whole > 0.0)?)
+}

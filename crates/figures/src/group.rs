@@ -1,0 +1,161 @@
+//! Rows taken together: a fleet, a team, a workload or a card.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::definitions::IDLE_BELOW;
+use crate::{Figures, Labels, Row, State, ratio};
+
+/// Some rows, and their sum.
+#[derive(Clone, Debug, Default)]
+pub struct Group<'a> {
+    rows: Vec<&'a Row>,
+    total: Figures,
+}
+
+/// What a map of the cards says of one card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    /// A held part of it is at work.
+    Busy,
+    /// All that is held of it is idle.
+    Idle,
+    /// It is held, and has no reading of its activity.
+    Unmeasured,
+    /// A free part of it is at work, so someone uses what they were not given.
+    BusyWithNoHolder,
+    /// The holders of some of it cannot be told.
+    Unknown,
+    /// No part of it is held.
+    Free,
+}
+
+impl<'a> FromIterator<&'a Row> for Group<'a> {
+    fn from_iter<I: IntoIterator<Item = &'a Row>>(rows: I) -> Self {
+        let mut group = Self::default();
+        rows.into_iter().for_each(|row| group.push(row));
+        group
+    }
+}
+
+impl<'a> Group<'a> {
+    pub(crate) fn push(&mut self, row: &'a Row) {
+        self.rows.push(row);
+        self.total.add(&row.figures);
+    }
+
+    /// Its rows.
+    pub fn rows(&self) -> impl Iterator<Item = &'a Row> {
+        self.rows.iter().copied()
+    }
+
+    /// The sum of its rows.
+    pub fn total(&self) -> &Figures {
+        &self.total
+    }
+
+    /// Whether it has no row.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Its rows in one state.
+    pub fn in_state(&self, state: State) -> Self {
+        self.rows().filter(|row| row.state == state).collect()
+    }
+
+    /// Its rows that have a known holder.
+    pub fn held(&self) -> Self {
+        self.in_state(State::Held)
+    }
+
+    /// Whether the holders of any of its rows cannot be told.
+    pub fn has_unknown(&self) -> bool {
+        self.rows().any(|row| row.state == State::Unknown)
+    }
+
+    /// Its rows, divided by their values of some labels.
+    pub fn by(&self, labels: &[&str]) -> BTreeMap<Labels, Self> {
+        let mut groups = BTreeMap::<_, Self>::new();
+        for row in self.rows() {
+            groups.entry(row.labels.only(labels)).or_default().push(row);
+        }
+        groups
+    }
+
+    /// The values that a label has, in order and without the empty one.
+    pub fn values(&self, label: &str) -> BTreeSet<&'a str> {
+        self.rows().map(|row| row.labels.get(label)).filter(|value| !value.is_empty()).collect()
+    }
+
+    /// The GPUs in one state. With no rows at all, that cannot be told.
+    pub fn gpus_in(&self, state: State) -> Option<f64> {
+        (!self.is_empty()).then(|| self.in_state(state).total.gpus().unwrap_or(0.0))
+    }
+
+    /// The GPUs that its owners hold. Where they hold none but are on unknown rows, that cannot be told.
+    pub fn owners_gpus(&self) -> Option<f64> {
+        let none = if self.has_unknown() { None } else { Some(0.0) };
+        self.held().total.gpus().or(none)
+    }
+
+    /// The held GPUs, over all.
+    pub fn allocation(&self) -> Option<f64> {
+        ratio(self.gpus_in(State::Held), self.total.gpus())
+    }
+
+    /// The activity of the card that these are the rows of, if all of it is measured.
+    pub fn card_activity(&self) -> Option<f64> {
+        self.total.busy().filter(|_| self.total.part_without_activity().is_none())
+    }
+
+    /// The condition of the card that these are the rows of.
+    pub fn card_condition(&self) -> Condition {
+        let held = self.held().total;
+        if self.has_unknown() {
+            Condition::Unknown
+        } else if self.in_state(State::Free).total.utilisation() >= Some(IDLE_BELOW) {
+            Condition::BusyWithNoHolder
+        } else if held.gpus().is_none() {
+            Condition::Free
+        } else if held.busy().is_none() {
+            Condition::Unmeasured
+        } else if held.idle_gpus() == held.gpus() {
+            Condition::Idle
+        } else {
+            Condition::Busy
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Readings;
+    use crate::State::{Free, Held, Unknown};
+
+    fn condition(rows: &[(State, f64, Option<f64>)]) -> Condition {
+        let row = |&(state, share, busy)| {
+            let figures = Figures::of_row(state, &Readings { share, busy, ..Readings::default() });
+            Row { labels: Labels::default(), state, figures }
+        };
+        Group::from_iter(&Vec::from_iter(rows.iter().map(row))).card_condition()
+    }
+
+    #[test]
+    fn a_part_of_a_card_is_judged_by_its_own_size() {
+        let seventh = 1.0 / 7.0;
+        let [low, high] = [0.04, 0.3].map(|activity| Some(activity * seventh));
+        let rest = 6.0 * seventh;
+        assert_eq!(condition(&[(Held, seventh, high), (Free, rest, Some(0.0))]), Condition::Busy);
+        assert_eq!(condition(&[(Held, seventh, low), (Free, rest, Some(0.0))]), Condition::Idle);
+        assert_eq!(condition(&[(Held, rest, Some(0.5)), (Free, seventh, high)]), Condition::BusyWithNoHolder);
+        assert_eq!(condition(&[(Held, rest, Some(0.5)), (Free, seventh, low)]), Condition::Busy);
+    }
+
+    #[test]
+    fn what_cannot_be_told_is_neither_idle_nor_free() {
+        assert_eq!(condition(&[(Held, 1.0, None)]), Condition::Unmeasured);
+        assert_eq!(condition(&[(Held, 0.5, Some(0.0)), (Unknown, 0.5, Some(0.0))]), Condition::Unknown);
+        assert_eq!(condition(&[(Free, 1.0, None)]), Condition::Free);
+    }
+}

@@ -1,0 +1,66 @@
+//! Every figure that labelgraft shows, defined once over the ledger's rows. This crate does no I/O.
+//!
+//! [`Samples`] hold the ledger's gauges, whether they came from one scrape or from a store. They give the
+//! present, and [`Hours`] sums them over a [`Period`]. Either way the result is a [`Breakdown`]: a [`Row`]
+//! for each group of the [`Selection`] and each [`State`], with its [`Figures`], and a [`Caveat`] for
+//! whatever the rows leave out.
+//!
+//! A page needs more than rows. It states that as a [`Question`], and is drawn from the [`Answers`].
+//!
+//! ```
+//! use labelgraft_figures::{Gauge, Labels, Point, Samples, Selection, Series, State};
+//!
+//! let labels = Labels::from_iter([("UUID", "GPU-0"), ("pod", "train-0"), ("team", "vision")]);
+//! let mut samples = Samples::default();
+//! for (gauge, value) in [(Gauge::Share, 1.0), (Gauge::Busy, 0.01)] {
+//!     samples.add(gauge, Series { labels: labels.clone(), points: vec![Point { millis: 0, value }] });
+//! }
+//!
+//! let present = samples.present(&Selection::new(&["team"], &[])?);
+//! let row = &present.rows[0];
+//! assert_eq!((row.labels.get("team"), row.state), ("vision", State::Held));
+//! assert_eq!(row.figures.idle_gpus(), Some(1.0));
+//! # Ok::<(), labelgraft_figures::InputError>(())
+//! ```
+
+mod breakdown;
+mod card;
+mod caveat;
+mod coverage;
+pub mod definitions;
+mod error;
+pub mod facts;
+mod figures;
+mod group;
+mod hours;
+mod labels;
+mod period;
+mod prices;
+mod question;
+mod runs;
+mod samples;
+mod selection;
+mod series;
+mod state;
+mod stranded;
+mod tally;
+mod workloads;
+
+pub use breakdown::{Breakdown, Row};
+pub use caveat::Caveat;
+pub use coverage::Coverage;
+pub use error::InputError;
+pub use figures::{Figures, Readings, ratio};
+pub use group::{Condition, Group};
+pub use hours::{History, Hours, Timeline};
+pub use labels::Labels;
+pub use period::{MINUTE_MILLIS, Period, Steps, Zone};
+pub use prices::Prices;
+pub use question::{Answer, Answers, Curve, FaultHistory, Past, Question, Trend, Unanswered};
+pub use runs::{Run, Window};
+pub use samples::Samples;
+pub use selection::{Filter, STATE, Selection};
+pub use series::{Gauge, Point, Series};
+pub use state::State;
+pub use stranded::{stranded_gpus, stranded_hours};
+pub use workloads::{Verdicts, Workload, Workloads};

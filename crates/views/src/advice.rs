@@ -1,0 +1,79 @@
+//! What a job's owner might do about it.
+
+use labelgraft_figures::definitions::WORKLOAD_KEY;
+use labelgraft_figures::facts::{Fact, Facts, HUNG, MIG_ADVICE, NODE_FAULTY, STRAGGLER};
+use labelgraft_figures::{Labels, Workload, ratio};
+
+use crate::page::Panel;
+use crate::table::{Cell, Table, text};
+use crate::unit::Unit;
+
+pub(crate) const FACTS: &[Fact] = &[NODE_FAULTY, HUNG, STRAGGLER, MIG_ADVICE];
+
+/// A job is told of its idle hours from this part of them on.
+const NOTABLE_IDLE_HOURS: f64 = 0.25;
+
+pub(crate) fn panel(name: &Labels, workload: &Workload<'_>, facts: &Facts) -> Panel {
+    let mut table = Table::new(
+        &[text("finding", "Finding"), text("advice", "Advice")],
+        "Nothing stands out in the readings that there are.",
+    );
+    let mut add = |finding, colour, advice: String| {
+        table.push(vec![Cell::badge(finding, colour), advice.as_str().into()]);
+    };
+    // The rules judge whoever runs under this name now, who may not pass the filters.
+    let is_its_own = |labels: &Labels| workload.is_running && labels.only(WORKLOAD_KEY) == *name;
+    let of_job = |fact| facts.all(fact).filter(|(labels, _)| is_its_own(labels));
+
+    for (_, cards) in of_job(HUNG) {
+        let advice =
+            format!("{cards} GPUs are fully utilised and do no work. See whether its log still advances.");
+        add("may be hung", "fault", advice);
+    }
+    for (card, lag) in of_job(STRAGGLER) {
+        let [gpu, node, reading] = ["gpu", "node", "lags_in"].map(|label| card.get(label));
+        let lag = Unit::Ratio.write(Some(lag));
+        let advice = format!(
+            "GPU {gpu} of {node} has {lag} of the median card's {reading} reading. The rest may wait for it."
+        );
+        add("straggler", "idle", advice);
+    }
+    if let Some(idle) = workload.now.total().idle_gpus().filter(|&idle| idle > 0.0) {
+        let [idle, held] = [Some(idle), workload.now.total().gpus()].map(|gpus| Unit::Number.write(gpus));
+        add(
+            "idle now",
+            "idle",
+            format!("{idle} of its {held} GPUs do nothing. Release them if it is not starting."),
+        );
+    }
+    let idle_part = ratio(workload.past.total().idle_gpus(), workload.past.total().gpus());
+    if idle_part >= Some(NOTABLE_IDLE_HOURS) {
+        let advice = format!(
+            "{} of its GPU-hours were idle. Prepare data before it takes GPUs, and end it when its work is done.",
+            Unit::Ratio.write(idle_part)
+        );
+        add("idle hours", "idle", advice);
+    }
+    for (pod, _) in
+        of_job(MIG_ADVICE).filter(|(it, _)| !["whole card", "cannot tell"].contains(&it.get("profile")))
+    {
+        let advice = format!(
+            "{} would have fitted a {} MIG instance in the last day.",
+            pod.get("pod"),
+            pod.get("profile")
+        );
+        add("smaller GPU", "held", advice);
+    }
+
+    let remark = if facts.has_any(&[NODE_FAULTY]) {
+        "Hangs, stragglers and MIG sizes are judged while it runs."
+    } else {
+        "Only idleness is judged. Hangs, stragglers and MIG sizes need the recording rules."
+    };
+    let is_measured = workload.now.total().busy().or(workload.past.total().busy()).is_some();
+    if table.is_empty() && !is_measured {
+        let missing = "There is no reading of its activity, so it cannot be judged.".to_owned();
+        return Panel::table("advice", "Advice", Err(missing));
+    }
+    Panel::table("advice", "Advice", Ok(table)).remark(remark)
+}

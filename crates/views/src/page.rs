@@ -1,0 +1,200 @@
+//! What a page is made of, and its forms as HTML and JSON.
+
+use askama::{DynTemplate, Template};
+use http::StatusCode;
+use serde_json::{Map, Value, json};
+
+use crate::export::rounded;
+use crate::request::{RANGES, Request, View};
+use crate::table::{Cell, Table};
+use crate::unit::{self, Unit};
+
+const TABS: [(View, &str); 4] =
+    [(View::Cluster, "Cluster"), (View::Nodes, "Nodes"), (View::Jobs, "Jobs"), (View::People, "People")];
+
+/// A panel's content, or a sentence on what is missing for it.
+pub(crate) type OrMissing<T> = Result<T, String>;
+
+/// Why a request gets no figures.
+pub(crate) struct Failure {
+    pub status: StatusCode,
+    pub title: &'static str,
+    pub cause: String,
+}
+
+/// A title, a row of headline figures, and panels.
+pub(crate) struct Page {
+    title: String,
+    summary: String,
+    /// Short named facts under the title.
+    pub details: Vec<(&'static str, Cell)>,
+    /// What the figures leave out.
+    pub notices: Vec<String>,
+    pub tiles: Vec<Tile>,
+    pub panels: Vec<Panel>,
+}
+
+/// A headline figure.
+pub(crate) struct Tile {
+    key: &'static str,
+    name: &'static str,
+    unit: Unit,
+    value: Option<f64>,
+    remark: String,
+    /// The class that colours it.
+    colour: &'static str,
+}
+
+impl Tile {
+    pub(crate) fn new(key: &'static str, name: &'static str, unit: Unit, value: Option<f64>) -> Self {
+        Self { key, name, unit, value, remark: String::new(), colour: "" }
+    }
+
+    pub(crate) fn remark(self, remark: impl Into<String>) -> Self {
+        Self { remark: remark.into(), ..self }
+    }
+
+    /// Colours a figure that should be 0, if it is not.
+    pub(crate) fn warn(self, colour: &'static str) -> Self {
+        if self.value > Some(0.0) { Self { colour, ..self } } else { self }
+    }
+}
+
+/// One box of a page. Its id is its name under `/api/v1/`.
+pub(crate) struct Panel {
+    pub id: &'static str,
+    title: &'static str,
+    remark: String,
+    is_wide: bool,
+    pub body: OrMissing<Body>,
+}
+
+impl Panel {
+    pub(crate) fn new(id: &'static str, title: &'static str, body: OrMissing<Body>) -> Self {
+        Self { id, title, remark: String::new(), is_wide: false, body }
+    }
+
+    pub(crate) fn table(id: &'static str, title: &'static str, table: OrMissing<Table>) -> Self {
+        Self::new(id, title, table.map(|table| Body { table, drawing: None }))
+    }
+
+    pub(crate) fn remark(self, remark: impl Into<String>) -> Self {
+        Self { remark: remark.into(), ..self }
+    }
+
+    /// Marks a table of hours with the part of the range that they cover.
+    pub(crate) fn covering(self, coverage: Option<f64>) -> Self {
+        let body = self.body.map(|body| Body { table: body.table.with_coverage(coverage), ..body });
+        Self { body, ..self }
+    }
+
+    /// Gives it a row of the page to itself.
+    pub(crate) fn wide(self) -> Self {
+        Self { is_wide: true, ..self }
+    }
+}
+
+/// What a panel shows: its table, or a drawing of the table's figures.
+pub(crate) struct Body {
+    pub table: Table,
+    drawing: Option<Box<dyn DynTemplate>>,
+}
+
+impl Body {
+    pub(crate) fn drawn(drawing: impl Template + 'static, table: Table) -> Self {
+        Self { table, drawing: Some(Box::new(drawing)) }
+    }
+
+    fn to_html(&self) -> askama::Result<String> {
+        self.drawing.as_deref().unwrap_or(&self.table).dyn_render()
+    }
+}
+
+/// A link that may be the one in force.
+struct Choice {
+    text: String,
+    link: String,
+    is_current: bool,
+}
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Document<'a> {
+    page: &'a Page,
+    request: &'a Request,
+    tabs: Vec<Choice>,
+    ranges: Vec<Choice>,
+    has_filters: bool,
+    drawn: String,
+}
+
+impl Page {
+    pub(crate) fn new(title: impl Into<String>, summary: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            summary: summary.into(),
+            details: Vec::new(),
+            notices: Vec::new(),
+            tiles: Vec::new(),
+            panels: Vec::new(),
+        }
+    }
+
+    pub(crate) fn to_html(&self, request: &Request) -> askama::Result<String> {
+        let section = if request.view == View::Job { View::Jobs } else { request.view };
+        let tab = |(view, text): (View, &str)| Choice {
+            text: text.to_owned(),
+            link: request.tab(view),
+            is_current: view == section,
+        };
+        let range = |range: &str| Choice {
+            text: range.to_owned(),
+            link: request.with_range(range),
+            is_current: request.range() == Some(range),
+        };
+        let document = Document {
+            page: self,
+            request,
+            tabs: TABS.map(tab).into(),
+            ranges: if request.has_history { RANGES.map(range).into() } else { Vec::new() },
+            has_filters: request.view != View::Job,
+            drawn: Unit::Time.write(Some(request.now())),
+        };
+        document.render()
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        let figures = self.tiles.iter().map(|tile| (tile.key.to_owned(), json!(tile.value.map(rounded))));
+        let details = self.details.iter().map(|(name, cell)| (name.to_lowercase(), json!(cell.text)));
+        let tables = self.panels.iter().map(|panel| {
+            let table = match &panel.body {
+                Ok(body) => json!({"rows": body.table.to_json()}),
+                Err(missing) => json!({"missing": missing}),
+            };
+            (panel.id.to_owned(), table)
+        });
+        json!({
+            "details": details.collect::<Map<_, _>>(),
+            "figures": figures.collect::<Map<_, _>>(),
+            "tables": tables.collect::<Map<_, _>>(),
+            "notices": self.notices,
+        })
+    }
+}
+
+impl Document<'_> {
+    /// The start or end of the period, as a date field takes it.
+    fn field_value(&self, minute: &i64) -> String {
+        unit::time(minute * 60, "%Y-%m-%dT%H:%M")
+    }
+
+    /// A notice in pieces, of which every second one was between backticks.
+    fn pieces<'n>(&self, notice: &'n str) -> Vec<&'n str> {
+        let pieces = Vec::from_iter(notice.split('`'));
+        if pieces.len() % 2 == 1 { pieces } else { vec![notice] }
+    }
+
+    fn csv_link(&self, panel: &Panel) -> String {
+        self.request.api(&format!("/{}.csv", panel.id))
+    }
+}

@@ -1,0 +1,234 @@
+//! What a URL asks for, and the links that lead on from it.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use labelgraft_figures::definitions::WORKLOAD_KEY;
+use labelgraft_figures::{Filter, Labels, Period, Question, Selection, Window, Zone};
+
+const API: &str = "/api/v1/";
+
+/// The ranges that a page offers.
+pub(crate) const RANGES: [&str; 5] = ["1h", "6h", "24h", "7d", "30d"];
+const DEFAULT_RANGE: &str = "24h";
+const DAY: Duration = Duration::from_secs(24 * 3600);
+const MAX_DAYS: i64 = 93;
+const MAX_FILTERS: usize = 12;
+/// After a label's name, it says that the value is no pattern.
+const LITERAL: &str = ".is";
+
+/// One of the pages. As a text it is its path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum View {
+    Cluster,
+    Nodes,
+    Jobs,
+    Job,
+    People,
+}
+
+/// The form of a reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A page.
+    Html,
+    /// The figures of a page, or the rows of one panel.
+    Json,
+    /// The rows of one panel.
+    Csv,
+}
+
+/// Whether a path is that of a page, or under `/api/v1/`.
+pub fn is_page(path: &str) -> bool {
+    path.starts_with(API) || path.strip_prefix('/').is_some_and(|view| view.parse::<View>().is_ok())
+}
+
+type Parameters = Vec<(String, String)>;
+
+/// A page or one of its panels, with its filters and its range of time.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub(crate) view: View,
+    pub(crate) panel: Option<String>,
+    pub(crate) format: Format,
+    /// The filters, with no grouping.
+    pub(crate) selection: Selection,
+    pub(crate) period: Period,
+    /// `range`, or `from` and `to`, as they were given.
+    pub(crate) times: Parameters,
+    pub(crate) has_history: bool,
+    now: Timestamp,
+}
+
+impl Request {
+    /// What a path names, with no filter and over the default range.
+    pub(crate) fn of_path(path: &str, now: Timestamp, has_history: bool) -> Option<Self> {
+        let (view, panel, format) = match path.strip_prefix(API).map(|rest| (rest, rest.split_once('/'))) {
+            None => (path.strip_prefix('/')?, None, Format::Html),
+            Some((view, None)) => (view, None, Format::Json),
+            Some((_, Some((view, panel)))) => match panel.strip_suffix(".csv") {
+                Some(panel) => (view, Some(panel), Format::Csv),
+                None => (view, Some(panel), Format::Json),
+            },
+        };
+        Some(Self {
+            view: view.parse().ok()?,
+            panel: panel.map(str::to_owned),
+            format,
+            selection: Selection::default(),
+            period: Period::last(DAY, now).expect("the clock is past 1970"),
+            times: Vec::new(),
+            has_history,
+            now,
+        })
+    }
+
+    /// The same, with the filters and the range of a URL's query.
+    pub(crate) fn with_query(&self, query: &str) -> Result<Self, String> {
+        let mut request = self.clone();
+        let mut filters = Vec::new();
+        for (name, value) in form_urlencoded::parse(query.as_bytes()).into_owned() {
+            match name.as_str() {
+                "range" | "from" | "to" => request.times.push((name, value)),
+                // The page's form has one field, for a filter as `top` takes it.
+                "where" if value.trim().is_empty() => {}
+                "where" => filters.push(value.trim().parse()),
+                _ => filters.push(match name.strip_suffix(LITERAL) {
+                    Some(label) => Filter::literal(label, &value),
+                    None => Filter::new(&name, &value),
+                }),
+            }
+        }
+        // The labels that name a job are on top of the filters that its link carries.
+        let allowed = if self.view == View::Job { MAX_FILTERS + WORKLOAD_KEY.len() } else { MAX_FILTERS };
+        if filters.len() > allowed {
+            return Err(format!("A page takes {MAX_FILTERS} filters at most."));
+        }
+        request.selection =
+            filters.into_iter().collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+        request.period = request.read_period()?;
+        Ok(request)
+    }
+
+    fn read_period(&self) -> Result<Period, String> {
+        let period = match (self.time("from"), self.time("to"), self.time("range")) {
+            (Some(from), Some(to), None) => Period::between(from, to, &Zone::UTC),
+            (None, None, range) => {
+                let range = range.unwrap_or(DEFAULT_RANGE);
+                let length = humantime::parse_duration(range);
+                Period::last(
+                    length.map_err(|_| format!("`{range}` is not a range such as 6h or 7d."))?,
+                    self.now,
+                )
+            }
+            _ => return Err("Give either `range`, or both `from` and `to`.".to_owned()),
+        };
+        let period = period.map_err(|error| error.to_string())?;
+        if period.minutes() > MAX_DAYS * 24 * 60 {
+            return Err(format!("A page covers {MAX_DAYS} days at most. For more, use `labelgraft report`."));
+        }
+        Ok(period)
+    }
+
+    fn time(&self, name: &str) -> Option<&str> {
+        self.times.iter().rfind(|(given, _)| given == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Asks for the present, and for the bill of the period by some labels.
+    pub(crate) fn question(&self, by: &[&str]) -> Question {
+        Question::new(self.selection.grouped_by(by), self.period)
+    }
+
+    /// The time at which it was made, in seconds since 1970.
+    pub(crate) fn now(&self) -> f64 {
+        self.now.as_second() as f64
+    }
+
+    /// The time whose ended jobs are shown. A range has no end, so that it has a job that has just ended.
+    pub(crate) fn window(&self) -> Window {
+        let has_start = self.has_history || !self.times.is_empty();
+        let start = if has_start { (self.period.start * 60) as f64 } else { 0.0 };
+        let end = if self.range().is_some() { f64::INFINITY } else { (self.period.end * 60) as f64 };
+        Window { start, end }
+    }
+
+    /// The length of the range, unless it is given by its ends.
+    pub(crate) fn range(&self) -> Option<&str> {
+        self.time("from").is_none().then(|| self.time("range").unwrap_or(DEFAULT_RANGE))
+    }
+
+    /// The range in words that can follow "in".
+    pub(crate) fn range_in_words(&self) -> String {
+        self.range().map_or_else(|| "the chosen period".to_owned(), |range| format!("the last {range}"))
+    }
+
+    /// The filters, as a URL has them.
+    pub(crate) fn filters(&self) -> Parameters {
+        parameters(&self.selection)
+    }
+
+    /// The filters that a page shows. Those that name a job are its page's title.
+    pub(crate) fn shown_filters(&self) -> Parameters {
+        if self.view == View::Job {
+            parameters(&self.selection.without(WORKLOAD_KEY))
+        } else {
+            self.filters()
+        }
+    }
+
+    /// A link to a page for just these labels, over the same range.
+    pub(crate) fn link(&self, view: View, labels: &Labels) -> String {
+        url(view, &[&filters_for(labels), &self.times])
+    }
+
+    /// A link to a job's page with the same filters, so that it shows the same part of the job.
+    pub(crate) fn job_link(&self, name: &Labels) -> String {
+        url(View::Job, &[&filters_for(name), &parameters(&self.selection.without(WORKLOAD_KEY)), &self.times])
+    }
+
+    /// A link to another page with the same filters. Those of a job's page name the job, and stay behind.
+    pub(crate) fn tab(&self, view: View) -> String {
+        let filters = if self.view == View::Job { Vec::new() } else { self.filters() };
+        url(view, &[&filters, &self.times])
+    }
+
+    pub(crate) fn with_range(&self, range: &str) -> String {
+        url(self.view, &[&self.filters(), &vec![("range".to_owned(), range.to_owned())]])
+    }
+
+    pub(crate) fn without_filter(&self, name: &str, value: &str) -> String {
+        let mut others = self.filters();
+        others.retain(|other| other.0 != name || other.1 != value);
+        url(self.view, &[&others, &self.times])
+    }
+
+    /// A link to this page's figures. `rest` is what follows the page's name in the path.
+    pub(crate) fn api(&self, rest: &str) -> String {
+        url(format!("api/v1/{}{rest}", self.view), &[&self.filters(), &self.times])
+    }
+}
+
+fn parameter(label: &str, text: &str, is_literal: bool) -> (String, String) {
+    (format!("{label}{}", if is_literal { LITERAL } else { "" }), text.to_owned())
+}
+
+fn parameters(selection: &Selection) -> Parameters {
+    selection
+        .filters()
+        .iter()
+        .map(|filter| parameter(filter.label(), filter.text(), filter.is_literal()))
+        .collect()
+}
+
+/// Filters that just these values pass.
+fn filters_for(labels: &Labels) -> Parameters {
+    labels.iter().map(|(label, value)| parameter(label, value, Filter::is_pattern(value))).collect()
+}
+
+/// Links are relative, so that the pages work under any prefix.
+fn url(path: impl std::fmt::Display, parameters: &[&Parameters]) -> String {
+    let pairs = parameters.iter().copied().flatten();
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
+    if query.is_empty() { path.to_string() } else { format!("{path}?{query}") }
+}

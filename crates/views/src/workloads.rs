@@ -1,0 +1,105 @@
+//! The cells, tile and panel about workloads that several pages have.
+
+use labelgraft_figures::definitions::WHOLE_GPU;
+use labelgraft_figures::{Labels, Workload, Workloads};
+
+use crate::page::{Panel, Tile};
+use crate::request::{Request, View};
+use crate::table::{Cell, Column, Table, figure, text};
+use crate::unit::Unit;
+
+pub(crate) const NO_JOBS: &str =
+    "There are no series about jobs and queues. The proxy serves them with kubernetes.watch: [jobs].";
+
+/// The columns of [`name_cells`].
+pub(crate) const NAME_COLUMNS: [Column; 6] = [
+    text("cluster", ""),
+    text("namespace", ""),
+    text("workload_kind", ""),
+    text("workload", "Job"),
+    text("team", "Team"),
+    text("user", "Person"),
+];
+
+pub(crate) fn name_cells(name: &Labels, workload: &Workload<'_>, request: &Request) -> Vec<Cell> {
+    let place = ["cluster", "namespace", "workload_kind"].map(|label| name.get(label));
+    let mut cells: Vec<Cell> = place.map(Cell::from).into();
+    cells.push(Cell::link(name.get("workload"), request.job_link(name)).aside(&place));
+    cells.push(label_cell(workload, "team", View::People, request));
+    cells.push(label_cell(workload, "user", View::Jobs, request));
+    cells
+}
+
+/// A workload's values of a label, as a link to `view` if there is just one.
+pub(crate) fn label_cell(workload: &Workload<'_>, label: &str, view: View, request: &Request) -> Cell {
+    match Vec::from_iter(workload.values(label))[..] {
+        [value] => Cell::link(value, request.link(view, &Labels::from_iter([(label, value)]))),
+        ref values => values.join(", ").as_str().into(),
+    }
+}
+
+pub(crate) fn state_cell(state: &str) -> Cell {
+    let colour = match state {
+        "running" => "busy",
+        "waiting" => "waiting",
+        "succeeded" => "held",
+        "failed" => "fault",
+        _ => "free",
+    };
+    Cell::badge(state, colour)
+}
+
+/// A mark for a workload whose figures leave out cards, because their holders cannot be told.
+pub(crate) fn unknown_cell(workload: &Workload<'_>) -> Cell {
+    if workload.unknown.is_empty() { Cell::default() } else { Cell::badge("holders not known", "unknown") }
+}
+
+/// Says so if the waiting jobs are listed without some of the filters.
+pub(crate) fn waiting_notice(workloads: &Workloads<'_>) -> Option<String> {
+    workloads.waiting_is_unfiltered().then(|| {
+        let labels = workloads.lacked_labels.join(", ");
+        format!("A job that waits has no `{labels}` yet, so the waiting jobs are listed without that filter.")
+    })
+}
+
+pub(crate) fn waiting_tile(workloads: &Workloads<'_>, request: &Request) -> Tile {
+    let first = workloads.waiting().filter_map(|(_, workload)| workload.waiting_since).reduce(f64::min);
+    let remark = match first {
+        _ if workloads.waiting_is_unfiltered() => {
+            format!("not known by {}", workloads.lacked_labels.join(", "))
+        }
+        _ if !workloads.are_jobs_read => "jobs are not read".to_owned(),
+        None => "now".to_owned(),
+        Some(since) => format!("longest {}", Unit::Seconds.write(Some(request.now() - since))),
+    };
+    Tile::new("waiting_workloads", "Jobs waiting", Unit::Number, workloads.count_waiting()).remark(remark)
+}
+
+pub(crate) fn waiting_panel(workloads: &Workloads<'_>, request: &Request) -> Panel {
+    let columns = [
+        figure("wait_seconds", "Waited", Unit::Seconds),
+        text("wants", "Pods × size"),
+        text("reason", "Why"),
+        text("message", ""),
+    ];
+    let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing waits for GPUs.");
+    for (name, workload) in &workloads.by_name {
+        let Some(why) = workload.waits_for else { continue };
+        let wants = workload.waiting_pods.iter().map(|(size, pods)| {
+            format!(
+                "{pods} × {} {}",
+                size.get("devices_per_pod"),
+                size.get("resource").replace(WHOLE_GPU, "GPU")
+            )
+        });
+        let mut row = name_cells(name, workload, request);
+        row.push(workload.waiting_since.map(|since| request.now() - since).into());
+        row.push(Vec::from_iter(wants).join(", ").as_str().into());
+        row.push(Cell::badge(why.get("reason"), "waiting").aside(&[why.get("message")]));
+        row.push(why.get("message").into());
+        table.push(row);
+    }
+    table.sort_by("wait_seconds");
+    let table = if workloads.are_jobs_read { Ok(table) } else { Err(NO_JOBS.to_owned()) };
+    Panel::table("waiting", "Waiting for GPUs", table).wide()
+}
