@@ -104,9 +104,10 @@ spec:
             | humanizePercentage }} of the time.
         expr: |
           group by (cluster, node, UUID, gpu) (card:labelgraft_card:info)
-          * on (cluster, UUID) group_left ()
-          max by (cluster, UUID) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
-          > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
+          * on (cluster, UUID) group_left () (
+            max by (cluster, UUID) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
+            > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
+          )
         for: 10m
         labels:
           severity: warning
@@ -410,10 +411,12 @@ spec:
           unless on (cluster, UUID) last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[3m])
         record: workload_card:labelgraft_fault_hit:timestamp_seconds
       - expr: |
-          group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m)
+          group by (cluster, node, UUID) (
+            card:labelgraft_card:info offset 2m
+            and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
+          )
           * on (cluster, node) group_left ()
           count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m))
-          and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
         record: card:labelgraft_cards_before_loss:count
       - expr: |
           sum by (cluster, node) (
@@ -631,7 +634,7 @@ spec:
           count by (cluster, node, node_pool, modelName) (
             card:labelgraft_card:info unless (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
           )
-          or on (cluster, node, node_pool, modelName) 0 * count by (cluster, node, node_pool, modelName) (card:labelgraft_card:info)
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_cards:free
         record: node:labelgraft_cards:unmeasured
       - expr: |
           sum by (cluster, node, node_pool, modelName) (row:labelgraft_gpus:share{pod!="", sharing="unknown"})
@@ -640,7 +643,7 @@ spec:
       - expr: |
           sum by (cluster) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
           / count by (cluster) (group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share))
-          or 0 * group by (cluster) (row:labelgraft_gpus:share)
+          or 0 * group by (cluster) (row:labelgraft_gpus:share{pod="", sharing!="unknown"} or row:labelgraft_gpus:share{sharing="unknown"})
         record: cluster:labelgraft_allocation:ratio
       - expr: |
           max by (cluster, node, node_pool, resource, namespace, pod,
@@ -1226,7 +1229,7 @@ spec:
           / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
             quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
               max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu"}
+                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
                 and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
@@ -1244,7 +1247,7 @@ spec:
           / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
           quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
             group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"} >= 0.5
+              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
               unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)

@@ -81,9 +81,10 @@ groups:
       - alert: GpuThrottledByHeat
         expr: |
           group by ($NODE_KEY, UUID, gpu) (card:labelgraft_card:info)
-          * on ($CARD_KEY) group_left ()
-          max by ($CARD_KEY) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
-          > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
+          * on ($CARD_KEY) group_left () (
+            max by ($CARD_KEY) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
+            > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
+          )
         for: 10m
         labels: {severity: warning}
         annotations:

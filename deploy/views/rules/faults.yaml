@@ -98,10 +98,12 @@ groups:
       # A new machine under the node's name has none of these cards, and so inherits no count.
       - record: card:labelgraft_cards_before_loss:count
         expr: |
-          group by ($NODE_KEY, UUID) (card:labelgraft_card:info offset 2m)
+          group by ($NODE_KEY, UUID) (
+            card:labelgraft_card:info offset 2m
+            and on ($NODE_KEY) (card:labelgraft_card:info offset 2m unless on ($CARD_KEY) card:labelgraft_card:info)
+          )
           * on ($NODE_KEY) group_left ()
           count by ($NODE_KEY) (group by ($NODE_KEY, UUID) (card:labelgraft_card:info offset 2m))
-          and on ($NODE_KEY) (card:labelgraft_card:info offset 2m unless on ($CARD_KEY) card:labelgraft_card:info)
       # Likewise, a node notes how many devices it had when the kubelet zeroes its capacity.
       - record: node:labelgraft_devices_before_loss:count
         expr: |

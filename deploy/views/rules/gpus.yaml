@@ -200,7 +200,7 @@ groups:
           count by ($NODE) (
             card:labelgraft_card:info unless (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
           )
-          or on ($NODE) 0 * count by ($NODE) (card:labelgraft_card:info)
+          or on ($NODE) 0 * node:labelgraft_cards:free
 
       # The part of the unknown GPUs that names a pod.
       - record: node:labelgraft_gpus:unbilled
@@ -212,7 +212,7 @@ groups:
         expr: |
           sum by (cluster) (row:labelgraft_gpus:share{$HELD})
           / count by (cluster) (group by ($NODE, UUID) (row:labelgraft_gpus:share))
-          or 0 * group by (cluster) (row:labelgraft_gpus:share)
+          or 0 * group by (cluster) (row:labelgraft_gpus:share{$FREE} or row:labelgraft_gpus:share{$UNKNOWN})
 
       # What containers were granted and no row shows. As with rows, only the newest scrape counts.
       - record: pod:labelgraft_devices:unplaced

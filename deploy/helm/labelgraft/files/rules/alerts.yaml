@@ -82,9 +82,10 @@ groups:
       - alert: GpuThrottledByHeat
         expr: |
           group by (cluster, node, UUID, gpu) (card:labelgraft_card:info)
-          * on (cluster, UUID) group_left ()
-          max by (cluster, UUID) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
-          > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
+          * on (cluster, UUID) group_left () (
+            max by (cluster, UUID) (rate(labelgraft_card_thermal_throttle_seconds_total[10m]))
+            > scalar(max(setting:labelgraft_threshold:value{name="throttled_time"}))
+          )
         for: 10m
         labels: {severity: warning}
         annotations:

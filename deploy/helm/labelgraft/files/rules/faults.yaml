@@ -99,10 +99,12 @@ groups:
       # A new machine under the node's name has none of these cards, and so inherits no count.
       - record: card:labelgraft_cards_before_loss:count
         expr: |
-          group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m)
+          group by (cluster, node, UUID) (
+            card:labelgraft_card:info offset 2m
+            and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
+          )
           * on (cluster, node) group_left ()
           count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info offset 2m))
-          and on (cluster, node) (card:labelgraft_card:info offset 2m unless on (cluster, UUID) card:labelgraft_card:info)
       # Likewise, a node notes how many devices it had when the kubelet zeroes its capacity.
       - record: node:labelgraft_devices_before_loss:count
         expr: |

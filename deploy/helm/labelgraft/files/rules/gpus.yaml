@@ -201,7 +201,7 @@ groups:
           count by (cluster, node, node_pool, modelName) (
             card:labelgraft_card:info unless (card:labelgraft_activity:ratio and card:labelgraft_power_watts:sum)
           )
-          or on (cluster, node, node_pool, modelName) 0 * count by (cluster, node, node_pool, modelName) (card:labelgraft_card:info)
+          or on (cluster, node, node_pool, modelName) 0 * node:labelgraft_cards:free
 
       # The part of the unknown GPUs that names a pod.
       - record: node:labelgraft_gpus:unbilled
@@ -213,7 +213,7 @@ groups:
         expr: |
           sum by (cluster) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
           / count by (cluster) (group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share))
-          or 0 * group by (cluster) (row:labelgraft_gpus:share)
+          or 0 * group by (cluster) (row:labelgraft_gpus:share{pod="", sharing!="unknown"} or row:labelgraft_gpus:share{sharing="unknown"})
 
       # What containers were granted and no row shows. As with rows, only the newest scrape counts.
       - record: pod:labelgraft_devices:unplaced

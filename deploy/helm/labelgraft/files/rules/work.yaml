@@ -102,7 +102,7 @@ groups:
           / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
             quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
               max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu"}
+                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
                 and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
@@ -120,7 +120,7 @@ groups:
           / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
           quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
             group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu"} >= 0.5
+              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
               unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
