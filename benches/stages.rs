@@ -6,7 +6,7 @@ use std::io::Write;
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use labelgraft_aggregate::{Fetched, Filter, Limits, Mode, Op, Recipe, Rollup, Scrape};
+use labelgraft_aggregate::{Fetched, Limits, Mode, Op, Recipe, Rollup, RollupFilter, Scrape};
 use labelgraft_enrich::{ExporterKind, Joiner, List, Patterns, Rule, Snapshot};
 use labelgraft_exposition::{Event, Format, Next, Parser};
 use labelgraft_inventory::{Inventory, Manifests, Scope};
@@ -94,7 +94,7 @@ fn stages(criterion: &mut Criterion) {
     let rollup = Rollup {
         name: "team_cpu_requests".to_owned(),
         of: "kube_pod_container_resource_requests".to_owned(),
-        filters: vec![Filter::Label("resource".to_owned(), Patterns::from_iter(["cpu"]))],
+        filters: vec![RollupFilter::Label("resource".to_owned(), Patterns::from_iter(["cpu"]))],
         by: vec!["pod_label_team".to_owned()],
         op: Op::Sum,
     };

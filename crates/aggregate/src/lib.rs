@@ -44,6 +44,6 @@ pub use ended::{Ended, Fetched};
 pub use error::Error;
 pub use pass::Pass;
 pub use recipe::{Limits, Recipe};
-pub use rollup::{Filter, Op, Rollup};
+pub use rollup::{Op, Rollup, RollupFilter};
 pub use scrape::{Mode, Scrape};
 pub use tally::Tally;

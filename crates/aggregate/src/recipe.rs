@@ -4,7 +4,7 @@ use labelgraft_enrich::{ExporterKind, Join, Patterns, Policy, Reads};
 use labelgraft_ledger::Ledger;
 
 use crate::scrape::UP;
-use crate::{Filter, Rollup};
+use crate::{Rollup, RollupFilter};
 
 /// All that is done with one upstream's series.
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ impl Recipe {
     pub fn add_reads(&self, reads: &mut Reads) {
         reads.add_policy(&self.policy);
         for filter in self.rollups.iter().flat_map(|rollup| &rollup.filters) {
-            if let Filter::Source(condition) = filter {
+            if let RollupFilter::Source(condition) = filter {
                 reads.add_condition(condition);
             }
         }

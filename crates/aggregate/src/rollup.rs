@@ -17,7 +17,7 @@ pub struct Rollup {
     /// The exporter's name for a family, or for one part of a histogram or summary.
     pub of: String,
     /// A series counts only if it passes all of these.
-    pub filters: Vec<Filter>,
+    pub filters: Vec<RollupFilter>,
     /// The labels that make a group.
     pub by: Vec<String>,
     /// What is made of a group's values.
@@ -26,7 +26,7 @@ pub struct Rollup {
 
 /// A condition that a series must meet to count in a rollup.
 #[derive(Clone, Debug)]
-pub enum Filter {
+pub enum RollupFilter {
     /// The value of this label, added or not, matches.
     Label(String, Patterns),
     /// A condition holds of the series' objects.
@@ -97,9 +97,9 @@ impl Rollup {
         bound: Option<&str>,
         inputs: &mut RollupInputs,
     ) {
-        let passes = |filter: &Filter| match filter {
-            Filter::Label(name, patterns) => patterns.matches(&unescape(series.get(name))),
-            Filter::Source(condition) => condition.holds(&joined.objects()),
+        let passes = |filter: &RollupFilter| match filter {
+            RollupFilter::Label(name, patterns) => patterns.matches(&unescape(series.get(name))),
+            RollupFilter::Source(condition) => condition.holds(&joined.objects()),
         };
         if !self.filters.iter().all(passes) {
             return;

@@ -14,7 +14,7 @@ pub struct Group<'a> {
 
 /// What a map of the cards says of one card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Condition {
+pub enum CardCondition {
     /// A held part of it is at work.
     Busy,
     /// All that is held of it is idle.
@@ -109,20 +109,20 @@ impl<'a> Group<'a> {
     }
 
     /// The condition of the card that these are the rows of.
-    pub fn card_condition(&self) -> Condition {
+    pub fn card_condition(&self) -> CardCondition {
         let held = self.held().total;
         if self.has_unknown() {
-            Condition::Unknown
+            CardCondition::Unknown
         } else if self.in_state(State::Free).total.utilisation() >= Some(IDLE_BELOW) {
-            Condition::BusyWithNoHolder
+            CardCondition::BusyWithNoHolder
         } else if held.gpus().is_none() {
-            Condition::Free
+            CardCondition::Free
         } else if held.busy().is_none() {
-            Condition::Unmeasured
+            CardCondition::Unmeasured
         } else if held.idle_gpus() == held.gpus() {
-            Condition::Idle
+            CardCondition::Idle
         } else {
-            Condition::Busy
+            CardCondition::Busy
         }
     }
 }
@@ -133,7 +133,7 @@ mod tests {
     use crate::Readings;
     use crate::State::{Free, Held, Unknown};
 
-    fn condition(rows: &[(State, f64, Option<f64>)]) -> Condition {
+    fn condition(rows: &[(State, f64, Option<f64>)]) -> CardCondition {
         let row = |&(state, share, busy)| {
             let figures = Figures::of_row(state, &Readings { share, busy, ..Readings::default() });
             Row { labels: Labels::default(), state, figures }
@@ -146,16 +146,19 @@ mod tests {
         let seventh = 1.0 / 7.0;
         let [low, high] = [0.04, 0.3].map(|activity| Some(activity * seventh));
         let rest = 6.0 * seventh;
-        assert_eq!(condition(&[(Held, seventh, high), (Free, rest, Some(0.0))]), Condition::Busy);
-        assert_eq!(condition(&[(Held, seventh, low), (Free, rest, Some(0.0))]), Condition::Idle);
-        assert_eq!(condition(&[(Held, rest, Some(0.5)), (Free, seventh, high)]), Condition::BusyWithNoHolder);
-        assert_eq!(condition(&[(Held, rest, Some(0.5)), (Free, seventh, low)]), Condition::Busy);
+        assert_eq!(condition(&[(Held, seventh, high), (Free, rest, Some(0.0))]), CardCondition::Busy);
+        assert_eq!(condition(&[(Held, seventh, low), (Free, rest, Some(0.0))]), CardCondition::Idle);
+        assert_eq!(
+            condition(&[(Held, rest, Some(0.5)), (Free, seventh, high)]),
+            CardCondition::BusyWithNoHolder
+        );
+        assert_eq!(condition(&[(Held, rest, Some(0.5)), (Free, seventh, low)]), CardCondition::Busy);
     }
 
     #[test]
     fn what_cannot_be_told_is_neither_idle_nor_free() {
-        assert_eq!(condition(&[(Held, 1.0, None)]), Condition::Unmeasured);
-        assert_eq!(condition(&[(Held, 0.5, Some(0.0)), (Unknown, 0.5, Some(0.0))]), Condition::Unknown);
-        assert_eq!(condition(&[(Free, 1.0, None)]), Condition::Free);
+        assert_eq!(condition(&[(Held, 1.0, None)]), CardCondition::Unmeasured);
+        assert_eq!(condition(&[(Held, 0.5, Some(0.0)), (Unknown, 0.5, Some(0.0))]), CardCondition::Unknown);
+        assert_eq!(condition(&[(Free, 1.0, None)]), CardCondition::Free);
     }
 }

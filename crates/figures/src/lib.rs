@@ -51,7 +51,7 @@ pub use caveat::Caveat;
 pub use coverage::Coverage;
 pub use error::InputError;
 pub use figures::{Figures, Readings, ratio};
-pub use group::{Condition, Group};
+pub use group::{CardCondition, Group};
 pub use hours::{History, Hours, Timeline};
 pub use labels::Labels;
 pub use period::{MINUTE_MILLIS, Period, Steps, Zone};

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use labelgraft_enrich::{Snapshot, Text};
 
-use crate::{ClaimRef, Records, Request};
+use crate::{ClaimRef, GpuRequest, Records};
 
 /// The GPUs that a ResourceClaim or a ResourceClaimTemplate stands for.
 #[derive(Debug, PartialEq)]
@@ -50,13 +50,18 @@ impl<'a> Counter<'a> {
     }
 
     /// Whether a request is for any GPU. Claims can be for other devices too.
-    pub(crate) fn wants_gpus(&self, namespace: &'a str, request: &'a Request) -> bool {
+    pub(crate) fn wants_gpus(&self, namespace: &'a str, request: &'a GpuRequest) -> bool {
         !request.devices.is_empty()
             || request.claims.iter().any(|entry| self.size(namespace, entry).is_some())
     }
 
     /// What `pods` pods with this request ask for between them.
-    pub(crate) fn count(&mut self, namespace: &'a str, request: &'a Request, pods: u64) -> Vec<Wanted<'a>> {
+    pub(crate) fn count(
+        &mut self,
+        namespace: &'a str,
+        request: &'a GpuRequest,
+        pods: u64,
+    ) -> Vec<Wanted<'a>> {
         let mut wants = Vec::new();
         add(&mut wants, &request.devices, pods);
         for entry in &request.claims {

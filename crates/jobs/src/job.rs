@@ -2,7 +2,7 @@
 
 use labelgraft_enrich::{Pod, Text};
 
-use crate::{ObjectName, Request};
+use crate::{GpuRequest, ObjectName};
 
 /// A job that wants GPUs. Times are in seconds since 1970.
 #[derive(Debug, Default, PartialEq)]
@@ -54,7 +54,7 @@ pub struct PodSet {
     /// How many run at once.
     pub count: u64,
     /// What each asks for.
-    pub request: Request,
+    pub request: GpuRequest,
 }
 
 impl Job {

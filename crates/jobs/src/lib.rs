@@ -7,9 +7,9 @@
 //! ```
 //! use std::sync::Arc;
 //! use labelgraft_enrich::{Pod, Policy, Snapshot};
-//! use labelgraft_jobs::{Job, PodSet, Records, Request};
+//! use labelgraft_jobs::{Job, PodSet, Records, GpuRequest};
 //!
-//! let request = Request { devices: vec![("nvidia.com/gpu".into(), 8.0)], claims: Vec::new() };
+//! let request = GpuRequest { devices: vec![("nvidia.com/gpu".into(), 8.0)], claims: Vec::new() };
 //! let pod_sets = vec![PodSet { template: Pod::default(), count: 4, request }];
 //! let job = Job { pod_sets, is_suspended: true, makes_pods: true, ..Job::default() };
 //! let mut cluster = Snapshot::default();
@@ -45,7 +45,7 @@ use crate::output::SeriesSet;
 pub use crate::pod::{ObjectName, Reason, RequestingPod};
 pub use crate::queue::{LocalQueue, Queue, QueueEntry};
 pub use crate::records::Records;
-pub use crate::request::{ClaimRef, Request};
+pub use crate::request::{ClaimRef, GpuRequest};
 
 /// Whether a snapshot has anything for [`series`] to tell. It never has where jobs are not read.
 pub fn has_records(cluster: &Snapshot) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use labelgraft_enrich::{Pod, Text};
 
-use crate::Request;
+use crate::GpuRequest;
 
 /// A message becomes a label's value, and a scheduler's can list every node.
 const MAX_MESSAGE_BYTES: usize = 256;
@@ -47,7 +47,7 @@ pub struct RequestingPod {
     /// Its record for the join.
     pub pod: Arc<Pod>,
     /// What it asks for.
-    pub request: Request,
+    pub request: GpuRequest,
     /// Its controller, if it has one.
     pub controller: Option<ObjectName>,
     /// When it was created.

@@ -13,14 +13,14 @@ pub struct ClaimRef {
 
 /// The GPUs that one pod asks for: through resources, and through claims, whose size is looked up later.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Request {
+pub struct GpuRequest {
     /// The number of devices of each resource.
     pub devices: Vec<(Text, f64)>,
     /// Its claims, which may be for other devices too.
     pub claims: Vec<ClaimRef>,
 }
 
-impl Request {
+impl GpuRequest {
     /// Whether it is sure to be for no GPU.
     pub fn is_empty(&self) -> bool {
         self.devices.is_empty() && self.claims.is_empty()

@@ -1,7 +1,7 @@
 //! Fetches the ledger's samples, and the series beside them. What they come to is for `labelgraft-figures`.
 //!
 //! A [`Store`] is any server with Prometheus' query API, and knows the past. A running [`Proxy`] knows only
-//! the present. A [`Source`] is either, and answers all that one page asks.
+//! the present. A [`Backend`] is either, and answers all that one page asks.
 //!
 //! ```no_run
 //! use labelgraft_figures::{Period, Question, Selection};
@@ -17,6 +17,7 @@
 //! ```
 
 mod api;
+mod backend;
 mod batches;
 mod endpoint;
 mod error;
@@ -26,15 +27,14 @@ mod present;
 mod proxy;
 mod remote_read;
 mod selector;
-mod source;
 mod trends;
 
 use labelgraft_figures::Prices;
 
+pub use backend::Backend;
 pub use endpoint::Endpoint;
 pub use error::SourceError;
 pub use proxy::Proxy;
-pub use source::Source;
 
 /// How many of one command's or page's requests for samples the store works on at one time.
 const REQUESTS_AT_ONCE: usize = 4;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 use labelgraft_figures::definitions::{CARD_KEY, NODE_KEY, WORKLOAD_KEY};
-use labelgraft_figures::{Answers, Condition, Group, Labels, State, Workloads};
+use labelgraft_figures::{Answers, CardCondition, Group, Labels, State, Workloads};
 use strum::IntoEnumIterator;
 
 use crate::faults::Faults;
@@ -61,14 +61,14 @@ impl HeatMap {
 }
 
 /// A card's condition, as this map and the status page's name it.
-pub fn in_words(condition: Condition) -> &'static str {
+pub fn in_words(condition: CardCondition) -> &'static str {
     match condition {
-        Condition::Busy => "busy",
-        Condition::Idle => "idle",
-        Condition::Unmeasured => "no reading",
-        Condition::BusyWithNoHolder => "busy with no holder",
-        Condition::Unknown => "holders not known",
-        Condition::Free => "free",
+        CardCondition::Busy => "busy",
+        CardCondition::Idle => "idle",
+        CardCondition::Unmeasured => "no reading",
+        CardCondition::BusyWithNoHolder => "busy with no holder",
+        CardCondition::Unknown => "holders not known",
+        CardCondition::Free => "free",
     }
 }
 
@@ -77,17 +77,17 @@ impl Card {
         let condition = group.card_condition();
         let colour = match condition {
             _ if faults.is_faulty(name) => "fault",
-            Condition::Busy => "busy",
-            Condition::Idle => "idle",
-            Condition::Unmeasured => "unmeasured",
-            Condition::BusyWithNoHolder => "fault",
-            Condition::Unknown => "unknown",
-            Condition::Free => "free",
+            CardCondition::Busy => "busy",
+            CardCondition::Idle => "idle",
+            CardCondition::Unmeasured => "unmeasured",
+            CardCondition::BusyWithNoHolder => "fault",
+            CardCondition::Unknown => "unknown",
+            CardCondition::Free => "free",
         };
         let remark = match condition {
-            Condition::Busy => "",
+            CardCondition::Busy => "",
             // A faulty card is not on offer.
-            Condition::Free if faults.is_faulty(name) => "no holder",
+            CardCondition::Free if faults.is_faulty(name) => "no holder",
             other => in_words(other),
         };
         let holders = group.held().by(Workloads::LABELS).into_iter().map(|(labels, group)| Holder {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use labelgraft_aggregate::{Filter, Recipe, Rollup};
+use labelgraft_aggregate::{Recipe, Rollup, RollupFilter};
 use labelgraft_enrich::{Condition, ExporterKind, Join, Patterns, Policy, Source};
 use labelgraft_exposition::is_metric_name;
 use labelgraft_ledger::{Ledger, Model};
@@ -198,7 +198,7 @@ fn rollup(name: &str, written: file::Rollup, place: &Place) -> Result<Rollup, Pr
         let filter = if key.contains('.') {
             Source::from_text(key).and_then(|source| source_filter(source, patterns))
         } else {
-            LabelName::from_text(key).map(|name| Filter::Label(name.0, patterns))
+            LabelName::from_text(key).map(|name| RollupFilter::Label(name.0, patterns))
         };
         filter.map_err(|cause| place.key("where").key(key).problem(cause))
     });
@@ -219,13 +219,13 @@ fn rollup(name: &str, written: file::Rollup, place: &Place) -> Result<Rollup, Pr
     })
 }
 
-fn source_filter(source: Source, patterns: Patterns) -> Result<Filter, String> {
+fn source_filter(source: Source, patterns: Patterns) -> Result<RollupFilter, String> {
     match source {
         Source::OwnerLabel(_) | Source::OwnerAnnotation(_) => Err(format!(
             "a rollup cannot read `{source}`; give it a rule under `labels`, and name that label here"
         )),
-        Source::Label(name) => Ok(Filter::Label(name.into(), patterns)),
-        _ => Ok(Filter::Source(Condition { source, patterns })),
+        Source::Label(name) => Ok(RollupFilter::Label(name.into(), patterns)),
+        _ => Ok(RollupFilter::Source(Condition { source, patterns })),
     }
 }
 

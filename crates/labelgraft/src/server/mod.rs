@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use labelgraft_store::Source;
+use labelgraft_store::Backend;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -69,8 +69,8 @@ impl Server {
         Ok(Self { listener, signals, shared, runtime, page_threads: None })
     }
 
-    pub(crate) fn with_pages(mut self, source: Source) -> std::io::Result<Self> {
-        let (pages, threads) = PageServer::start(source)?;
+    pub(crate) fn with_pages(mut self, backend: Backend) -> std::io::Result<Self> {
+        let (pages, threads) = PageServer::start(backend)?;
         self.shared.pages = Some(pages);
         self.page_threads = Some(threads);
         Ok(self)

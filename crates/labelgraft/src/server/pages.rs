@@ -6,7 +6,7 @@ use std::time::Duration;
 use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY};
 use http::{HeaderValue, StatusCode, Uri};
 use jiff::Timestamp;
-use labelgraft_store::Source;
+use labelgraft_store::Backend;
 use labelgraft_views::{self as views, Format, Reply};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Semaphore;
@@ -24,21 +24,21 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 
 /// The source of the pages, and the threads that make them.
 pub(super) struct PageServer {
-    source: Arc<Source>,
+    backend: Arc<Backend>,
     turns: Arc<Semaphore>,
     threads: tokio::runtime::Handle,
 }
 
 impl PageServer {
     /// The runtime must outlast the server.
-    pub(super) fn start(source: Source) -> std::io::Result<(Self, Runtime)> {
+    pub(super) fn start(backend: Backend) -> std::io::Result<(Self, Runtime)> {
         let runtime = Builder::new_multi_thread()
             .worker_threads(REQUESTS_AT_ONCE)
             .thread_name("pages")
             .enable_all()
             .build()?;
         let turns = Arc::new(Semaphore::new(REQUESTS_AT_ONCE));
-        Ok((Self { source: Arc::new(source), turns, threads: runtime.handle().clone() }, runtime))
+        Ok((Self { backend: Arc::new(backend), turns, threads: runtime.handle().clone() }, runtime))
     }
 
     pub(super) async fn answer(&self, uri: &Uri) -> Response {
@@ -49,11 +49,11 @@ impl PageServer {
                 "too many pages are being drawn; try again shortly",
             );
         };
-        let source = Arc::clone(&self.source);
+        let backend = Arc::clone(&self.backend);
         let uri = uri.clone();
         let made = self.threads.spawn(async move {
             let _turn = turn;
-            respond(&reply(&source, &uri).await)
+            respond(&reply(&backend, &uri).await)
         });
         AbortOnDropHandle::new(made)
             .await
@@ -62,14 +62,14 @@ impl PageServer {
 }
 
 /// Reads the request, fetches what its page needs, and draws that.
-async fn reply(source: &Source, uri: &Uri) -> Reply {
-    let has_history = matches!(source, Source::Store(_));
+async fn reply(backend: &Backend, uri: &Uri) -> Reply {
+    let has_history = matches!(backend, Backend::Store(_));
     let request =
         match views::read(uri.path(), uri.query().unwrap_or_default(), Timestamp::now(), has_history) {
             Ok(request) => request,
             Err(refusal) => return refusal,
         };
-    match source.answer(&views::question(&request)).await {
+    match backend.answer(&views::question(&request)).await {
         Ok(answers) => views::draw(&request, &answers),
         Err(error) => views::unreadable(&request, &error),
     }

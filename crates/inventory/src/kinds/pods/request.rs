@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use labelgraft_enrich::{Metadata, Pod, Reads};
-use labelgraft_jobs::{ClaimRef, Request, RequestingPod};
+use labelgraft_jobs::{ClaimRef, GpuRequest, RequestingPod};
 
 use super::containers;
 use super::wire::{ClaimName, Spec, Status};
@@ -14,11 +14,11 @@ use crate::wire::{Meta, seconds};
 const MAX_CLAIMS: usize = 64;
 
 /// The GPUs that a pod with these labels and annotations, this spec and this status asks for.
-pub(crate) fn request(all: &Metadata, spec: &Spec, status: &Status, reads: &Reads) -> Request {
+pub(crate) fn request(all: &Metadata, spec: &Spec, status: &Status, reads: &Reads) -> GpuRequest {
     let devices = containers::describe_pod(&Meta::default(), all, spec, status, reads)
         .requested_devices(&spec.scheduler_name);
     if !reads.claims {
-        return Request { devices, claims: Vec::new() };
+        return GpuRequest { devices, claims: Vec::new() };
     }
     let claim = |entry: &ClaimName| {
         let made = status.resource_claim_statuses.iter().flatten().find(|made| made.name.0 == entry.name.0);
@@ -28,13 +28,16 @@ pub(crate) fn request(all: &Metadata, spec: &Spec, status: &Status, reads: &Read
             template: reads.cut(&entry.resource_claim_template_name).into(),
         }
     };
-    Request { devices, claims: spec.resource_claims.iter().flatten().take(MAX_CLAIMS).map(claim).collect() }
+    GpuRequest {
+        devices,
+        claims: spec.resource_claims.iter().flatten().take(MAX_CLAIMS).map(claim).collect(),
+    }
 }
 
 /// The record of a pod with this request, unless that is for no GPU.
 pub(super) fn requesting_pod(
     pod: &Arc<Pod>,
-    request: Request,
+    request: GpuRequest,
     meta: &Meta,
     status: &Status,
 ) -> Option<RequestingPod> {

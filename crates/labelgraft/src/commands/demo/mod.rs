@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Context;
 use labelgraft_inventory::{Inventory, Manifests};
 use labelgraft_simulator::Cluster;
-use labelgraft_store::{Source, Store};
+use labelgraft_store::{Backend, Store};
 
 use super::figures::endpoint;
 use crate::config::{Config, ConfigError, ConfigSource, Override};
@@ -35,7 +35,7 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
     let enriched = background.block_on(scrape_all(&proxy))?;
     let server = Server::bind(Arc::clone(&proxy))?;
     let address = server.address()?;
-    let server = server.with_pages(source_of_pages(address, prometheus)?)?;
+    let server = server.with_pages(backend_of_pages(address, prometheus)?)?;
     write!(std::io::stdout(), "{}", introduction(&cluster, &enriched, address)?)?;
 
     background.spawn(repeat(OBJECTS_INTERVAL, move || {
@@ -51,15 +51,15 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
 }
 
 /// Without a Prometheus, the pages scrape the demo's own port.
-fn source_of_pages(mut address: SocketAddr, prometheus: Option<&str>) -> anyhow::Result<Source> {
+fn backend_of_pages(mut address: SocketAddr, prometheus: Option<&str>) -> anyhow::Result<Backend> {
     if let Some(url) = prometheus {
-        return Ok(Source::Store(Store::new(endpoint("--prometheus", url, None)?, None)));
+        return Ok(Backend::Store(Store::new(endpoint("--prometheus", url, None)?, None)));
     }
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let own = endpoint("--listen", &format!("http://{address}/metrics"), None)?;
-    Ok(Source::Proxy(labelgraft_store::Proxy::new(own)))
+    Ok(Backend::Proxy(labelgraft_store::Proxy::new(own)))
 }
 
 fn config(listen: &str, urls: &exporters::Urls) -> Result<Config, ConfigError> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use labelgraft_figures::{Breakdown, Caveat, Selection};
-use labelgraft_store::{Endpoint, Proxy, Source, Store};
+use labelgraft_store::{Backend, Endpoint, Proxy, Store};
 use labelgraft_views::Sheet;
 
 use super::{endpoint, render, selection, warn_of_caveats};
@@ -48,12 +48,12 @@ pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
 }
 
 async fn read(flags: &Top, endpoint: &Endpoint, selection: &Selection) -> anyhow::Result<Breakdown> {
-    let source = if flags.proxy.is_some() {
-        Source::Proxy(Proxy::new(endpoint.clone()))
+    let backend = if flags.proxy.is_some() {
+        Backend::Proxy(Proxy::new(endpoint.clone()))
     } else {
-        Source::Store(Store::new(endpoint.clone(), None))
+        Backend::Store(Store::new(endpoint.clone(), None))
     };
-    let samples = source.present().await.with_context(|| format!("cannot read {endpoint}"))?;
+    let samples = backend.present().await.with_context(|| format!("cannot read {endpoint}"))?;
     let mut breakdown = samples.present(selection);
     ensure!(!breakdown.caveats.contains(&Caveat::NoLedger), "cannot read {endpoint}: {}", Caveat::NoLedger);
     if flags.idle {

@@ -1,6 +1,6 @@
 //! `labelgraft views`: the pages, over a store or a running proxy.
 
-use labelgraft_store::{Proxy, Source, Store};
+use labelgraft_store::{Backend, Proxy, Store};
 
 use super::{endpoint, prices};
 use crate::cli::Views;
@@ -8,14 +8,14 @@ use crate::server::Server;
 
 pub(in crate::commands) fn run(flags: &Views) -> anyhow::Result<()> {
     let http_config = flags.http_config.as_deref();
-    let source = match (&flags.prometheus, &flags.proxy) {
+    let backend = match (&flags.prometheus, &flags.proxy) {
         (Some(url), _) => {
             let prices = flags.prices.as_deref().map(prices::read).transpose()?;
-            Source::Store(Store::new(endpoint("--prometheus", url, http_config)?, prices))
+            Backend::Store(Store::new(endpoint("--prometheus", url, http_config)?, prices))
         }
-        (_, Some(url)) => Source::Proxy(Proxy::new(endpoint("--proxy", url, http_config)?)),
+        (_, Some(url)) => Backend::Proxy(Proxy::new(endpoint("--proxy", url, http_config)?)),
         _ => unreachable!("the command line requires a source"),
     };
-    Server::without_proxy(&flags.listen, flags.web_config_file.clone())?.with_pages(source)?.run();
+    Server::without_proxy(&flags.listen, flags.web_config_file.clone())?.with_pages(backend)?.run();
     Ok(())
 }

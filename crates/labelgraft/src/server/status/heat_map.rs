@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use labelgraft_aggregate::Summary;
 use labelgraft_exposition::unescape;
 use labelgraft_figures::definitions::OWNER;
-use labelgraft_figures::{Condition, Figures, Group, Labels, Readings, Row, State};
+use labelgraft_figures::{CardCondition, Figures, Group, Labels, Readings, Row, State};
 use labelgraft_ledger::{Card, Doubt, Holder, Portion, Sharing};
 use labelgraft_views::in_words;
 
@@ -15,7 +15,7 @@ pub(super) struct HeatMap {
     pub nodes: Vec<NodeRow>,
     pub nodes_left_out: usize,
     /// How many cards are in each condition.
-    pub counts: BTreeMap<Condition, usize>,
+    pub counts: BTreeMap<CardCondition, usize>,
 }
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub(super) struct NodeRow {
 pub(super) struct Cell {
     pub gpu: String,
     pub uuid: String,
-    pub condition: Condition,
+    pub condition: CardCondition,
     /// Why it is unknown, if it is.
     pub doubt: Option<&'static str>,
     /// How the card is shared, where it is.
@@ -132,6 +132,6 @@ fn row(portion: &Portion) -> Row {
 }
 
 /// The class that draws a card in this condition.
-pub(super) fn class(condition: &Condition) -> String {
+pub(super) fn class(condition: &CardCondition) -> String {
     in_words(*condition).replace(' ', "-")
 }

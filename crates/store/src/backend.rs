@@ -19,14 +19,14 @@ const TIME_LIMIT: Duration = Duration::from_secs(25);
 
 /// Where the figures come from.
 #[derive(Debug)]
-pub enum Source {
+pub enum Backend {
     /// It has the present and the past.
     Store(Store),
     /// It has the present alone.
     Proxy(Proxy),
 }
 
-impl Source {
+impl Backend {
     /// The ledger's newest samples.
     pub async fn present(&self) -> Result<Samples, SourceError> {
         match self {
