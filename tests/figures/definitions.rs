@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 fn the_generators_have_the_present_definitions() {
     let served: BTreeSet<_> = labelgraft_ledger::families().chain(labelgraft_jobs::families()).collect();
     let definitions = json!({
-        "numbers": {"IDLE_BELOW": IDLE_BELOW, "FROZEN_MINUTES": FROZEN_MINUTES},
+        "numbers": {"IDLE_BELOW": IDLE_BELOW, "SMALLEST_INSTANCE": SMALLEST_INSTANCE, "FROZEN_MINUTES": FROZEN_MINUTES},
         "matchers": {
             "HELD": State::Held.matchers(),
             "UNKNOWN": State::Unknown.matchers(),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::definitions::IDLE_BELOW;
+use crate::definitions::{IDLE_BELOW, SMALLEST_INSTANCE};
 use crate::{Figures, Labels, Row, State, ratio};
 
 /// Some rows, and their sum.
@@ -19,7 +19,7 @@ pub enum CardCondition {
     Busy,
     /// All that is held of it is idle.
     Idle,
-    /// It is held, and has no reading of its activity.
+    /// No held part of it is known to be at work, and one has no reading of its activity.
     Unmeasured,
     /// A free part of it is at work, so someone uses what they were not given.
     BusyWithNoHolder,
@@ -110,21 +110,28 @@ impl<'a> Group<'a> {
 
     /// The condition of the card that these are the rows of.
     pub fn card_condition(&self) -> CardCondition {
-        let held = self.held().total;
+        let held = self.held();
         if self.has_unknown() {
             CardCondition::Unknown
-        } else if self.in_state(State::Free).total.utilisation() >= Some(IDLE_BELOW) {
+        } else if self.in_state(State::Free).rows().any(is_at_work) {
             CardCondition::BusyWithNoHolder
-        } else if held.gpus().is_none() {
+        } else if held.is_empty() {
             CardCondition::Free
-        } else if held.busy().is_none() {
-            CardCondition::Unmeasured
-        } else if held.idle_gpus() == held.gpus() {
-            CardCondition::Idle
-        } else {
+        } else if held.rows().any(|row| row.figures.idle_gpus() == Some(0.0)) {
             CardCondition::Busy
+        } else if held.total.part_without_activity().is_some() {
+            CardCondition::Unmeasured
+        } else {
+            CardCondition::Idle
         }
     }
+}
+
+/// Whether any part of a free row is at work.
+fn is_at_work(free: &Row) -> bool {
+    let smallest_part = if free.labels.get("sharing") == "mig" { SMALLEST_INSTANCE } else { 1.0 };
+    let part = free.figures.gpus().map(|share| share.min(smallest_part));
+    ratio(free.figures.busy(), part) >= Some(IDLE_BELOW)
 }
 
 #[cfg(test)]
@@ -136,7 +143,7 @@ mod tests {
     fn condition(rows: &[(State, f64, Option<f64>)]) -> CardCondition {
         let row = |&(state, share, busy)| {
             let figures = Figures::of_row(state, &Readings { share, busy, ..Readings::default() });
-            Row { labels: Labels::default(), state, figures }
+            Row { labels: Labels::from_iter([("sharing", "mig")]), state, figures }
         };
         Group::from_iter(&Vec::from_iter(rows.iter().map(row))).card_condition()
     }
@@ -153,11 +160,12 @@ mod tests {
             CardCondition::BusyWithNoHolder
         );
         assert_eq!(condition(&[(Held, rest, Some(0.5)), (Free, seventh, low)]), CardCondition::Busy);
+        assert_eq!(condition(&[(Free, 1.0, high)]), CardCondition::BusyWithNoHolder);
     }
 
     #[test]
     fn what_cannot_be_told_is_neither_idle_nor_free() {
-        assert_eq!(condition(&[(Held, 1.0, None)]), CardCondition::Unmeasured);
+        assert_eq!(condition(&[(Held, 0.5, None), (Held, 0.5, Some(0.0))]), CardCondition::Unmeasured);
         assert_eq!(condition(&[(Held, 0.5, Some(0.0)), (Unknown, 0.5, Some(0.0))]), CardCondition::Unknown);
         assert_eq!(condition(&[(Free, 1.0, None)]), CardCondition::Free);
     }

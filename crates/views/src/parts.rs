@@ -35,7 +35,7 @@ pub(crate) fn body(key: &'static str, group: &Group<'_>, stranded: Option<f64>) 
         ("held", "Held", "by a known pod", false, group.gpus_in(State::Held)),
         ("busy", "Busy", "a kernel ran", true, held.total().busy()),
         ("real_work", "Real work", "cores were active", true, held.total().sm_busy()),
-        ("idle", "Idle", "under 5% used", true, held.total().idle_gpus()),
+        ("idle", "Idle", "held, and not used", true, held.total().idle_gpus()),
         ("unknown", "Unknown", "holder not known", false, group.gpus_in(State::Unknown)),
         ("free", "Free", "no holder", false, group.gpus_in(State::Free)),
         ("stranded", "Stranded", "too few on a node", true, stranded),

@@ -163,7 +163,8 @@ spec:
             holds it.
         expr: |
           sum by (cluster, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
+            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share{pod="", sharing!="unknown"}
+            or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.05 * 0.14285714285714285
           )
           unless on (cluster, node) node:labelgraft_unaccounted:info
         for: 15m

@@ -26,7 +26,7 @@ def counts(by: str = "") -> list[Figure]:
             total(UNKNOWN, by),
             about="GPUs whose holders or shares cannot be told. They are neither allocated nor free.",
         ),
-        Figure("Busy", total(BUSY, by), about="Activity in whole GPUs: two cards at 50% make one."),
+        Figure("Fleet activity", total(BUSY, by), about="Of all GPUs: two cards at 50% make one."),
     ]
 
 

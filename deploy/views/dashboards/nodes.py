@@ -10,7 +10,18 @@ from grafana_foundation_sdk.models.common import (
 
 from .page import CLUSTER, MODEL, NODE, POOL, TEAM, Scope, dashboard, link
 from .panels import CELSIUS, RATIO, WATTS, Figure, graph, raw_table, stat, table
-from .promql import CARD_KEY, IDLE_PERCENT, NAMED_ROWS, NODE_KEY, NODE_LABELS, OWNER, total
+from .promql import (
+    CARD_KEY,
+    FREE_ROWS,
+    HELD_ROWS,
+    IDLE_PERCENT,
+    INSTANCE_AT_WORK,
+    NAMED_ROWS,
+    NODE_KEY,
+    NODE_LABELS,
+    OWNER,
+    total,
+)
 
 nodes = Scope(CLUSTER, POOL, MODEL, NODE)
 HOLDER = nodes("card:labelgraft_holder:info")
@@ -20,6 +31,9 @@ OF_LIMIT = nodes("card:labelgraft_power_of_limit:ratio")
 TEMPERATURE = nodes("card:labelgraft_temperature_celsius:max")
 THROTTLED = nodes("labelgraft_card_thermal_throttle_seconds_total")
 TRANSCODING = nodes("row:labelgraft_gpus:transcoding")
+IDLE = nodes("row:labelgraft_gpus:idle")
+HELD_AND_MEASURED = nodes("row:labelgraft_gpus:measured", HELD_ROWS)
+UNHELD_INSTANCES = nodes("row:labelgraft_gpus:busy", f'{FREE_ROWS}, sharing="mig"')
 ACCESS = Scope(CLUSTER, POOL, NODE)("labelgraft_gpu_access_info")
 UNPLACED = Scope(CLUSTER, POOL, NODE)("pod:labelgraft_devices:unplaced")
 
@@ -27,9 +41,9 @@ AT_REST = "|".join(str(percent) for percent in range(IDLE_PERCENT))
 # A cell reads "87% llm/train-0", and the first pattern that matches it gives its colour.
 COLOURS = {
     r"^no reading.*": "#6e6e6e",
-    r"^video: free$": "purple",
-    r"^(\d+%|video:) (unknown|.* and maybe others)$": "blue",
-    r"^video: .*": "green",
+    r"^(video: free|free part busy: .*)$": "purple",
+    r"^(\d+%|video:|part busy:) (unknown|.* and maybe others)$": "blue",
+    r"^(video|part busy): .*": "green",
     rf"^({AT_REST})% free$": "transparent",
     r"^\d+% free$": "purple",
     rf"^({AT_REST})% .*": "orange",
@@ -39,15 +53,23 @@ COLOURS = {
 }
 
 
+def in_words(words: str, rows: str) -> str:
+    """The cells of the cards that have some rows, with words in place of the card's activity."""
+    return f'label_replace({HOLDER} and on ({CARD_KEY}) ({rows}), "cell", "{words}: $1", "holder", "(.*)")'
+
+
 def heat_map() -> tables.Panel:
     """A table's cell holds one value, so activity and holder are joined into one text."""
     percent = f"floor(100 * {ACTIVITY} + 1e-6) * on ({CARD_KEY}) group_left (holder) {HOLDER}"
     labelled = f'count_values by (cluster, node, gpu, holder) ("percent", {percent})'
     measured = f'label_join({labelled}, "cell", "% ", "percent", "holder")'
     unmeasured = f'label_replace({HOLDER}, "cell", "no reading: $1", "holder", "(.*)")'
-    transcoders = f"{HOLDER} and on ({CARD_KEY}) {TRANSCODING}"
-    video = f'label_replace({transcoders}, "cell", "video: $1", "holder", "(.*)")'
-    cells = " or on (cluster, node, gpu) ".join([video, measured, unmeasured])
+    video = in_words("video", TRANSCODING)
+    # A small part at work leaves the whole card's activity low.
+    low = f"100 * {ACTIVITY} < {IDLE_PERCENT}"
+    held_part = in_words("part busy", f"{HELD_AND_MEASURED} and on ({CARD_KEY}) {low} unless {IDLE}")
+    free_part = in_words("free part busy", f"{UNHELD_INSTANCES} >= {INSTANCE_AT_WORK}")
+    cells = " or on (cluster, node, gpu) ".join([free_part, video, held_part, measured, unmeasured])
     # Two clusters can have a node of one name.
     expr = f'group by (place, gpu, cell) (label_join({cells}, "place", " ", "cluster", "node"))'
     matrix = {"rowField": "place", "columnField": "gpu", "valueField": "cell", "emptyValue": "empty"}
@@ -62,7 +84,7 @@ def heat_map() -> tables.Panel:
         raw_table(
             "Nodes by GPUs",
             "Each card's activity and holder. Green: working, darker when busier. "
-            f"Orange: held, and the whole card is under {IDLE_PERCENT}%. Purple: free, yet working. "
+            "Orange: all that is held of it is idle. Purple: free, yet working. "
             "Blue: all or a part of it is unknown. Grey: no reading. "
             "No colour: free. A card that encodes or decodes reads `video`.",
             [expr],

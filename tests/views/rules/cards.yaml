@@ -70,18 +70,45 @@ tests:
           - {labels: '{gpu="1", holder="2 pods"}', value: 1}
           - {labels: '{gpu="2", holder="red/q and maybe others"}', value: 1}
           - {labels: '{gpu="3", holder="free"}', value: 1}
-      - expr: |
+      - expr: &heat_map |
           # panel
-          group by (place, gpu, cell) (label_join(label_replace(card:labelgraft_holder:info and
-          on (cluster, UUID) row:labelgraft_gpus:transcoding, "cell", "video: $1", "holder", "(.*)")
-          or on (cluster, node, gpu) label_join(count_values by (cluster, node, gpu, holder)
-          ("percent", floor(100 * card:labelgraft_activity:ratio + 1e-6) * on (cluster, UUID) group_left
-          (holder) card:labelgraft_holder:info), "cell", "% ", "percent", "holder") or on (cluster, node, gpu)
-          label_replace(card:labelgraft_holder:info, "cell", "no reading: $1", "holder", "(.*)"), "place",
-          " ", "cluster", "node"))
+          group by (place, gpu, cell) (label_join(label_replace(card:labelgraft_holder:info and on (cluster,
+          UUID) (row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.007143), "cell",
+          "free part busy: $1", "holder", "(.*)") or on (cluster, node, gpu)
+          label_replace(card:labelgraft_holder:info and on (cluster, UUID)
+          (row:labelgraft_gpus:transcoding), "cell", "video: $1", "holder", "(.*)") or on (cluster, node,
+          gpu) label_replace(card:labelgraft_holder:info and on (cluster, UUID)
+          (row:labelgraft_gpus:measured{pod!="", sharing!="unknown"} and on (cluster, UUID) 100 *
+          card:labelgraft_activity:ratio < 5 unless row:labelgraft_gpus:idle), "cell", "part busy: $1",
+          "holder", "(.*)") or on (cluster, node, gpu) label_join(count_values by (cluster, node, gpu,
+          holder) ("percent", floor(100 * card:labelgraft_activity:ratio + 1e-6) * on (cluster, UUID)
+          group_left (holder) card:labelgraft_holder:info), "cell", "% ", "percent", "holder") or on
+          (cluster, node, gpu) label_replace(card:labelgraft_holder:info, "cell", "no reading: $1",
+          "holder", "(.*)"), "place", " ", "cluster", "node"))
         eval_time: 2m
         exp_samples:
           - {labels: '{place=" n1", gpu="0", cell="58% red/p"}', value: 1}
           - {labels: '{place=" n1", gpu="1", cell="no reading: 2 pods"}', value: 1}
           - {labels: '{place=" n1", gpu="2", cell="100% red/q and maybe others"}', value: 1}
           - {labels: '{place=" n1", gpu="3", cell="0% free"}', value: 1}
+
+  - name: the heat map judges a MIG instance by its own size
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="u0", namespace="red", pod="p", sharing="mig"}', values: 0.143x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="u0", namespace="red", pod="p", sharing="mig"}', values: 0.043x2}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="u0", sharing="mig"}', values: 0.857x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="u0", sharing="mig"}', values: 0x2}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="u1", namespace="red", pod="q", sharing="mig"}', values: 0.143x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="u1", namespace="red", pod="q", sharing="mig"}', values: 0.004x2}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="u1", sharing="mig"}', values: 0.857x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="u1", sharing="mig"}', values: 0x2}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="2", UUID="u2", sharing="mig"}', values: 1x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="2", UUID="u2", sharing="mig"}', values: 0.043x2}
+    promql_expr_test:
+      - expr: *heat_map
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{place=" n1", gpu="0", cell="part busy: red/p"}', value: 1}
+          - {labels: '{place=" n1", gpu="1", cell="0% red/q"}', value: 1}
+          - {labels: '{place=" n1", gpu="2", cell="free part busy: free"}', value: 1}

@@ -60,6 +60,18 @@ tests:
                 Ask the owner in the `user` and `team` labels to stop the workload or request less. If only
                 some of its GPUs are idle, look for a hung worker on the Jobs dashboard.
 
+  - name: one unheld MIG instance at 30% is at work, though its card is at 4%
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="a", sharing="mig"}', values: 1x15}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="a", sharing="mig"}', values: 0.043x15}
+      - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="b", sharing="none"}', values: 1x15}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="b", sharing="none"}', values: 0.043x15}
+    promql_expr_test:
+      - expr: count by (UUID) (ALERTS{alertname="GpuBusyButUnallocated", alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{UUID="a"}', value: 1}]
+
   - name: busy but unallocated, unless the exporter names no pods at all
     interval: 1m
     input_series:

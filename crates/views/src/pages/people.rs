@@ -28,7 +28,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         team => format!("Team {team}"),
     };
     let mut page =
-        Page::new(title, "GPUs with a known holder. Free and unknown ones are in no one's figures");
+        Page::new(title, "GPUs that a known pod holds. No other GPU is in anyone's figures");
     page.notices = notices::of_hours(request, answers);
     page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
     let in_range =

@@ -99,7 +99,7 @@ fn cell(card: &Card) -> Cell {
         owner: labels.only(OWNER).iter().map(|(_, name)| name.to_owned()).collect(),
         percent: group.held().total().gpus().map(percent),
     };
-    let pods = group.by(&["namespace", "pod", "team", "user"]).into_iter().map(pod);
+    let pods = group.by(&[&["namespace", "pod"], OWNER].concat()).into_iter().map(pod);
     Cell {
         gpu: unescape(&card.gpu).into_owned(),
         uuid: unescape(&card.uuid).into_owned(),
