@@ -374,15 +374,12 @@ spec:
         record: card:labelgraft_memory_errors:max
       - expr: |
           group by (cluster, node, UUID, gpu, reason) (
-            card:labelgraft_memory_errors:max > min_over_time(card:labelgraft_memory_errors:max[1h])
-            or label_replace(
-              card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_row_remap_failed == 1,
-              "reason", "row_remap_failure", "", ""
+            (card:labelgraft_memory_errors:max > 0) > min_over_time(card:labelgraft_memory_errors:max[1h])
+            or group by (cluster, UUID, reason) (
+              label_replace(labelgraft_card_row_remap_failed == 1, "reason", "row_remap_failure", "", "")
+              or label_replace(labelgraft_card_row_remap_pending == 1, "reason", "row_remap_pending", "", "")
             )
-            or label_replace(
-              card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_row_remap_pending == 1,
-              "reason", "row_remap_pending", "", ""
-            )
+            * on (cluster, UUID) group_left (node, gpu) card:labelgraft_card:info
           )
         record: card:labelgraft_memory_fault:active
       - expr: |
@@ -400,7 +397,7 @@ spec:
               )
               or (
                 card:labelgraft_memory_fault:active
-                and card:labelgraft_memory_errors:max > card:labelgraft_memory_errors:max offset 3m
+                and (card:labelgraft_memory_errors:max > 0) > card:labelgraft_memory_errors:max offset 3m
               )
               or (
                 card:labelgraft_memory_fault:active
@@ -476,8 +473,8 @@ spec:
       - expr: |
           max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_share
-            and
-            timestamp(labelgraft_gpu_share) == on (cluster, UUID) group_left ()
+            unless
+            timestamp(labelgraft_gpu_share) < on (cluster, UUID) group_left ()
               max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
           )
         record: row:labelgraft_gpus:share
@@ -643,8 +640,8 @@ spec:
         record: node:labelgraft_gpus:unbilled
       - expr: |
           sum by (cluster) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
-          / count by (cluster) (group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share))
-          or 0 * group by (cluster) (row:labelgraft_gpus:share{pod="", sharing!="unknown"} or row:labelgraft_gpus:share{sharing="unknown"})
+          / count by (cluster) (group by (cluster, UUID) (row:labelgraft_gpus:share))
+          or 0 * group by (cluster) (node:labelgraft_cards:free)
         record: cluster:labelgraft_allocation:ratio
       - expr: |
           max by (cluster, node, node_pool, resource, namespace, pod,

@@ -22,8 +22,8 @@ groups:
         expr: |
           max by ($ROW) (
             labelgraft_gpu_share
-            and
-            timestamp(labelgraft_gpu_share) == on ($CARD_KEY) group_left ()
+            unless
+            timestamp(labelgraft_gpu_share) < on ($CARD_KEY) group_left ()
               max by ($CARD_KEY) (timestamp(labelgraft_gpu_share))
           )
       - record: row:labelgraft_gpus:busy
@@ -211,8 +211,8 @@ groups:
       - record: cluster:labelgraft_allocation:ratio
         expr: |
           sum by (cluster) (row:labelgraft_gpus:share{$HELD})
-          / count by (cluster) (group by ($NODE, UUID) (row:labelgraft_gpus:share))
-          or 0 * group by (cluster) (row:labelgraft_gpus:share{$FREE} or row:labelgraft_gpus:share{$UNKNOWN})
+          / count by (cluster) (group by ($CARD_KEY) (row:labelgraft_gpus:share))
+          or 0 * group by (cluster) (node:labelgraft_cards:free)
 
       # What containers were granted and no row shows. As with rows, only the newest scrape counts.
       - record: pod:labelgraft_devices:unplaced

@@ -24,7 +24,7 @@ rules:
           )
           or (
             card:labelgraft_memory_fault:active
-            and card:labelgraft_memory_errors:max > card:labelgraft_memory_errors:max offset 3m
+            and (card:labelgraft_memory_errors:max > 0) > card:labelgraft_memory_errors:max offset 3m
           )
           or (
             card:labelgraft_memory_fault:active
@@ -37,8 +37,8 @@ rules:
   - expr: |
       max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_gpu_share
-        and
-        timestamp(labelgraft_gpu_share) == on (cluster, UUID) group_left ()
+        unless
+        timestamp(labelgraft_gpu_share) < on (cluster, UUID) group_left ()
           max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
       )
   - expr: |

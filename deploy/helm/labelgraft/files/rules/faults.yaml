@@ -54,15 +54,12 @@ groups:
       - record: card:labelgraft_memory_fault:active
         expr: |
           group by (cluster, node, UUID, gpu, reason) (
-            card:labelgraft_memory_errors:max > min_over_time(card:labelgraft_memory_errors:max[1h])
-            or label_replace(
-              card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_row_remap_failed == 1,
-              "reason", "row_remap_failure", "", ""
+            (card:labelgraft_memory_errors:max > 0) > min_over_time(card:labelgraft_memory_errors:max[1h])
+            or group by (cluster, UUID, reason) (
+              label_replace(labelgraft_card_row_remap_failed == 1, "reason", "row_remap_failure", "", "")
+              or label_replace(labelgraft_card_row_remap_pending == 1, "reason", "row_remap_pending", "", "")
             )
-            or label_replace(
-              card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_row_remap_pending == 1,
-              "reason", "row_remap_pending", "", ""
-            )
+            * on (cluster, UUID) group_left (node, gpu) card:labelgraft_card:info
           )
 
       # One sample when a fault begins, for each workload that a row of the card named then. The look
@@ -84,7 +81,7 @@ groups:
               )
               or (
                 card:labelgraft_memory_fault:active
-                and card:labelgraft_memory_errors:max > card:labelgraft_memory_errors:max offset 3m
+                and (card:labelgraft_memory_errors:max > 0) > card:labelgraft_memory_errors:max offset 3m
               )
               or (
                 card:labelgraft_memory_fault:active

@@ -23,8 +23,8 @@ groups:
         expr: |
           max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_share
-            and
-            timestamp(labelgraft_gpu_share) == on (cluster, UUID) group_left ()
+            unless
+            timestamp(labelgraft_gpu_share) < on (cluster, UUID) group_left ()
               max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
           )
       - record: row:labelgraft_gpus:busy
@@ -212,8 +212,8 @@ groups:
       - record: cluster:labelgraft_allocation:ratio
         expr: |
           sum by (cluster) (row:labelgraft_gpus:share{pod!="", sharing!="unknown"})
-          / count by (cluster) (group by (cluster, node, node_pool, modelName, UUID) (row:labelgraft_gpus:share))
-          or 0 * group by (cluster) (row:labelgraft_gpus:share{pod="", sharing!="unknown"} or row:labelgraft_gpus:share{sharing="unknown"})
+          / count by (cluster) (group by (cluster, UUID) (row:labelgraft_gpus:share))
+          or 0 * group by (cluster) (node:labelgraft_cards:free)
 
       # What containers were granted and no row shows. As with rows, only the newest scrape counts.
       - record: pod:labelgraft_devices:unplaced
