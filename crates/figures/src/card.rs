@@ -128,7 +128,7 @@ pub(crate) fn scrapes(sightings: &[Sighting]) -> Vec<Scrape<'_>> {
         end += instant.len();
         match scrapes.last_mut() {
             Some(scrape) if lacks(scrape, instant) => {
-                *scrape = &sightings[end - instant.len() - scrape.len()..end]
+                *scrape = &sightings[end - instant.len() - scrape.len()..end];
             }
             _ => scrapes.push(instant),
         }

@@ -80,7 +80,7 @@ fn of_caveats(request: &Request, breakdown: &Breakdown, when: &str) -> Vec<Strin
         match caveat {
             Caveat::NoLedger => notices.push(format!("The source shows no GPUs: {caveat}.")),
             Caveat::Unpriced(model) => {
-                unpriced.push(if model.is_empty() { "cards with no model" } else { model })
+                unpriced.push(if model.is_empty() { "cards with no model" } else { model });
             }
             Caveat::AbsentLabel(label) if !matters(label) => {}
             _ => notices.push(format!("{when}, {caveat}.")),

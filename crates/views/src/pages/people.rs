@@ -27,8 +27,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         "" => "People".to_owned(),
         team => format!("Team {team}"),
     };
-    let mut page =
-        Page::new(title, "GPUs that a known pod holds. No other GPU is in anyone's figures");
+    let mut page = Page::new(title, "GPUs that a known pod holds. No other GPU is in anyone's figures");
     page.notices = notices::of_hours(request, answers);
     page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
     let in_range =
