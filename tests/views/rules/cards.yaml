@@ -98,11 +98,11 @@ tests:
       - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="u0", namespace="red", pod="p", sharing="mig"}', values: 0.143x2}
       - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="u0", namespace="red", pod="p", sharing="mig"}', values: 0.043x2}
       - {series: 'labelgraft_gpu_share{node="n1", gpu="0", UUID="u0", sharing="mig"}', values: 0.857x2}
-      - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="u0", sharing="mig"}', values: 0x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="0", UUID="u0", sharing="mig"}', values: '0x2'}
       - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="u1", namespace="red", pod="q", sharing="mig"}', values: 0.143x2}
       - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="u1", namespace="red", pod="q", sharing="mig"}', values: 0.004x2}
       - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="u1", sharing="mig"}', values: 0.857x2}
-      - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="u1", sharing="mig"}', values: 0x2}
+      - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="u1", sharing="mig"}', values: '0x2'}
       - {series: 'labelgraft_gpu_share{node="n1", gpu="2", UUID="u2", sharing="mig"}', values: 1x2}
       - {series: 'labelgraft_gpu_busy{node="n1", gpu="2", UUID="u2", sharing="mig"}', values: 0.043x2}
     promql_expr_test:

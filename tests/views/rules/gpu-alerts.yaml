@@ -68,7 +68,7 @@ tests:
       - {series: 'labelgraft_gpu_share{node="n1", gpu="1", UUID="b", sharing="none"}', values: 1x15}
       - {series: 'labelgraft_gpu_busy{node="n1", gpu="1", UUID="b", sharing="none"}', values: 0.043x15}
     promql_expr_test:
-      - expr: count by (UUID) (ALERTS{alertname="GpuBusyButUnallocated", alertstate="firing"})
+      - expr: count by (cluster, UUID) (ALERTS{alertname="GpuBusyButUnallocated", alertstate="firing"})
         eval_time: 15m
         exp_samples: [{labels: '{UUID="a"}', value: 1}]
 

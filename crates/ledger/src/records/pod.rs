@@ -71,12 +71,11 @@ impl GpuPod {
     /// About how many bytes of memory it takes, beside its [`Pod`].
     pub fn memory(&self) -> usize {
         // Any of these has two texts, each of which may be a few dozen bytes longer than it looks.
-        let items = |it: &GpuContainer| {
-            let named_cards = it.visible_devices.as_ref().map_or(0, |named| named.len());
-            1 + it.limits.len() + it.device_ids.len() + it.claims.len() + named_cards
-        };
+        let items = |it: &GpuContainer| 1 + it.limits.len() + it.device_ids.len() + it.claims.len();
         let items = self.containers.iter().map(items).sum::<usize>() + self.groups.len() + self.claims.len();
-        size_of::<Self>() + self.records.memory() + items * 128
+        // A card that is named is one text.
+        let named_cards = self.containers.iter().flat_map(|it| &it.visible_devices).flatten().count();
+        size_of::<Self>() + self.records.memory() + items * 128 + named_cards * 64
     }
 
     pub(crate) fn holder(&self, container: &GpuContainer) -> Holder {
