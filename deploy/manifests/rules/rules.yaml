@@ -163,7 +163,7 @@ spec:
             holds it.
         expr: |
           sum by (cluster, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share{pod="", sharing!="unknown"}
+            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
             or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.05 * 0.14285714285714285
           )
           unless on (cluster, node) node:labelgraft_unaccounted:info
@@ -375,11 +375,14 @@ spec:
       - expr: |
           group by (cluster, node, UUID, gpu, reason) (
             (card:labelgraft_memory_errors:max > 0) > min_over_time(card:labelgraft_memory_errors:max[1h])
-            or group by (cluster, UUID, reason) (
-              label_replace(labelgraft_card_row_remap_failed == 1, "reason", "row_remap_failure", "", "")
-              or label_replace(labelgraft_card_row_remap_pending == 1, "reason", "row_remap_pending", "", "")
+            or label_replace(
+              card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_row_remap_failed == 1,
+              "reason", "row_remap_failure", "", ""
             )
-            * on (cluster, UUID) group_left (node, gpu) card:labelgraft_card:info
+            or label_replace(
+              card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_row_remap_pending == 1,
+              "reason", "row_remap_pending", "", ""
+            )
           )
         record: card:labelgraft_memory_fault:active
       - expr: |

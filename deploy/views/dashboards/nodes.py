@@ -41,8 +41,8 @@ AT_REST = "|".join(str(percent) for percent in range(IDLE_PERCENT))
 # A cell reads "87% llm/train-0", and the first pattern that matches it gives its colour.
 COLOURS = {
     r"^no reading.*": "#6e6e6e",
+    r"^(\d+%|video:|(free )?part busy:) (unknown|.* and maybe others)$": "blue",
     r"^(video: free|free part busy: .*)$": "purple",
-    r"^(\d+%|video:|part busy:) (unknown|.* and maybe others)$": "blue",
     r"^(video|part busy): .*": "green",
     rf"^({AT_REST})% free$": "transparent",
     r"^\d+% free$": "purple",

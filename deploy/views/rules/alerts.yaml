@@ -133,7 +133,7 @@ groups:
       - alert: GpuBusyButUnallocated
         expr: |
           sum by ($NODE_KEY, UUID, gpu) (
-            row:labelgraft_gpus:busy{$FREE} >= $IDLE_BELOW * row:labelgraft_gpus:share{$FREE}
+            row:labelgraft_gpus:busy{$FREE} >= $IDLE_BELOW * row:labelgraft_gpus:share
             or row:labelgraft_gpus:busy{$FREE, sharing="mig"} >= $IDLE_BELOW * $SMALLEST_INSTANCE
           )
           unless on ($NODE_KEY) node:labelgraft_unaccounted:info

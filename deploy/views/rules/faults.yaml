@@ -54,11 +54,14 @@ groups:
         expr: |
           group by ($NODE_KEY, UUID, gpu, reason) (
             (card:labelgraft_memory_errors:max > 0) > min_over_time(card:labelgraft_memory_errors:max[1h])
-            or group by ($CARD_KEY, reason) (
-              label_replace(labelgraft_card_row_remap_failed == 1, "reason", "row_remap_failure", "", "")
-              or label_replace(labelgraft_card_row_remap_pending == 1, "reason", "row_remap_pending", "", "")
+            or label_replace(
+              card:labelgraft_card:info and on ($CARD_KEY) labelgraft_card_row_remap_failed == 1,
+              "reason", "row_remap_failure", "", ""
             )
-            * on ($CARD_KEY) group_left (node, gpu) card:labelgraft_card:info
+            or label_replace(
+              card:labelgraft_card:info and on ($CARD_KEY) labelgraft_card_row_remap_pending == 1,
+              "reason", "row_remap_pending", "", ""
+            )
           )
 
       # One sample when a fault begins, for each workload that a row of the card named then. The look

@@ -134,7 +134,7 @@ groups:
       - alert: GpuBusyButUnallocated
         expr: |
           sum by (cluster, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share{pod="", sharing!="unknown"}
+            row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
             or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.05 * 0.14285714285714285
           )
           unless on (cluster, node) node:labelgraft_unaccounted:info
