@@ -1,7 +1,7 @@
 """Reads the sources in rules/, checks them against the definitions, and fills in their variables.
 
-A source is a Prometheus rule file in which $NAME or ${NAME} stands for a number, some matchers or a
-list of labels.
+A source is a Prometheus rule file in which $NAME or ${NAME} stands for a number, some matchers, a
+list of labels or the series of prices.
 """
 
 import re
@@ -16,6 +16,12 @@ LABEL_LISTS = LABELS | {
     "POD_KEY": ["cluster", "namespace", "pod"],
     "HOLDER_KEY": [*LABELS["CARD_KEY"], "namespace", "pod", "container"],
     "JOB": ["cluster", "namespace", "job_kind", "job_name", "queue", *OWNER],
+    "POOL": ["cluster", "node_pool", "modelName"],
+    # What a scraper or a ruler puts on a price. PromQL cannot say "any label that ends in replica".
+    "SCRAPERS_OWN": [
+        *["instance", "job", "endpoint", "service", "prometheus", "replica", "__replica__"],
+        *(f"{whose}_replica" for whose in ("prometheus", "receive", "rule", "ruler", "thanos_ruler")),
+    ],
 }
 
 # What the alerts on the proxy read from /-/metrics.
@@ -56,7 +62,7 @@ def with_user_labels(labels: list[str], user_labels: list[str]) -> list[str]:
 
 def rule_files(user_labels: list[str]) -> dict[str, str]:
     """The text of each rule file, by its name."""
-    values = MATCHERS | {name: str(number) for name, number in NUMBERS.items()}
+    values = MATCHERS | {"PRICE": PRICE} | {name: str(number) for name, number in NUMBERS.items()}
     for name, labels in LABEL_LISTS.items():
         values[name] = ", ".join(with_user_labels(labels, user_labels))
 

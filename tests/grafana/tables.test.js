@@ -18,8 +18,13 @@ function twins() {
   const labels = Object.fromEntries(labelNames.map((label) => [label, `some-${label}`]));
   // A pod that waits has no node.
   const node = (name) => (name.endsWith(":pending") ? "" : labels.node);
+  const value = (name) => (name.endsWith(":unpriced") ? 0 : 1);
   return ["east", "west"].flatMap((cluster) =>
-    [...names].map((name) => ({ name, labels: { ...labels, cluster, node: node(name) }, value: 1 })),
+    [...names].map((name) => ({
+      name,
+      labels: { ...labels, cluster, node: node(name) },
+      value: value(name),
+    })),
   );
 }
 

@@ -44,6 +44,18 @@ fn the_queries_use_exactly_the_variables_on_offer() {
 }
 
 #[test]
+fn a_dashboard_that_totals_hours_shows_their_coverage() {
+    let total = regex(r"sum_over_time\([^\[]*\[\$__range\]");
+    for dashboard in shipped::dashboards() {
+        if shipped::queries(&dashboard).iter().any(|query| total.is_match(&query.expr)) {
+            let coverage = items(&dashboard["panels"]).find(|panel| panel["title"] == "Coverage");
+            let coverage = coverage.unwrap_or_else(|| panic!("{} has no coverage", dashboard["uid"]));
+            assert_eq!(coverage["fieldConfig"]["defaults"]["thresholds"]["steps"][0]["color"], "red");
+        }
+    }
+}
+
+#[test]
 fn links_lead_from_the_cluster_down_to_a_job() {
     let dashboards = shipped::dashboards();
     let link = regex(r#""/d/([\w-]+)\?([^"]*)""#);

@@ -168,12 +168,21 @@ fn crowd(case: &mut Value, panels: &HashMap<String, String>) {
     if case["input_series"].is_null() {
         return;
     }
+    let panel = |expr: &str| panels.get(&bare(expr)).unwrap_or_else(|| panic!("no panel asks for {expr}"));
+    // A case that names its own clusters stays as it is.
+    if items(&case["input_series"]).any(|input| text(&input["series"]).contains("cluster=")) {
+        for check in case.get_mut("promql_expr_test").into_iter().flat_map(each) {
+            if let Some(expr) = text(&check["expr"]).strip_prefix("# panel") {
+                check["expr"] = json!(shipped::fill(panel(expr), &[]));
+            }
+        }
+        return;
+    }
     case["input_series"] = items(&case["input_series"]).flat_map(copies).collect();
 
     for check in case.get_mut("promql_expr_test").into_iter().flat_map(each) {
         if let Some(expr) = text(&check["expr"]).strip_prefix("# panel") {
-            let query = panels.get(&bare(expr)).unwrap_or_else(|| panic!("no panel asks for {expr}"));
-            let east = shipped::fill(query, &[("cluster", "east")]);
+            let east = shipped::fill(panel(expr), &[("cluster", "east")]);
             let unlabelled = format!(r#"label_replace({east}, "cluster", "", "", "")"#);
             check["expr"] =
                 json!(format!(r#"label_replace({unlabelled}, "place", "$1", "place", "east(.*)")"#));
@@ -196,8 +205,8 @@ fn copies(input: &Value) -> Vec<Value> {
     let proxies: &[_] = if series.contains("instance=") { &["one"] } else { &["one", "two"] };
     let copy = |cluster, proxy| {
         let mut target = vec![("cluster", cluster), ("job", "labelgraft"), ("instance", proxy)];
-        // The ledger always writes these three, if only empty.
-        if !series.starts_with("labelgraft_gpu_") {
+        // The ledger always writes these three, if only empty. On a price they would say whom it is for.
+        if !series.starts_with("labelgraft_gpu_") && !series.starts_with("model:labelgraft_price:") {
             target.extend([("namespace", "monitoring"), ("pod", proxy), ("container", "labelgraft")]);
         }
         let series =

@@ -94,6 +94,7 @@ fn figure(expr: &str) -> &str {
 pub(crate) fn fill(expr: &str, chosen: &[(&str, &str)]) -> String {
     let value = |variable: &Captures| match &variable[1] {
         "__range" => "2h",
+        "__range_s" => "7200",
         "__rate_interval" => "1m",
         name => chosen.iter().find(|(chosen, _)| *chosen == name).map_or(".*", |(_, value)| value),
     };

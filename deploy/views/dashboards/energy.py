@@ -2,6 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
+from . import coverage
 from .page import CLUSTER, MODEL, NODE, TEAM, Scope, dashboard, link
 from .panels import KWH, WATTS, Figure, graph, stat, table
 from .promql import kilowatt_hours, total
@@ -37,7 +38,8 @@ def build() -> Dashboard:
         [CLUSTER, MODEL, NODE, TEAM],
         {
             "Power": [
-                *(stat(figure, span=6) for figure in (*SPLIT, ENERGY)),
+                *(stat(figure, span=5) for figure in (*SPLIT, ENERGY)),
+                coverage.of_power(span=4),
                 graph("Idle and dynamic power", "The two add up to the metered power.", SPLIT),
                 graph(
                     "Power by team",

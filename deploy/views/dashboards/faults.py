@@ -2,6 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
+from . import coverage
 from .page import CLUSTER, NODE, TEAM, Scope, dashboard, link
 from .panels import RATIO, Figure, graph, stat, table
 from .promql import NAMED_ROWS, NODE_KEY, OWNER, hours, total
@@ -45,7 +46,8 @@ def build() -> Dashboard:
         [CLUSTER, NODE, TEAM],
         {
             "Summary": [
-                *(stat(figure, span=6) for figure in (FAULTY_NODES, FAULT_RATE, UNAVAILABLE, CLEARED)),
+                *(stat(figure, span=5) for figure in (FAULTY_NODES, FAULT_RATE, UNAVAILABLE, CLEARED)),
+                coverage.of_gpus(span=4),
                 graph(
                     "Faulty nodes by reason",
                     "A node with several reasons counts once in the total.",

@@ -1,10 +1,10 @@
 """The three kinds of panel. None of them shows missing data as zero, or draws a line across it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from grafana_foundation_sdk.builders import common, prometheus
+from grafana_foundation_sdk.builders import common, dashboard, prometheus
 from grafana_foundation_sdk.builders import stat as stats
 from grafana_foundation_sdk.builders import table as tables
 from grafana_foundation_sdk.builders import timeseries as graphs
@@ -64,6 +64,16 @@ def stat(figure: Figure, span: int = 4) -> stats.Panel:
         .graph_mode(options.BigValueGraphMode.NONE)
         .span(span)
         .height(4)
+    )
+
+
+def warning(figure: Figure, lowest: str, colours: Mapping[float, str], span: int) -> stats.Panel:
+    """A stat on a background that has each of `colours` from its value on, and the `lowest` below those."""
+    steps = [model.Threshold(None, lowest), *(model.Threshold(*step) for step in colours.items())]
+    return (
+        stat(figure, span)
+        .color_mode(options.BigValueColorMode.BACKGROUND)
+        .thresholds(dashboard.ThresholdsConfig().mode(model.ThresholdsMode.ABSOLUTE).steps(steps))
     )
 
 

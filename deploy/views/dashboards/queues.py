@@ -2,6 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
+from . import coverage
 from .page import CLUSTER, Scope, Variable, dashboard, link
 from .panels import RATIO, Figure, graph, stat, table
 from .promql import WORKLOAD_KEY, WORKLOAD_LABELS, count_or_zero, hours, total
@@ -127,8 +128,9 @@ def build() -> Dashboard:
                     "Devices waited for, over the time range. A MIG instance or a replica is one device.",
                     by_resource,
                     [Figure("Hours", hours(WAITED_FOR, by_resource))],
-                    span=12,
+                    span=9,
                 ),
+                coverage.of_scheduler(span=3).height(9),
                 graph(
                     "Devices waited for over time",
                     "By queue and resource.",

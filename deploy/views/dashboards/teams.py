@@ -1,11 +1,12 @@
 """What each team and person holds, wastes and costs."""
 
+from grafana_foundation_sdk.builders import stat as stats
 from grafana_foundation_sdk.builders import table as tables
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from . import work
+from . import coverage, work
 from .page import CLUSTER, MODEL, NODE, TEAM, Scope, Variable, dashboard, link
-from .panels import KWH, RATIO, Figure, graph, stat, table
+from .panels import KWH, RATIO, Figure, graph, stat, table, warning
 from .promql import HELD_ROWS, IDLE_PERCENT, OWNER, hours, kilowatt_hours, ratio, total
 
 USER = Variable("user", "User", "user", "owner:labelgraft_gpus:held")
@@ -15,7 +16,17 @@ HELD = owners("owner:labelgraft_gpus:held")
 IDLE = owners("owner:labelgraft_gpus:idle")
 
 
+def unpriced(by: str = "") -> Figure:
+    about = "GPU-hours that no price fits, or that a price with a label unknown to the rules may be for."
+    return Figure("Unpriced GPU-hours", hours(owners("owner:labelgraft_gpus:unpriced"), by), about=about)
+
+
+def headline(figure: Figure) -> stats.Panel:
+    return warning(figure, "transparent", {1e-9: "red"}, 3) if figure == unpriced() else stat(figure, 3)
+
+
 def bill(by: str = "") -> list[Figure]:
+    cost = hours(owners("owner:labelgraft_cost:per_hour"), by)
     return [
         Figure("GPU-hours", hours(HELD, by), about="GPUs held, times the time, in the time range."),
         Figure(
@@ -31,14 +42,11 @@ def bill(by: str = "") -> list[Figure]:
         ),
         Figure(
             "Cost",
-            hours(owners("owner:labelgraft_cost:per_hour"), by),
-            about="GPU-hours times each model's price. The prices are examples until you set your own.",
+            f"{cost} unless {unpriced(by).expr} > 0",
+            about="GPU-hours times their prices. It is empty if any of the hours have no price.",
         ),
-        Figure(
-            "Unpriced GPU-hours",
-            hours(owners("owner:labelgraft_gpus:unpriced"), by),
-            about="GPU-hours on models that have no price. The cost leaves them out.",
-        ),
+        Figure("Cost of priced hours", cost, about="It leaves out the unpriced GPU-hours."),
+        unpriced(by),
         Figure("GPUs held", total(HELD, by), about="At the end of the time range."),
     ]
 
@@ -61,7 +69,8 @@ def build() -> Dashboard:
         [CLUSTER, TEAM, USER, MODEL, NODE],
         {
             "In the time range": [
-                *map(stat, bill()),
+                coverage.of_gpus(span=3),
+                *map(headline, bill()),
                 table(
                     "Teams",
                     "Totals over the time range.",

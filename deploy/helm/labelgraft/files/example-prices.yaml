@@ -2,6 +2,7 @@
 #
 # The price of one whole GPU for one hour, in any one currency, by dcgm-exporter's `modelName`.
 # A model that is not listed is left out of costs, as unpriced. With Helm, set `rules.prices`.
+# A price may also have the labels `cluster` and `node_pool`. The one with the most labels wins.
 # Mimir takes at most 20 rules in a group, so start another for more models.
 groups:
   - name: labelgraft-prices

@@ -4,6 +4,15 @@
 {{- range $model, $amount := .Values.rules.prices -}}
   {{- $prices = append $prices (dict "record" $record "expr" (printf "vector(%v)" $amount) "labels" (dict "modelName" $model)) -}}
 {{- end -}}
+{{- range $rate := .Values.rules.rates -}}
+  {{- $where := $rate.where | default dict -}}
+  {{- range $prices -}}
+    {{- if eq (toJson .labels) (toJson $where) -}}
+      {{- fail (printf "rules.rates gives a second price for %s" (toJson $where)) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $prices = append $prices (dict "record" $record "expr" (printf "vector(%v)" $rate.price) "labels" $where) -}}
+{{- end -}}
 {{- $groups := list -}}
 {{- $priceGroup := first (.Files.Get "files/example-prices.yaml" | fromYaml).groups -}}
 {{- if $prices -}}
