@@ -15,7 +15,7 @@ const READINGS: [&str; 8] =
 pub(crate) fn check(proxy: &Proxy, replay: &Replay) -> Result<Vec<Expected>, String> {
     let now = jiff::Timestamp::now().as_second();
     let last_minute = now - now % 60;
-    let prometheus = Prometheus::receiving("{}");
+    let prometheus = Prometheus::receiving("{}", &[]);
     replay.write_to(&prometheus, last_minute);
     let [from, to] = [last_minute, last_minute + 60].map(|time| jiff::Timestamp::from_second(time).unwrap());
     let [proxy_url, store_url] = [proxy.url("/"), prometheus.url()];

@@ -57,7 +57,9 @@ pub(crate) fn report(url: &str, from: Timestamp, to: Timestamp) -> Shown {
     let report = run(labelgraft()
         .args(["report", "--prometheus", url, BY, "-ojson", "--min-coverage=0"])
         .args(period));
-    let report = serde_json::from_str(&report.success()).unwrap();
+    // Some cases have a model with no price. Their bill fails, and is printed all the same.
+    assert!(report.code == Some(0) || report.stderr.ends_with("have no price\n"), "{}", report.stderr);
+    let report = serde_json::from_str(&report.stdout).unwrap();
     let mut shown = sums(
         rows(&report),
         &[("gpus", "gpu_hours"), ("busy", "busy_gpu_hours"), ("idle", "idle_gpu_hours")],

@@ -123,6 +123,9 @@ fn a_mistake_in_the_values_is_refused_by_name() {
         // An empty list would let everyone in.
         (json!({"networkPolicy": {"enabled": true, "from": []}}), "from"),
         (json!({"rules": {"prices": {"NVIDIA L4": "cheap"}}}), "prices"),
+        (json!({"rules": {"rates": [{"where": {"team": "vision"}, "price": 1}]}}), "team"),
+        (json!({"rules": {"rates": [{"where": {"cluster": "east"}}]}}), "price"),
+        (json!({"rules": {"enabled": true, "rates": [{"price": 1}, {"price": 2}]}}), "a second price"),
         (json!({"config": {"upstreams": {"dcgm": null}}}), "no upstreams"),
         (json!({"config": {"allow": {}}, "configFile": per_node}), "not both"),
         (json!({"mode": "complete", "configFile": per_node}), "two proxies"),

@@ -171,6 +171,18 @@ fn there_are_no_prices_but_those_from_values() {
 }
 
 #[test]
+fn rates_are_prices_for_a_cluster_a_pool_or_all() {
+    let spot = json!({"modelName": "L4", "cluster": "east", "node_pool": "spot"});
+    let rates = json!([{"where": spot, "price": 0.25}, {"price": "3"}]);
+    let objects = Objects::render(&json!({"rules": {"enabled": true, "prices": {"L4": 1}, "rates": rates}}));
+    let prices = rules(&objects.one("PrometheusRule")["spec"]).filter(|rule| rule["record"] == PRICE);
+    assert_eq!(
+        Value::from_iter(prices.map(|rule| json!([rule["labels"], rule["expr"]]))),
+        json!([[{"modelName": "L4"}, "vector(1)"], [spot, "vector(0.25)"], [{}, "vector(3)"]])
+    );
+}
+
+#[test]
 fn one_alert_is_changed_or_disabled_and_the_others_stay() {
     let render = |alerts: Value| {
         let objects = Objects::render(&json!({"rules": {"enabled": true, "alerts": alerts}}));

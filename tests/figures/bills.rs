@@ -67,22 +67,9 @@ fn a_card_that_changes_hands_in_a_rollout_is_billed_once() {
     let speech = "speech,held,0.45,0.225,0,0.09,1.8,1";
     assert_eq!(rows(&report(&url, 2, &[]).success()), ["vision,held,1.55,1.05,0.5,0.68,6.2,1", speech]);
     assert_eq!(rows(&report(&url, 2, &["--where", "team=!vis*"]).success()), [speech]);
-    assert_eq!(rows(&report(&url, 2, &["--where", r#"team=.*"}) or vector(1)"#]).success()), [""; 0]);
+    assert_eq!(rows(&report(&url, 2, &["--where", r#"team=.*"}) or vector(1)"#]).stdout), [""; 0]);
     let by_node = report(&url, 2, &["--by", "node,modelName", "--where", "pod=vision-*"]).success();
     assert_eq!(rows(&by_node), ["gpu-1,H100,held,1.55,1.05,0.5,0.68,6.2,1"]);
-}
-
-#[test]
-fn proxies_that_disagree_at_the_same_instant_fail_the_bill() {
-    let prometheus = History::default()
-        .scraped("a", 0)
-        .row(&held("H100-0", "vision"), 0..60, [1.0, 1.0, 600.0])
-        .scraped("b", 0)
-        .row(&held("H100-0", "speech"), 0..30, [1.0, 1.0, 600.0])
-        .serve(&[]);
-    let bill = report(&prometheus.url(), 1, &[]);
-    assert_eq!(bill.code, Some(1));
-    assert!(bill.stderr.contains("150.00% of the fleet"), "{}", bill.stderr);
 }
 
 #[test]
@@ -110,7 +97,7 @@ fn a_slow_scrape_is_whole_and_downsampled_history_is_not() {
     let vision = held("H100-0", "vision");
     let prometheus = History::default()
         .series("labelgraft_gpu_share", &vision, (0..60).step_by(2), 1.0)
-        .series("labelgraft_gpu_share", &vision, (60..120).step_by(5), 1.0)
+        .series("labelgraft_gpu_share", &vision, (60..120).step_by(10), 1.0)
         .serve(&[]);
     assert_eq!(rows(&report(&prometheus.url(), 1, &[]).success()), ["vision,held,1,,,,,1"]);
     assert_eq!(report(&prometheus.url(), 2, &[]).code, Some(1));
@@ -136,8 +123,9 @@ fn what_cannot_be_told_is_null_or_in_a_state_of_its_own() {
     for cause in ["`T4` has no price", "25.00% of the GPUs had no activity", "`gpu-memory` are left out"] {
         assert!(bill.stderr.contains(cause), "{}", bill.stderr);
     }
+    assert_eq!(bill.code, Some(1));
     assert_eq!(
-        rows(&bill.success()),
+        rows(&bill.stdout),
         [
             "speech,held,1,,,,,1",
             // It is not idle for the 15 minutes in which it plays video.

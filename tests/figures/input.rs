@@ -24,6 +24,9 @@ fn bad_input_is_named_before_the_store_is_asked() {
         ("--last 1d --timezone Berlin", "unknown time zone `Berlin`"),
         ("--from 2025-10-02 --to 2025-10-01", "must end at least a minute after"),
         ("--from yesterday --to 2025-10-01", "`yesterday` is not a time"),
+        ("--last 1m", "may mean minutes or months"),
+        ("--last 1month", "months differ"),
+        ("--from 2025-10-01[Berlin] --to 2025-10-02", "is not a time"),
         ("--last 1d --by team)", "`team)` is not a label's name"),
         ("--last 1d --by cost", "a column of figures has that name"),
         ("--last 1d --where team!=a", "expected LABEL=PATTERN"),
@@ -53,7 +56,7 @@ fn the_store_gets_the_credentials_under_its_own_path() {
         report(&format!("{}/prometheus/", url(&store)), 1, &["--http-config", config.to_str().unwrap()]);
     assert_eq!((bill.code, bill.stdout.trim()), (Some(1), HEADER));
     let request = &store.requests()[0];
-    assert!(request.target.starts_with("/prometheus/api/v1/query"));
+    assert!(request.target.starts_with("/prometheus/api/v1/"));
     assert_eq!([request.header("authorization"), request.header("x-scope-orgid")], ["Bearer s3cret", "gpu"]);
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use labelgraft_tests::browser::{DESKTOP, LOWEST_CONTRAST, NARROW, Scheme, evaluate_page};
-use labelgraft_tests::{Client, Dir, Exporter, Port, Prometheus, Proxy, labelgraft};
+use labelgraft_tests::{Client, Dir, Exporter, Port, Prometheus, Proxy, eventually, labelgraft};
 use serde_json::{Value, json};
 
 use crate::history::{History, ORIGIN, free, held};
@@ -58,6 +58,16 @@ fn afternoon() -> Prometheus {
         .series("labelgraft_cluster_stranded_devices", size, waits, 2.0)
         .series("labelgraft_node_capacity_devices", r#"node="gpu-1""#, now - 60..now + 60, 3.0);
     history.serve(&[])
+}
+
+/// A page's JSON, once its history has been read.
+pub(crate) fn api(views: &Proxy, page: &str) -> Value {
+    let mut json = Value::Null;
+    eventually("the history is read", || {
+        json = views.get(&format!("/api/v1/{page}")).json();
+        !json.to_string().contains("still being read")
+    });
+    json
 }
 
 pub(crate) fn look(views: &Proxy, page: &str, expression: &str) -> Value {
@@ -138,7 +148,7 @@ fn json_and_csv_have_the_hand_worked_figures_and_say_what_is_missing() {
 
     let cluster = api("cluster").json();
     assert!(
-        cluster["notices"][0].as_str().unwrap().contains("of the 1440 minutes"),
+        cluster["notices"][0].as_str().unwrap().contains("% of the GPU-hours in the last 24h"),
         "{}",
         cluster["notices"]
     );
@@ -168,12 +178,12 @@ fn json_and_csv_have_the_hand_worked_figures_and_say_what_is_missing() {
         }
     }
 
-    // The chart has the job's own readings while it ran, and gaps before and after.
+    // The chart has the job's own readings, for as long as it ran.
     let activity = api(TRAIN_PAGE).json()["tables"]["activity"]["rows"].take();
     let mut tensor: Vec<_> =
         activity.as_array().unwrap().iter().map(|row| row["tensor_activity"].as_f64()).collect();
     tensor.dedup();
-    assert!(tensor.ends_with(&[Some(0.25), None]) && tensor.len() <= 3, "{tensor:?}");
+    assert_eq!(tensor, [Some(0.25)]);
 
     // Quotes in a filter would be a syntax error if they got into a query as they are.
     let quoted = api("cluster?range=1h&node=%22%7D%5C%0A%24").json();
@@ -242,7 +252,7 @@ fn bad_addresses_and_a_store_that_is_down_are_explained() {
     let views = views("--prometheus", &format!("http://user:secret@{}", closed.address()));
     for (path, status, words) in [
         ("/cluster", 502, "Prometheus cannot be read"),
-        ("/jobs?range=soon", 400, "is not a range"),
+        ("/jobs?range=soon", 400, "is not a length of time"),
         ("/jobs?range=1y", 400, "93 days at most"),
         ("/jobs?from=2026-01-01", 400, "both <code>from</code> and <code>to</code>"),
         ("/nodes?a-b=c", 400, "is not a label"),

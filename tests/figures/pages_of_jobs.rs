@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use labelgraft_tests::{Exporter, Proxy};
+use labelgraft_tests::Exporter;
 use serde_json::{Value, json};
 
 use crate::history::{History, ORIGIN, free};
-use crate::pages::{follow, look, views};
+use crate::pages::{api, follow, look, views};
 
 /// The six hours that [`morning`] has, and a period twice as long.
 const MORNING: &str = "from=2025-10-01T00:00&to=2025-10-01T06:00";
@@ -64,10 +64,6 @@ fn morning() -> History {
         .series("node:labelgraft_faulty:bool", r#"node="gpu-1""#, 60..120, 0.0)
         .series("workload_card:labelgraft_fault_hit:timestamp_seconds", &hit, [70], seconds(70));
     history
-}
-
-fn api(views: &Proxy, page: &str) -> Value {
-    views.get(&format!("/api/v1/{page}")).json()
 }
 
 fn column(page: &Value, table: &str, key: &str) -> Value {
@@ -142,7 +138,10 @@ fn what_the_store_cannot_tell_is_said_and_is_never_zero() {
     let blind = api(&views, &format!("job?namespace=ml&workload=blind&{HALF_DAY}"));
     assert!(blind["tables"]["advice"]["missing"].as_str().unwrap().contains("no reading"));
     let train = format!("job?namespace=ml&workload=train&{HALF_DAY}");
-    assert_notice(&api(&views, &train), "360 of the 720 minutes");
+    assert_notice(
+        &api(&views, &train),
+        "nothing of the cluster from 2025-10-01T06:00:00+00:00 to 2025-10-01T12:00:00+00:00",
+    );
     assert!(views.get(&format!("/{train}")).text().contains("faults in 60 of the range"));
     let unjudged = api(&views, "job?namespace=ml&workload=exp&from=2025-10-01T03:00&to=2025-10-01T06:00");
     assert!(unjudged["tables"]["faults"]["missing"].as_str().unwrap().contains("No fault was looked for"));
@@ -157,7 +156,9 @@ fn what_the_store_cannot_tell_is_said_and_is_never_zero() {
     ] {
         let csv = views.get(&format!("/api/v1/{table}{HALF_DAY}"));
         let lines = Vec::from_iter(csv.text().lines());
-        assert!(lines[0].ends_with(",coverage") && lines[1].ends_with(",0.5"), "{lines:?}");
+        let coverage: f64 = lines[1].rsplit(',').next().unwrap().parse().unwrap();
+        // The second half is missing, at the size that the fleet had by then.
+        assert!(lines[0].ends_with(",coverage") && (0.4..0.6).contains(&coverage), "{lines:?}");
     }
 
     let cluster = api(&views, &format!("cluster?{MORNING}"));

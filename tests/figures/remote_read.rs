@@ -9,7 +9,7 @@ use crate::history::{ORIGIN, report, rows};
 /// have a `cluster` of their own, and Prometheus has the same label among its external ones.
 fn store() -> Prometheus {
     let config = json!({"global": {"external_labels": {"cluster": "eu", "replica": "a"}}});
-    let prometheus = Prometheus::receiving(&config.to_string());
+    let prometheus = Prometheus::receiving(&config.to_string(), &[]);
     let mut random = fastrand::Rng::with_seed(1);
     for (card, cluster) in [("a", ""), ("b.*", ""), ("c", "eu"), ("d", "us")] {
         let mut times = vec![ORIGIN * 1000 - 1];
@@ -48,8 +48,8 @@ fn a_gateway_that_passes_only_queries_gives_the_same_bill() {
     let prometheus = store();
     let bill = |url: &str| report(url, 1, &["--by", "cluster,team,replica", "--min-coverage", "0"]).success();
     let direct = bill(&prometheus.url());
-    // The two queries count the cards and the grants, so all samples came by remote read.
-    assert_eq!([requests(&prometheus, "query"), requests(&prometheus, "read")], [2.0, 5.0]);
+    // The queries count the cards' samples in the period and on either side, so all samples came by remote read.
+    assert_eq!([requests(&prometheus, "query"), requests(&prometheus, "read")], [3.0, 8.0]);
     let mut labels = Vec::from_iter(rows(&direct).iter().map(|row| row.split(",held").next().unwrap()));
     labels.sort_unstable();
     assert_eq!(labels, [",a,", ",b.*,", "eu,c,", "us,d,"]);

@@ -72,7 +72,9 @@ fn report_keeps_its_flags_and_columns() {
     for release in Release::since(WITH_FIGURES) {
         let store = history::store(&release);
         let report = format!("report --prometheus {}", store.url());
-        assert_columns(&release, &format!("{report} --last 30m"), &Columns::of(&release).report);
+        // One node is listed and has no ledger, which lowers the coverage.
+        let whole_fleet = format!("{report} --last 30m --min-coverage 0.8");
+        assert_columns(&release, &whole_fleet, &Columns::of(&release).report);
 
         // Ada holds two cards. An hour of one costs 2 in the store, and 2.5 in the file.
         let ada = format!("{report} --where user=ada --where state=held");

@@ -1,4 +1,4 @@
-//! Gives a Prometheus its history by remote write. Unlike a backfill, that is quick and keeps staleness markers.
+//! Gives a store its history by remote write. Unlike a backfill, that is quick and keeps staleness markers.
 
 use prost::Message;
 
@@ -8,21 +8,25 @@ use crate::{Dir, Prometheus, Sample};
 pub const STALE: f64 = f64::from_bits(0x7ff0_0000_0000_0002);
 
 impl Prometheus {
-    /// Runs a `prometheus.yml`, and takes [`Self::write`].
-    pub fn receiving(config: &str) -> Self {
-        let flags = ["--web.enable-remote-write-receiver", "--storage.tsdb.retention.time=100y"];
-        Self::start_in(Dir::new(), config, &flags)
+    /// Runs a `prometheus.yml`, and takes [`Self::write`]. `flags` are the server's.
+    pub fn receiving(config: &str, flags: &[&str]) -> Self {
+        let own = ["--web.enable-remote-write-receiver", "--storage.tsdb.retention.time=100y"];
+        Self::start_in(Dir::new(), config, &[&own, flags].concat())
     }
 
-    /// Stores the series that each sample names, with its times in milliseconds and its values. Prometheus
-    /// refuses a time that is an hour before its newest.
+    /// Stores the series that each sample names, with its times in milliseconds and its values. By default
+    /// Prometheus refuses a time that is an hour before its newest.
     pub fn write<'a>(&self, series: impl IntoIterator<Item = (&'a Sample, Vec<(i64, f64)>)>) {
-        let request = Request { series: series.into_iter().map(Series::new).collect() };
-        let body = snap::raw::Encoder::new().compress_vec(&request.encode_to_vec()).expect("it is small");
-        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-        let post = agent.post(format!("{}/api/v1/write", self.url())).content_type("application/x-protobuf");
-        post.send(body).expect("Prometheus refused the history");
+        write(&self.url(), series);
     }
+}
+
+pub(crate) fn write<'a>(url: &str, series: impl IntoIterator<Item = (&'a Sample, Vec<(i64, f64)>)>) {
+    let request = Request { series: series.into_iter().map(Series::new).collect() };
+    let body = snap::raw::Encoder::new().compress_vec(&request.encode_to_vec()).expect("it is small");
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let post = agent.post(format!("{url}/api/v1/write")).content_type("application/x-protobuf");
+    post.send(body).expect("the store refused the history");
 }
 
 #[derive(Message)]

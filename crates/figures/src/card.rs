@@ -1,7 +1,8 @@
 //! One card's samples, put together again into the scrapes that they came from.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use strum::EnumCount;
 
 use crate::definitions::{FROZEN_MINUTES, ROW};
@@ -16,7 +17,7 @@ type Points = [Vec<Point>; Gauge::COUNT];
 #[derive(Default)]
 pub(crate) struct Card {
     /// By all of a series' labels, so the same row from two proxies is here twice.
-    rows: BTreeMap<Labels, Points>,
+    rows: IndexMap<Labels, Points>,
     board: Points,
 }
 
@@ -30,8 +31,15 @@ pub(crate) struct Sighting {
     pub readings: Readings,
 }
 
-/// The rows of one scrape. There is at least one.
-pub(crate) type Scrape<'a> = &'a [Sighting];
+/// The rows among which a card is divided at one time.
+///
+/// A scrape's shares sum to 1, so its rows push out all earlier ones. But a store may take each series from
+/// another replica, or have only a part of a scrape. So a row stands until newer ones have filled the card.
+#[derive(Clone, Default)]
+pub(crate) struct Standing<'a> {
+    /// The newest first, each with the part of it that has room on the card.
+    rows: Vec<(&'a Sighting, f64)>,
+}
 
 impl Card {
     pub(crate) fn add(&mut self, gauge: Gauge, series: Series) {
@@ -56,9 +64,10 @@ impl Card {
 
     /// Each row in each scrape, in order of time. Proxies that were scraped at the same instant count once.
     pub(crate) fn sightings(&self) -> Vec<Sighting> {
-        let mut identities = BTreeMap::new();
+        let mut identities = HashMap::new();
         let mut sightings = Vec::new();
         for (row, (labels, points)) in self.rows.iter().enumerate() {
+            let points = self.in_any_case(labels, points);
             let identity = *identities.entry(labels.only(ROW)).or_insert(row);
             let sighting = |(millis, readings)| Sighting { millis, row, identity, readings };
             sightings.extend(readings_of_row(points).map(sighting));
@@ -67,6 +76,18 @@ impl Card {
         sightings.dedup_by_key(|sighting| (sighting.millis, sighting.identity));
         self.apply_board(&mut sightings);
         sightings
+    }
+
+    /// A row's points. A store that ignores case may spell the labels of each of its gauges in another way.
+    fn in_any_case<'a>(&'a self, labels: &Labels, points: &'a Points) -> [&'a [Point]; Gauge::COUNT] {
+        let mut gauges = points.each_ref().map(Vec::as_slice);
+        let without_share = self.rows.iter().filter(|(_, other)| other[Gauge::Share as usize].is_empty());
+        for (_, other) in without_share.filter(|(other, _)| other.eq_ignoring_case(labels)) {
+            for (own, other) in gauges.iter_mut().zip(other).filter(|(own, _)| own.is_empty()) {
+                *own = other;
+            }
+        }
+        gauges
     }
 
     /// Gives each row its card's temperature, and takes all readings from the rows of a frozen card.
@@ -94,9 +115,9 @@ fn is_frozen(joules: Option<f64>, earlier_joules: Option<f64>) -> bool {
 ///
 /// The gauges of one scrape mostly have one time, but a store may take each series from another replica. So a
 /// reading counts for a share that is within half an interval of it.
-fn readings_of_row(points: &Points) -> impl Iterator<Item = (i64, Readings)> {
-    let shares = &points[Gauge::Share as usize];
-    let mut cursors = points.each_ref().map(|points| Cursor(points));
+fn readings_of_row(points: [&[Point]; Gauge::COUNT]) -> impl Iterator<Item = (i64, Readings)> {
+    let shares = points[Gauge::Share as usize];
+    let mut cursors = points.map(Cursor);
     shares.iter().enumerate().map(move |(index, &Point { millis, value: share })| {
         let since_last = index.checked_sub(1).map(|last| millis - shares[last].millis);
         let until_next = shares.get(index + 1).map(|next| next.millis - millis);
@@ -117,40 +138,58 @@ fn readings_of_row(points: &Points) -> impl Iterator<Item = (i64, Readings)> {
     })
 }
 
-/// Divides a card's sightings into scrapes.
-///
-/// The rows of a scrape mostly have one time. Where they have not, they are known by their shares, which sum
-/// to 1.
-pub(crate) fn scrapes(sightings: &[Sighting]) -> Vec<Scrape<'_>> {
-    let mut scrapes: Vec<Scrape<'_>> = Vec::new();
-    let mut end = 0;
-    for instant in sightings.chunk_by(|a, b| a.millis == b.millis) {
-        end += instant.len();
-        match scrapes.last_mut() {
-            Some(scrape) if lacks(scrape, instant) => {
-                *scrape = &sightings[end - instant.len() - scrape.len()..end];
+/// Divides a card's sightings by their times.
+pub(crate) fn instants(sightings: &[Sighting]) -> impl Iterator<Item = &[Sighting]> {
+    sightings.chunk_by(|a, b| a.millis == b.millis)
+}
+
+impl<'a> Standing<'a> {
+    /// Moves on to the rows of a later instant.
+    pub(crate) fn advance(&mut self, instant: &'a [Sighting]) {
+        self.rows.retain(|(old, _)| {
+            instant[0].millis - old.millis <= LONGEST_INTERVAL
+                && instant.iter().all(|new| new.identity != old.identity)
+        });
+        self.rows.extend(instant.iter().map(|row| (row, 1.0)));
+        self.rows.rotate_right(instant.len());
+
+        let mut room = 1.0;
+        let mut with_room = 0;
+        for rows in self.rows.chunk_by_mut(|(a, _), (b, _)| a.millis == b.millis) {
+            // At one instant they are too many only where two proxies disagree. Each then counts alike.
+            let shares: f64 = rows.iter().map(|(row, _)| row.readings.share).sum();
+            let part = if shares > room + NEGLIGIBLE { room / shares } else { 1.0 };
+            rows.iter_mut().for_each(|row| row.1 = part);
+            with_room += rows.len();
+            room -= shares;
+            if room < NEGLIGIBLE {
+                break;
             }
-            _ => scrapes.push(instant),
         }
+        self.rows.truncate(with_room);
     }
-    scrapes
-}
 
-/// Whether some later rows can be the rest of a scrape.
-fn lacks(scrape: Scrape<'_>, later: &[Sighting]) -> bool {
-    let is_new = |row: &Sighting| scrape.iter().all(|known| known.identity != row.identity);
-    shares(scrape) + shares(later) < 1.0 + NEGLIGIBLE
-        && later[0].millis - scrape[0].millis < LONGEST_INTERVAL
-        && later.iter().all(is_new)
-}
+    /// Each row's place in [`Card::rows`], with its readings.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = (usize, Readings)> {
+        self.rows.iter().map(|(sighting, part)| (sighting.row, sighting.readings.scaled(*part)))
+    }
 
-fn shares(rows: &[Sighting]) -> f64 {
-    rows.iter().map(|row| row.readings.share).sum()
-}
+    /// How much is known of the card: its shares and readings, weighted by the shares.
+    fn knowledge(&self) -> f64 {
+        let known = |row: Readings| row.share * (1 + row.measured().iter().flatten().count()) as f64;
+        self.rows().map(|(_, readings)| known(readings)).sum()
+    }
 
-/// The scrape that stands now. With two proxies, during a rollout or after the store restarts, an older one
-/// can still name the card's last holder. A scrape that has only half arrived does not count yet.
-pub(crate) fn newest<'a>(scrapes: &[Scrape<'a>]) -> Option<Scrape<'a>> {
-    let whole = scrapes.iter().rev().take(2).find(|scrape| shares(scrape) > 1.0 - NEGLIGIBLE);
-    whole.or(scrapes.last()).copied()
+    /// The rows that stand now. A scrape after the time `settled` may have only half arrived, so it does not
+    /// count while it tells less than the one before.
+    pub(crate) fn newest(sightings: &'a [Sighting], settled: i64) -> Self {
+        let [mut standing, mut newest] = [Self::default(), Self::default()];
+        for instant in instants(sightings) {
+            standing.advance(instant);
+            if instant[0].millis <= settled || standing.knowledge() > newest.knowledge() - NEGLIGIBLE {
+                newest.rows.clone_from(&standing.rows);
+            }
+        }
+        newest
+    }
 }

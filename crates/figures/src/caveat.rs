@@ -2,11 +2,15 @@
 
 use std::fmt;
 
+use crate::Filter;
+
 /// Something that a reader must know to take the figures rightly. It is displayed as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Caveat {
     /// There is no ledger at present.
     NoLedger,
+    /// The scraper replaced the holders' names with the proxy's own, so no figure can be used.
+    LabelsNotHonoured,
     /// No row has this label, which the selection groups or filters by.
     AbsentLabel(String),
     /// This model has GPU-hours without a price.
@@ -19,15 +23,15 @@ pub enum Caveat {
     Uncounted(String),
     /// The proxy could not scrape a target of this upstream.
     UpstreamDown(String),
-    /// The rows sum to this many times the cards that there are.
-    Overcounted(f64),
-}
-
-impl Caveat {
-    /// Whether the figures may be too high, so that no one should be billed by them.
-    pub fn spoils_bill(&self) -> bool {
-        matches!(self, Self::Overcounted(_))
-    }
+    /// No row passes this filter.
+    NoFit {
+        /// The filter.
+        filter: Filter,
+        /// The values of its label that are most like it, the nearest first.
+        nearest: Vec<String>,
+    },
+    /// This part of the cards' time, from 0 to 1, is in no row.
+    RowsLost(f64),
 }
 
 impl fmt::Display for Caveat {
@@ -36,6 +40,11 @@ impl fmt::Display for Caveat {
             Self::NoLedger => write!(
                 f,
                 "it has no labelgraft_gpu_share series now; check that a dcgm upstream is up, with its ledger on"
+            ),
+            Self::LabelsNotHonoured => write!(
+                f,
+                "its ledger rows have `exported_pod`, so `pod` names the proxy and not the holder; \
+                 scrape the proxy with `honor_labels: true`"
             ),
             Self::AbsentLabel(label) => write!(f, "no row has the label `{label}`"),
             Self::Unpriced(model) => write!(
@@ -56,11 +65,18 @@ impl fmt::Display for Caveat {
             Self::UpstreamDown(upstream) => {
                 write!(f, "a target of the upstream `{upstream}` is down, so any GPUs of it are left out")
             }
-            Self::Overcounted(times) => write!(
+            Self::NoFit { filter, nearest } => {
+                write!(f, "no row fits `{}={}`", filter.label(), filter.text())?;
+                if nearest.is_empty() {
+                    Ok(())
+                } else {
+                    write!(f, "; the nearest: `{}`", nearest.join("`, `"))
+                }
+            }
+            Self::RowsLost(part) => write!(
                 f,
-                "the rows sum to {:.2}% of the fleet, because scrapes with the same timestamp \
-                 give a card different labels",
-                times * 100.0
+                "{:.2}% of the cards' time is in no row, because the store lacks some of their rows",
+                part * 100.0
             ),
         }
     }

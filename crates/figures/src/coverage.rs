@@ -1,48 +1,171 @@
-//! The minutes of a period in which a store has the ledger.
+//! How much of the chosen nodes' GPU-hours a store has, and where it lacks them.
 
-use crate::Period;
+use std::collections::{BTreeMap, BTreeSet};
 
-/// A period, divided into the stretches in which the store has any ledger row and the gaps between them.
-#[derive(Clone, Debug)]
+use crate::missing::ClusterHistory;
+use crate::presence::{Cluster, Node, Presence};
+use crate::series::LONGEST_INTERVAL;
+use crate::spans::{Span, Spans, hours};
+use crate::{Period, STATE, Selection, State, Zone};
+
+/// The names of some nodes, by the names of their clusters.
+pub(crate) type NodeNames = BTreeMap<String, BTreeSet<String>>;
+
+/// The GPU-hours of a period that are seen, and those that are missing.
+#[derive(Clone, Debug, Default)]
 pub struct Coverage {
-    period: Period,
-    covered: Vec<Period>,
-    gaps: Vec<Period>,
+    seen_hours: f64,
+    missing_hours: f64,
+    /// The part of the period in which the store has anything at all.
+    part_alive: f64,
+    gaps: Vec<Gap>,
+}
+
+/// Over five minutes in which cards are missing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    /// The `cluster` label, which may be empty.
+    pub cluster: String,
+    /// `None` where the store has nothing of the whole cluster.
+    pub node: Option<String>,
+    /// When, to the nearest minute.
+    pub period: Period,
+}
+
+impl Gap {
+    /// A sentence without its full stop, with times on the clock of a zone.
+    pub fn describe(&self, zone: &Zone) -> String {
+        let what = match (&self.node, &*self.cluster) {
+            (None, "") => "the store has nothing of the cluster".to_owned(),
+            (None, cluster) => format!("the store has nothing of the cluster `{cluster}`"),
+            (Some(node), "") => format!("cards of the node `{node}` are missing"),
+            (Some(node), cluster) => format!("cards of the node `{node}` in `{cluster}` are missing"),
+        };
+        format!("{what} from {} ({} min)", self.period.describe(zone), self.period.minutes())
+    }
 }
 
 impl Coverage {
-    /// `is_scraped` says whether a minute has a sample. It is also asked of the one on either side of the period.
-    ///
-    /// A lone minute between two of them is covered, so that a scrape every two minutes leaves no gap.
-    pub fn new(period: Period, is_scraped: impl Fn(i64) -> bool) -> Self {
-        let is_covered =
-            |minute: i64| is_scraped(minute) || (is_scraped(minute - 1) && is_scraped(minute + 1));
-        let runs = period.runs(|minute| is_covered(minute) != is_covered(minute - 1));
-        let (covered, gaps) = runs.into_iter().partition(|run| is_covered(run.start));
-        Self { period, covered, gaps }
+    /// It is of the nodes that pass the filters by their own labels, and of those that the chosen rows `ran_on`.
+    pub(crate) fn new(
+        presence: &Presence,
+        period: Period,
+        selection: &Selection,
+        ran_on: &NodeNames,
+    ) -> Self {
+        let filters = NodeFilters::new(selection);
+        let mut coverage = Self::default();
+        let mut alive = Spans::default();
+        for (name, cluster) in &presence.0 {
+            let history = ClusterHistory::new(cluster, period.millis());
+            alive.extend(history.alive.within(&period.millis()).iter());
+            // A cluster that first appears after the period has no part in it.
+            if history.alive.is_empty() || history.alive.extent().start >= period.millis().end {
+                continue;
+            }
+            let mut is_chosen = false;
+            for (node_name, node) in &cluster.nodes {
+                if ran_on.get(name).is_some_and(|nodes| nodes.contains(node_name)) || filters.choose(node) {
+                    is_chosen = true;
+                    let missing = coverage.add_node(node, &history, period);
+                    coverage.add_gaps(name, Some(node_name), &missing);
+                }
+            }
+            if is_chosen {
+                let away = history.away().without(&seen_elsewhere(presence, name, cluster));
+                // The chosen rows may have run on any of its nodes then.
+                for node in cluster.nodes.values().filter(|node| filters.allow(node)) {
+                    for away in away.iter() {
+                        coverage.add_missing(history.absences_while_away(node, &away));
+                    }
+                }
+                coverage.add_gaps(name, None, &away);
+            }
+        }
+        if alive.is_empty() && coverage.gaps.is_empty() {
+            coverage.add_gaps("", None, &period.millis().into());
+        }
+        coverage.part_alive = alive.millis() as f64 / Spans::from(period.millis()).millis() as f64;
+        coverage.gaps.sort_by_key(|gap| std::cmp::Reverse(gap.period.minutes()));
+        coverage
     }
 
-    /// The part of the period's minutes that is covered, from 0 to 1.
+    /// Gives the time in which any of its cards is missing.
+    fn add_node(&mut self, node: &Node, history: &ClusterHistory<'_>, period: Period) -> Spans {
+        self.seen_hours +=
+            hours(node.cards.values().map(|seen| seen.within(&period.millis()).millis()).sum());
+        self.add_missing(history.absences(node))
+    }
+
+    fn add_missing(&mut self, absences: Vec<(Span, f64)>) -> Spans {
+        self.missing_hours +=
+            absences.iter().map(|(span, cards)| hours(span.end - span.start) * cards).sum::<f64>();
+        absences.into_iter().map(|(span, _)| span).collect()
+    }
+
+    fn add_gaps(&mut self, cluster: &str, node: Option<&String>, missing: &Spans) {
+        for span in missing.iter().filter(|span| span.end - span.start > LONGEST_INTERVAL) {
+            self.gaps.push(Gap {
+                cluster: cluster.to_owned(),
+                node: node.cloned(),
+                period: Period::near(&span),
+            });
+        }
+    }
+
+    /// Seen GPU-hours over seen and missing ones. With neither, it is the part of the period in which the
+    /// store has anything.
     pub fn ratio(&self) -> f64 {
-        self.covered_minutes() as f64 / self.period.minutes() as f64
+        let all = self.seen_hours + self.missing_hours;
+        if all > 0.0 { self.seen_hours / all } else { self.part_alive }
     }
 
-    /// The stretches that are in no figure, in order.
-    pub fn gaps(&self) -> &[Period] {
+    /// The GPU-hours that are in no figure.
+    pub fn missing_hours(&self) -> f64 {
+        self.missing_hours
+    }
+
+    /// The gaps, the longest first.
+    pub fn gaps(&self) -> &[Gap] {
         &self.gaps
     }
+}
 
-    pub(crate) fn covered(&self) -> &[Period] {
-        &self.covered
+/// When a cluster's cards were seen under another name, as they are once its `cluster` label has changed.
+fn seen_elsewhere(presence: &Presence, name: &str, cluster: &Cluster) -> Spans {
+    let mut seen = Spans::default();
+    for (_, other) in presence.0.iter().filter(|(other, _)| *other != name) {
+        for (node, other) in cluster.nodes.iter().filter_map(|(name, it)| Some((it, other.nodes.get(name)?)))
+        {
+            seen.extend(node.cards.keys().filter_map(|card| other.cards.get(card)).flat_map(Spans::iter));
+        }
+    }
+    seen
+}
+
+/// The filters, as they apply to nodes.
+struct NodeFilters {
+    all: Selection,
+    /// For a node that was never seen, and so may have any model.
+    without_cards: Selection,
+}
+
+impl NodeFilters {
+    fn new(selection: &Selection) -> Self {
+        let all = selection.without(&[STATE]);
+        Self { without_cards: all.without(&["modelName"]), all }
     }
 
-    pub(crate) fn has(&self, minute: i64) -> bool {
-        let run = self.covered.get(self.covered.partition_point(|run| run.end <= minute));
-        run.is_some_and(|run| run.start <= minute)
+    /// Whether it passes all filters by its own labels.
+    fn choose(&self, node: &Node) -> bool {
+        let filters = if node.cards.is_empty() { &self.without_cards } else { &self.all };
+        filters.keeps(&node.labels, State::Held)
     }
 
-    /// The number of minutes that are covered.
-    pub fn covered_minutes(&self) -> i64 {
-        self.covered.iter().map(|run| run.minutes()).sum()
+    /// Whether it passes the filters on the labels that it has.
+    fn allow(&self, node: &Node) -> bool {
+        let mut lacked = self.all.filtered_labels();
+        lacked.retain(|label| node.labels.get(label).is_empty());
+        self.all.without(&lacked).keeps(&node.labels, State::Held)
     }
 }

@@ -59,6 +59,7 @@ pub const ROW: &[&str] = &[
 /// The recorded series that `report` and the pages read. docs/figures.md defines each.
 #[expect(missing_docs, reason = "the names say it")]
 pub mod recorded {
+    pub const ALLOCATION: &str = "cluster:labelgraft_allocation:ratio";
     pub const FATAL_XID: &str = "card:labelgraft_fatal_xid:active";
     pub const MEMORY_FAULT: &str = "card:labelgraft_memory_fault:active";
     pub const PRICE: &str = "model:labelgraft_price:per_gpu_hour";
@@ -72,6 +73,7 @@ pub mod recorded {
     pub const STRAGGLER: &str = "workload_card:labelgraft_straggler:ratio10m";
 
     pub const ALL: &[&str] = &[
+        ALLOCATION,
         FATAL_XID,
         MEMORY_FAULT,
         PRICE,

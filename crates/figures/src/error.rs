@@ -29,6 +29,15 @@ pub enum InputError {
         /// What is wrong with it.
         cause: String,
     },
+    /// The text is not a length of time.
+    #[error("`{0}` is not a length of time such as 6h or 7d")]
+    Length(String),
+    /// So many `m` may be minutes or months.
+    #[error("`{0}m` may mean minutes or months; write `{0}min`, or days such as `30d`, or name the month")]
+    MinutesOrMonths(u64),
+    /// The length is in months.
+    #[error("`{0}` has no one length, as months differ; write days such as `30d`, or name the month")]
+    Months(String),
     /// The period does not end after its start.
     #[error("the period must end at least a minute after it starts")]
     EmptyPeriod,

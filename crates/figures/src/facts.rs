@@ -9,9 +9,6 @@ use labelgraft_ledger::names as ledger;
 use crate::Labels;
 use crate::definitions::{CARD_KEY, NODE_KEY, WORKLOAD, WORKLOAD_KEY, recorded};
 
-/// A label on a job's past series. It holds the time at which the job was created.
-pub const RUN: &str = "labelgraft_run";
-
 const QUEUE: &[&str] = &["cluster", "source", "queue", "resource"];
 const JOB: &[&str] = &["job_kind", "job_name"];
 

@@ -26,10 +26,44 @@ pub struct Readings {
 
 impl Readings {
     /// Whether it neither computes nor transcodes. Without a reading of its activity that cannot be told.
-    fn is_at_rest(&self) -> Option<bool> {
+    pub(crate) fn is_at_rest(&self) -> Option<bool> {
         let is_low = |activity: f64| activity < IDLE_BELOW * self.share;
         Some(is_low(self.busy?) && self.video_busy.is_none_or(is_low))
     }
+
+    /// The readings that figures are sums of.
+    pub(crate) fn measured(&self) -> [Option<f64>; MEASURED] {
+        [self.busy, self.sm_busy, self.tensor_busy, self.memory_used_bytes, self.watts, self.celsius]
+    }
+
+    /// The readings of a part of the row.
+    pub(crate) fn scaled(self, part: f64) -> Self {
+        let scaled = |reading: Option<f64>| reading.map(|value| value * part);
+        Self {
+            share: self.share * part,
+            busy: scaled(self.busy),
+            sm_busy: scaled(self.sm_busy),
+            tensor_busy: scaled(self.tensor_busy),
+            video_busy: scaled(self.video_busy),
+            memory_used_bytes: scaled(self.memory_used_bytes),
+            watts: scaled(self.watts),
+            celsius: self.celsius,
+        }
+    }
+}
+
+/// The number of [`Readings::measured`].
+pub(crate) const MEASURED: usize = 6;
+
+/// The means of a row's readings, over a time in which it had the same ones.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Means {
+    pub share: f64,
+    /// The part of its GPU-hours in which it was at rest. It means nothing without a reading of the activity.
+    pub at_rest: f64,
+    /// In the order of [`Readings::measured`].
+    pub measured: [Option<f64>; MEASURED],
+    pub highest_celsius: Option<f64>,
 }
 
 /// A reading, summed over the rows that have it.
@@ -83,26 +117,42 @@ pub(crate) const NEGLIGIBLE: f64 = 1e-4;
 impl Figures {
     /// The figures of one row at one instant.
     pub fn of_row(state: State, readings: &Readings) -> Self {
+        let means = Means {
+            share: readings.share,
+            at_rest: f64::from(readings.is_at_rest() == Some(true)),
+            measured: readings.measured(),
+            highest_celsius: readings.celsius,
+        };
         let mut figures = Self::default();
-        figures.add_row(state, readings, 1.0);
+        figures.add_row(state, &means, 1.0);
         figures
     }
 
     /// Adds a row that stood for so many hours.
-    pub(crate) fn add_row(&mut self, state: State, readings: &Readings, hours: f64) {
-        let gpus = readings.share * hours;
+    pub(crate) fn add_row(&mut self, state: State, means: &Means, hours: f64) {
+        let gpus = means.share * hours;
         let over_time = |reading: Option<f64>| reading.map(|value| value * hours);
+        let [busy, sm_busy, tensor_busy, memory_used_bytes, watts, celsius] = means.measured;
         self.share.add(Some(gpus), gpus);
         if state == State::Held {
-            self.idle.add(readings.is_at_rest().map(|is_idle| if is_idle { gpus } else { 0.0 }), gpus);
+            self.idle.add(busy.map(|_| means.at_rest * gpus), gpus);
         }
-        self.busy.add(over_time(readings.busy), gpus);
-        self.sm_busy.add(over_time(readings.sm_busy), gpus);
-        self.tensor_busy.add(over_time(readings.tensor_busy), gpus);
-        self.memory_used_bytes.add(over_time(readings.memory_used_bytes), gpus);
-        self.watts.add(over_time(readings.watts), gpus);
-        self.celsius.add(readings.celsius.map(|celsius| celsius * gpus), gpus);
-        self.add_temperature(readings.celsius);
+        self.busy.add(over_time(busy), gpus);
+        self.sm_busy.add(over_time(sm_busy), gpus);
+        self.tensor_busy.add(over_time(tensor_busy), gpus);
+        self.memory_used_bytes.add(over_time(memory_used_bytes), gpus);
+        self.watts.add(over_time(watts), gpus);
+        self.celsius.add(celsius.map(|celsius| celsius * gpus), gpus);
+        self.add_temperature(means.highest_celsius);
+    }
+
+    /// Turns the sums of so many hours into their means.
+    pub(crate) fn divide(&mut self, hours: f64) {
+        let Self { share, idle, busy, sm_busy, tensor_busy, memory_used_bytes, watts, celsius, cost, .. } =
+            self;
+        for sum in [share, idle, busy, sm_busy, tensor_busy, memory_used_bytes, watts, celsius, cost] {
+            *sum = Sum { total: sum.total.map(|total| total / hours), gpus: sum.gpus / hours };
+        }
     }
 
     /// Adds the cost of some GPU-hours, at the price of one.

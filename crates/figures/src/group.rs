@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::definitions::{IDLE_BELOW, SMALLEST_INSTANCE};
 use crate::{Figures, Labels, Row, State, ratio};
 
-/// Some rows, and their sum.
+/// Some rows.
 #[derive(Clone, Debug, Default)]
 pub struct Group<'a> {
     rows: Vec<&'a Row>,
-    total: Figures,
 }
 
 /// What a map of the cards says of one card.
@@ -31,16 +30,13 @@ pub enum CardCondition {
 
 impl<'a> FromIterator<&'a Row> for Group<'a> {
     fn from_iter<I: IntoIterator<Item = &'a Row>>(rows: I) -> Self {
-        let mut group = Self::default();
-        rows.into_iter().for_each(|row| group.push(row));
-        group
+        Self { rows: Vec::from_iter(rows) }
     }
 }
 
 impl<'a> Group<'a> {
     pub(crate) fn push(&mut self, row: &'a Row) {
         self.rows.push(row);
-        self.total.add(&row.figures);
     }
 
     /// Its rows.
@@ -49,8 +45,10 @@ impl<'a> Group<'a> {
     }
 
     /// The sum of its rows.
-    pub fn total(&self) -> &Figures {
-        &self.total
+    pub fn total(&self) -> Figures {
+        let mut total = Figures::default();
+        self.rows().for_each(|row| total.add(&row.figures));
+        total
     }
 
     /// Whether it has no row.
@@ -89,23 +87,23 @@ impl<'a> Group<'a> {
 
     /// The GPUs in one state. With no rows at all, that cannot be told.
     pub fn gpus_in(&self, state: State) -> Option<f64> {
-        (!self.is_empty()).then(|| self.in_state(state).total.gpus().unwrap_or(0.0))
+        (!self.is_empty()).then(|| self.in_state(state).total().gpus().unwrap_or(0.0))
     }
 
     /// The GPUs that its owners hold. Where they hold none but are on unknown rows, that cannot be told.
     pub fn owners_gpus(&self) -> Option<f64> {
         let none = if self.has_unknown() { None } else { Some(0.0) };
-        self.held().total.gpus().or(none)
+        self.held().total().gpus().or(none)
     }
 
     /// The held GPUs, over all.
     pub fn allocation(&self) -> Option<f64> {
-        ratio(self.gpus_in(State::Held), self.total.gpus())
+        ratio(self.gpus_in(State::Held), self.total().gpus())
     }
 
     /// The activity of the card that these are the rows of, if all of it is measured.
     pub fn card_activity(&self) -> Option<f64> {
-        self.total.busy().filter(|_| self.total.part_without_activity().is_none())
+        self.total().busy().filter(|_| self.total().part_without_activity().is_none())
     }
 
     /// The condition of the card that these are the rows of.
@@ -119,7 +117,7 @@ impl<'a> Group<'a> {
             CardCondition::Free
         } else if held.rows().any(|row| row.figures.idle_gpus() == Some(0.0)) {
             CardCondition::Busy
-        } else if held.total.part_without_activity().is_some() {
+        } else if held.total().part_without_activity().is_some() {
             CardCondition::Unmeasured
         } else {
             CardCondition::Idle

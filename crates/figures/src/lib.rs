@@ -1,9 +1,9 @@
 //! Every figure that labelgraft shows, defined once over the ledger's rows. This crate does no I/O.
 //!
 //! [`Samples`] hold the ledger's gauges, whether they came from one scrape or from a store. They give the
-//! present, and [`Hours`] sums them over a [`Period`]. Either way the result is a [`Breakdown`]: a [`Row`]
-//! for each group of the [`Selection`] and each [`State`], with its [`Figures`], and a [`Caveat`] for
-//! whatever the rows leave out.
+//! present, and a [`Digester`] turns those of the past into a [`Digest`]. [`Hours`] sums the digests of a
+//! [`Period`], and tells their [`Coverage`]. Either way the result is a [`Breakdown`]: a [`Row`] for each group
+//! of the [`Selection`] and each [`State`], with its [`Figures`], and a [`Caveat`] for whatever they leave out.
 //!
 //! A page needs more than rows. It states that as a [`Question`], and is drawn from the [`Answers`].
 //!
@@ -23,44 +23,60 @@
 //! # Ok::<(), labelgraft_figures::InputError>(())
 //! ```
 
+mod answers;
 mod breakdown;
 mod card;
 mod caveat;
 mod coverage;
 pub mod definitions;
+mod digest;
 mod error;
 pub mod facts;
 mod figures;
 mod group;
 mod hours;
 mod labels;
+mod levels;
+mod misses;
+mod missing;
+mod packed;
 mod period;
+mod presence;
 mod prices;
 mod question;
 mod runs;
 mod samples;
 mod selection;
 mod series;
+mod slices;
+mod spans;
 mod state;
 mod stranded;
 mod tally;
+mod timeline;
+mod typed;
 mod workloads;
 
+pub use answers::{Answers, FaultHistory, Past};
 pub use breakdown::{Breakdown, Row};
 pub use caveat::Caveat;
-pub use coverage::Coverage;
+pub use coverage::{Coverage, Gap};
+pub use digest::{Digest, Digester};
 pub use error::InputError;
 pub use figures::{Figures, Readings, ratio};
 pub use group::{CardCondition, Group};
-pub use hours::{History, Hours, Timeline};
+pub use hours::{History, Hours};
 pub use labels::Labels;
-pub use period::{MINUTE_MILLIS, Period, Steps, Zone};
+pub use levels::{Levels, Thinned};
+pub use period::{DAY_MINUTES, HOUR_MINUTES, MINUTE_MILLIS, Period, Steps};
 pub use prices::Prices;
-pub use question::{Answer, Answers, Curve, FaultHistory, Past, Question, Trend, Unanswered};
+pub use question::{Answer, Fetched, Question, Unanswered};
 pub use runs::{Run, Window};
 pub use samples::Samples;
 pub use selection::{Filter, STATE, Selection};
 pub use series::{Gauge, Point, Series};
 pub use state::State;
-pub use stranded::{stranded_gpus, stranded_hours};
+pub use stranded::stranded_gpus;
+pub use timeline::{Plot, Timeline, Trend};
+pub use typed::{Length, Zone};
 pub use workloads::{Verdicts, Workload, Workloads};

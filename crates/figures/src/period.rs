@@ -1,56 +1,22 @@
-//! Spans of whole minutes, and the time zones in which people name them.
-
-use std::str::FromStr;
-use std::time::Duration;
+//! Spans of whole minutes, and their steps.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
-use jiff::tz::TimeZone;
+use jiff::civil::Date;
 
 use crate::InputError;
+use crate::spans::Span;
+use crate::typed::{Length, Zone};
 
 /// The milliseconds in a minute. Periods count minutes, and samples milliseconds.
 pub const MINUTE_MILLIS: i64 = 60_000;
 
+/// The minutes in an hour.
+pub const HOUR_MINUTES: i64 = 60;
+/// The minutes in a day of UTC.
+pub const DAY_MINUTES: i64 = 24 * HOUR_MINUTES;
+
 const MAX_MINUTES: i64 = 10 * 366 * 24 * 60;
 const MAX_STEPS: i64 = 96;
-
-/// A time zone of the IANA database, parsed from its name.
-#[derive(Clone, Debug)]
-pub struct Zone(TimeZone);
-
-impl FromStr for Zone {
-    type Err = InputError;
-
-    fn from_str(name: &str) -> Result<Self, InputError> {
-        match TimeZone::get(name) {
-            Ok(zone) if !zone.is_unknown() => Ok(Self(zone)),
-            _ => Err(InputError::Zone(name.to_owned())),
-        }
-    }
-}
-
-impl Zone {
-    /// The zone with no offset.
-    pub const UTC: Self = Self(TimeZone::UTC);
-
-    /// Reads RFC 3339, or a date or time without an offset, which is then in this zone.
-    fn read(&self, text: &str) -> Result<Timestamp, InputError> {
-        let local = || self.0.to_timestamp(text.parse::<DateTime>()?);
-        let time = text.parse::<Timestamp>().or_else(|_| local());
-        time.map_err(|error| InputError::Time { text: text.to_owned(), cause: error.to_string() })
-    }
-
-    fn write(&self, minute: i64) -> String {
-        let time = start_of(minute);
-        time.display_with_offset(self.0.to_offset(time)).to_string()
-    }
-}
-
-/// The time at which a minute starts. Minutes are counted from 1970.
-fn start_of(minute: i64) -> Timestamp {
-    Timestamp::from_second(minute * 60).unwrap_or(Timestamp::MAX)
-}
 
 fn minute_of(time: Timestamp) -> i64 {
     time.as_second().div_euclid(60)
@@ -58,7 +24,7 @@ fn minute_of(time: Timestamp) -> i64 {
 
 /// One or more whole minutes in a row. Times are rounded down to the minute, so that periods which meet
 /// share no minute and miss none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Period {
     /// The first minute, counted from 1970.
     pub start: i64,
@@ -72,7 +38,7 @@ impl Period {
         let bounds = || -> Result<_, jiff::Error> {
             let first: Date = format!("{month}-01").parse()?;
             let next = first.last_of_month().tomorrow()?;
-            Ok([zone.0.to_timestamp(first.into())?, zone.0.to_timestamp(next.into())?])
+            Ok([zone.midnight(first)?, zone.midnight(next)?])
         };
         match bounds() {
             Ok([start, end]) if month.len() == "2026-11".len() => Self::new(minute_of(start), minute_of(end)),
@@ -86,10 +52,20 @@ impl Period {
     }
 
     /// The time up to the start of the minute that `now` is in.
-    pub fn last(length: Duration, now: Timestamp) -> Result<Self, InputError> {
-        let minutes = i64::try_from(length.as_secs() / 60).map_err(|_| InputError::LongPeriod)?;
+    pub fn last(length: Length, now: Timestamp) -> Result<Self, InputError> {
         let end = minute_of(now);
-        Self::new(end - minutes, end)
+        Self::new(end - length.minutes(), end)
+    }
+
+    /// The minutes that a span touches.
+    pub(crate) fn around(span: &Span) -> Self {
+        Self { start: span.start / MINUTE_MILLIS, end: (span.end + MINUTE_MILLIS - 1) / MINUTE_MILLIS }
+    }
+
+    /// A span of over a minute, rounded to the nearest minutes.
+    pub(crate) fn near(span: &Span) -> Self {
+        let [start, end] = [span.start, span.end].map(|millis| (millis + MINUTE_MILLIS / 2) / MINUTE_MILLIS);
+        Self { start, end }
     }
 
     fn new(start: i64, end: i64) -> Result<Self, InputError> {
@@ -112,22 +88,34 @@ impl Period {
         format!("{} to {}", zone.write(self.start), zone.write(self.end))
     }
 
+    /// From its first millisecond up to its end.
+    pub fn millis(self) -> Span {
+        self.start * MINUTE_MILLIS..self.end * MINUTE_MILLIS
+    }
+
     /// Cuts it into periods of at most this many minutes.
     pub fn pieces(self, minutes: i64) -> impl Iterator<Item = Self> {
         let starts = (self.start..self.end).step_by(minutes as usize);
         starts.map(move |start| Self { start, end: self.end.min(start + minutes) })
     }
 
-    /// Cuts it before each minute for which `starts_run` holds.
-    pub(crate) fn runs(self, starts_run: impl Fn(i64) -> bool) -> Vec<Self> {
-        let ends = (self.start + 1..self.end).filter(|&minute| starts_run(minute)).chain([self.end]);
-        let mut start = self.start;
-        ends.map(|end| Self { start: std::mem::replace(&mut start, end), end }).collect()
+    /// The smallest period around it whose ends are multiples of so many minutes.
+    pub fn widened_to(self, minutes: i64) -> Self {
+        Self {
+            start: self.start - self.start.rem_euclid(minutes),
+            end: self.end + (-self.end).rem_euclid(minutes),
+        }
+    }
+
+    /// The minutes that are in both, if there are any.
+    pub fn shared_with(self, other: Self) -> Option<Self> {
+        let shared = Self { start: self.start.max(other.start), end: self.end.min(other.end) };
+        (shared.start < shared.end).then_some(shared)
     }
 }
 
-/// A period in steps of equal length, for a chart. A figure is read at the end of each.
-#[derive(Clone, Copy, Debug)]
+/// A period in steps of equal length. The last may be shorter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Steps {
     /// From the start of the first step to the end of the last.
     pub period: Period,
@@ -136,16 +124,32 @@ pub struct Steps {
 }
 
 impl Steps {
-    /// The last step ends with the period, so the first may begin before it.
+    /// As many steps as a chart can show.
     pub fn over(period: Period) -> Self {
-        let minutes = (period.minutes() + MAX_STEPS - 1) / MAX_STEPS;
-        let count = (period.minutes() + minutes - 1) / minutes;
-        Self { period: Period { start: period.end - count * minutes, end: period.end }, minutes }
+        Self { period, minutes: (period.minutes() + MAX_STEPS - 1) / MAX_STEPS }
     }
 
-    /// The minute with which each step ends.
-    pub fn ends(self) -> impl Iterator<Item = i64> {
-        self.period.pieces(self.minutes).map(|step| step.end)
+    /// As [`Self::over`], but each step is some of the clock's hours. So the first may begin before the period.
+    pub fn of_hours(period: Period) -> Self {
+        let whole = period.widened_to(HOUR_MINUTES);
+        let hours = (whole.minutes() / HOUR_MINUTES + MAX_STEPS - 1) / MAX_STEPS;
+        Self { period: Period { start: whole.start, end: period.end }, minutes: hours * HOUR_MINUTES }
+    }
+
+    /// Each step.
+    pub fn iter(self) -> impl Iterator<Item = Period> {
+        self.period.pieces(self.minutes)
+    }
+
+    pub(crate) fn nth(self, step: i64) -> Period {
+        let start = self.period.start + step * self.minutes;
+        Period { start, end: self.period.end.min(start + self.minutes) }
+    }
+
+    /// The places of the steps that lie wholly in a period.
+    pub(crate) fn within(self, period: Period) -> std::ops::Range<i64> {
+        let first = self.iter().take_while(|step| step.start < period.start).count();
+        first as i64..self.iter().take_while(|step| step.end <= period.end).count() as i64
     }
 }
 

@@ -1,7 +1,9 @@
-//! What a page asks of its source, and what it gets. This is all that passes between fetching and drawing.
+//! What a page asks of its backend, and what is fetched for it.
+
+use std::sync::Arc;
 
 use crate::facts::{Fact, Facts};
-use crate::{Breakdown, Coverage, Gauge, Group, History, Period, Selection, Steps};
+use crate::{Breakdown, Digest, Gauge, Period, Plot, Selection, Trend};
 
 /// All that one page needs.
 #[derive(Clone, Debug)]
@@ -12,17 +14,17 @@ pub struct Question {
     pub period: Period,
     /// The series beside the ledger that are wanted of the present.
     pub facts: Vec<Fact>,
-    /// The gauges that are wanted of the period. The present has all.
+    /// The gauges that are wanted, of the present and of the period.
     pub gauges: Vec<Gauge>,
-    /// Whether the history is to have a timeline.
+    /// Whether [`Past::timeline`](crate::Past::timeline) is wanted.
     pub wants_timeline: bool,
-    /// Whether [`Past::runs`] is wanted.
+    /// Whether the period's runs of jobs are wanted.
     pub wants_runs: bool,
-    /// Whether [`Past::stranded_hours`] is wanted.
+    /// Whether [`Past::stranded_hours`](crate::Past::stranded_hours) is wanted.
     pub wants_stranded_hours: bool,
-    /// What is wanted as [`Past::trend`]. It needs the timeline.
+    /// What is wanted as [`Past::trend`](crate::Past::trend). It needs the timeline.
     pub trend: Option<Trend>,
-    /// Whether the filters name one job. The history is then of its lifetime, and [`Past::faults`] is wanted.
+    /// Whether the filters name one job. The timeline is then of its lifetime, and its faults are wanted.
     pub is_of_one_job: bool,
 }
 
@@ -43,99 +45,17 @@ impl Question {
     }
 }
 
-/// A figure that the recording rules keep by node.
-#[derive(Clone, Copy, Debug)]
-pub enum Trend {
-    /// Vacant GPUs over the held ones that are measured.
-    Vacancy,
-    /// The number of faulty nodes.
-    FaultyNodes,
-}
-
-/// What a source knows of a question.
+/// What a backend has on a question. [`Answers`](crate::Answers) are worked out from it.
 #[derive(Debug)]
-pub struct Answers {
+pub struct Fetched {
     /// Every ledger row now, whatever the filters.
     pub present: Breakdown,
     /// The wanted facts as they stand now.
     pub facts: Facts,
-    /// Each part of the past can fail by itself.
-    pub past: Past,
-}
-
-impl Answers {
-    /// The rows of the present that pass the filters.
-    pub fn now(&self, selection: &Selection) -> Group<'_> {
-        self.present.rows.iter().filter(|row| selection.keeps(&row.labels, row.state)).collect()
-    }
-
-    /// The rows of the period that pass the filters. There are none if it could not be read.
-    pub fn hours(&self) -> Group<'_> {
-        self.past.history.as_ref().map(|history| history.breakdown.fleet()).unwrap_or_default()
-    }
-}
-
-/// What a store knows of the period.
-#[derive(Debug)]
-pub struct Past {
-    /// The minutes of the whole period in which it has the ledger.
-    pub coverage: Answer<Coverage>,
-    /// The sums of the rows that pass the filters.
-    pub history: Answer<History>,
-    /// The series of the runs of jobs.
-    pub runs: Answer<Facts>,
-    /// The fleet's stranded GPU-hours, if they can be told.
-    pub stranded_hours: Answer<Option<f64>>,
-    /// The trend that was asked for.
-    pub trend: Answer<Curve>,
-    /// The faults that hit jobs.
-    pub faults: Answer<FaultHistory>,
-}
-
-impl Past {
-    /// The past of a source that has none.
-    pub fn none() -> Self {
-        Self {
-            coverage: Err(Unanswered::NoStore),
-            history: Err(Unanswered::NoStore),
-            runs: Err(Unanswered::NoStore),
-            stranded_hours: Err(Unanswered::NoStore),
-            trend: Err(Unanswered::NoStore),
-            faults: Err(Unanswered::NoStore),
-        }
-    }
-
-    /// Why each part that has no answer has none.
-    pub fn unanswered(&self) -> impl Iterator<Item = &Unanswered> {
-        let Self { coverage, history, runs, stranded_hours, trend, faults } = self;
-        let all = [
-            coverage.as_ref().err(),
-            history.as_ref().err(),
-            runs.as_ref().err(),
-            stranded_hours.as_ref().err(),
-            trend.as_ref().err(),
-            faults.as_ref().err(),
-        ];
-        all.into_iter().flatten()
-    }
-}
-
-/// A value for the end of each step.
-#[derive(Debug)]
-pub struct Curve {
-    /// When it was read.
-    pub steps: Steps,
-    /// `None` where there was nothing to read.
-    pub values: Vec<Option<f64>>,
-}
-
-/// The faults that hit jobs in a period.
-#[derive(Debug)]
-pub struct FaultHistory {
-    /// The series of [`FAULT_HIT`](crate::facts::FAULT_HIT).
-    pub hits: Facts,
-    /// The minutes in which the rules ran. No fault can be recorded in the others.
-    pub judged: Coverage,
+    /// The digests of the period and its surroundings. Each step that lies in the period is in just one.
+    pub digests: Answer<Vec<Arc<Digest>>>,
+    /// What the timeline and the trend are drawn from.
+    pub plot: Answer<Plot>,
 }
 
 /// A part of the past, or why there is none.
@@ -146,17 +66,16 @@ pub type Answer<T> = Result<T, Unanswered>;
 pub enum Unanswered {
     /// The question did not want it.
     NotAsked,
-    /// The source is a proxy, which knows only the present.
+    /// The backend is a proxy, which knows only the present.
     NoStore,
     /// The store has no ledger row in the period, or none of the one job.
     NoRows,
     /// It is kept by node, and the filters are on other labels.
     KeptByNode,
-    /// The store did not give it.
-    Failed {
-        /// What went wrong.
-        cause: String,
-        /// Whether a shorter period may succeed.
-        is_over_limit: bool,
-    },
+    /// The store is still being read, and this percentage of the period is known.
+    Filling(i64),
+    /// The period's digests would take more memory than they may.
+    TooLong,
+    /// The store did not give it, for this cause.
+    Failed(String),
 }

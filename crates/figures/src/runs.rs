@@ -1,18 +1,24 @@
 //! The runs of jobs. A name can be used again, so a run is a job object with its time of creation.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use crate::Labels;
-use crate::facts::{Facts, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE, RUN};
+use indexmap::IndexMap;
+
+use crate::facts::{Facts, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE};
+use crate::levels::Level;
+use crate::packed::{Packed, Packer};
+use crate::spans::overlap;
+use crate::{Digest, Labels, Levels, Period};
 
 /// The labels that name a job object.
 const JOB: [&str; 6] = ["cluster", "namespace", "workload_kind", "workload", "job_kind", "job_name"];
 
 /// One job object, as it was last seen. Times are in seconds since 1970.
-#[derive(Clone, Copy)]
-pub struct Run<'a> {
+#[derive(Debug)]
+pub struct Run {
     /// The labels of its state's series.
-    pub labels: &'a Labels,
+    pub labels: Labels,
     /// When the object was made.
     pub created: Option<f64>,
     /// When its first GPU pod started.
@@ -34,53 +40,103 @@ pub struct Window {
     pub end: f64,
 }
 
-impl<'a> Run<'a> {
-    /// The runs that the cluster has now and those of the range, the oldest first.
-    pub(crate) fn all(present: &'a Facts, past: Option<&'a Facts>) -> Vec<Self> {
-        let mut runs = BTreeMap::<_, Self>::new();
-        if let Some(past) = past {
-            // In the past, the value of a state is the time at which it was last seen.
-            let mut states = Vec::from_iter(past.all(JOB_STATE));
-            states.sort_by(|(_, a), (_, b)| a.total_cmp(b));
-            for (labels, _) in states {
-                let run = Self::read(labels, past, labels.get(RUN).parse().ok());
-                runs.insert(run.key(), Self { was_seen: true, ..run });
+/// Packs the runs that were seen in a period, and had not ended before it. A record has the labels of a run's
+/// last state, and then the milliseconds at which it was first and last seen, made, started and ended.
+pub(crate) fn pack(states: &Levels, times: [&Levels; 3], period: Period) -> Packed {
+    let mut jobs = IndexMap::<Labels, Vec<(&Labels, &Level)>>::new();
+    for (labels, level) in states.iter() {
+        jobs.entry(labels.without("state")).or_default().push((labels, level));
+    }
+    let [created, started, ended] =
+        times.map(|times| HashMap::<_, _>::from_iter(times.0.iter().map(|(job, levels)| (job, &levels[..]))));
+    let mut packer = Packer::default();
+    for (job, states) in &jobs {
+        let mut creations = Vec::from_iter(created.get(job).copied().unwrap_or_default());
+        creations.dedup_by_key(|level| level.value);
+        for run in 0..creations.len().max(1) {
+            // A run has the job's series until the next run of that name appears.
+            let since = creations.get(run).filter(|_| run > 0).map_or(0, |level| level.span.start);
+            let until = creations.get(run + 1).map_or(i64::MAX, |next| next.span.start);
+            let window = overlap(&(since..until), &period.millis());
+            let own_states = || states.iter().filter(|(_, level)| !overlap(&level.span, &window).is_empty());
+            let Some(&(labels, last)) = own_states().max_by_key(|(_, level)| level.span.start) else {
+                continue;
+            };
+            let first_seen = own_states().map(|(_, level)| level.span.start).min().unwrap_or(0);
+            let seen = overlap(&(first_seen..last.span.end), &window);
+
+            let created = creations.get(run).map(|level| level.value);
+            let time = |times: &HashMap<_, &[Level]>| {
+                let own = times.get(job)?.iter().filter(|level| level.span.start < window.end);
+                own.map(|level| level.value).rfind(|&time| Some(time) >= created)
+            };
+            let times =
+                [created, time(&started), time(&ended)].map(|time| (time.unwrap_or(0.0) * 1000.0) as i64);
+            if !(1..period.millis().start).contains(&times[2]) {
+                packer.push(labels, &[&[seen.start, seen.end], &times[..]].concat());
             }
         }
-        for (labels, _) in present.all(JOB_STATE) {
-            let created = present.get(JOB_CREATED, &labels.without("state"));
-            let mut run = Self { exists: true, ..Self::read(labels, present, created) };
-            if let Some(known) = runs.get(&run.key()) {
-                // A store can give an old state beside the new one. The end time tells which is which.
-                if known.exists && run.verdict().is_some() != run.ended.is_some() {
-                    continue;
-                }
-                run.was_seen = known.was_seen;
+    }
+    packer.finish()
+}
+
+impl Run {
+    /// The runs that the cluster has now and those that were seen in a period, the oldest first. `filtered` are
+    /// the labels that the filters read.
+    pub(crate) fn all(present: &Facts, past: &[Arc<Digest>], period: Period, filtered: &[&str]) -> Vec<Self> {
+        let kept = JOB_STATE.labels(filtered);
+        let is_kept = |name: &str| kept.iter().any(|label| label.eq_ignore_ascii_case(name));
+        // Each run is there once for each sighting, with the time at which that ended.
+        let mut runs = Vec::new();
+        for (labels, numbers) in past.iter().flat_map(|digest| digest.runs.records(is_kept)) {
+            let [first_seen, last_seen, ref times @ ..] = Vec::from_iter(numbers)[..] else { continue };
+            let time = |index: usize| (times[index] > 0).then(|| times[index] as f64 / 1000.0);
+            let [created, started, ended] = [0, 1, 2].map(time);
+            if !overlap(&(first_seen..last_seen), &period.millis()).is_empty() {
+                runs.push((
+                    last_seen,
+                    Self { labels, created, started, ended, exists: false, was_seen: true },
+                ));
             }
-            runs.insert(run.key(), run);
         }
-        runs.into_values().collect()
+        runs.extend(present.all(JOB_STATE).map(|(labels, _)| {
+            let run = Self::read(labels, present);
+            // A store can give an old state beside the new one. The end time tells which is which.
+            (i64::MAX - i64::from(run.verdict().is_some() != run.ended.is_some()), run)
+        }));
+
+        runs.sort_unstable_by(|(a_seen, a), (b_seen, b)| a.cmp_keys(b).then(b_seen.cmp(a_seen)));
+        runs.dedup_by(|(_, older), (_, newest)| {
+            let is_same = older.cmp_keys(newest).is_eq();
+            newest.was_seen |= is_same && older.was_seen;
+            is_same
+        });
+        runs.into_iter().map(|(_, run)| run).collect()
     }
 
-    fn read(labels: &'a Labels, facts: &Facts, created: Option<f64>) -> Self {
+    fn read(labels: &Labels, facts: &Facts) -> Self {
         let job = labels.without("state");
+        let created = facts.get(JOB_CREATED, &job);
         // An earlier run of the same name may have left its times.
         let time = |fact| facts.get(fact, &job).filter(|&time| Some(time) >= created);
         let [started, ended] = [JOB_STARTED, JOB_ENDED].map(time);
-        Self { labels, created, started, ended, exists: false, was_seen: false }
+        Self { labels: labels.clone(), created, started, ended, exists: true, was_seen: false }
     }
 
-    fn key(&self) -> (Option<i64>, Labels) {
-        (self.created.map(|time| time as i64), self.labels.only(&JOB))
+    /// Orders by the time of creation, and then by the name.
+    fn cmp_keys(&self, other: &Self) -> std::cmp::Ordering {
+        let [own_second, other_second] = [self, other].map(|run| run.created.map(|time| time as i64));
+        let [own_name, other_name] = [self, other].map(|run| JOB.iter().map(|label| run.labels.get(label)));
+        own_second.cmp(&other_second).then_with(|| own_name.cmp(other_name))
     }
 
     /// How it ended, if that was seen.
-    pub(crate) fn verdict(&self) -> Option<&'a str> {
+    pub(crate) fn verdict(&self) -> Option<&str> {
         Some(self.labels.get("state")).filter(|state| !["running", "waiting"].contains(state))
     }
 
     /// Its state. One that went away with no verdict is `inactive`.
-    pub fn state(&self) -> &'a str {
+    pub fn state(&self) -> &str {
         if self.exists { self.labels.get("state") } else { self.verdict().unwrap_or("inactive") }
     }
 

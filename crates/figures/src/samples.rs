@@ -1,9 +1,9 @@
 //! The ledger's samples, from a scrape or a store, and the present that they give.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::card::{self, Card};
-use crate::definitions::{CARD_KEY, FROZEN_MINUTES};
+use crate::card::{Card, Standing};
+use crate::definitions::FROZEN_MINUTES;
 use crate::series::LONGEST_INTERVAL_MINUTES;
 use crate::tally::Tally;
 use crate::{Breakdown, Caveat, Figures, Gauge, Labels, Selection, Series};
@@ -11,14 +11,33 @@ use crate::{Breakdown, Caveat, Figures, Gauge, Labels, Selection, Series};
 /// The samples of some cards.
 #[derive(Default)]
 pub struct Samples {
-    pub(crate) cards: BTreeMap<Labels, Card>,
+    pub(crate) cards: BTreeMap<CardName, Card>,
     upstreams_down: Vec<String>,
+    arriving_since: Option<i64>,
+}
+
+/// What tells one card from another, in whatever case a store gives it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct CardName {
+    cluster: String,
+    pub uuid: String,
+}
+
+impl CardName {
+    fn of(labels: &Labels) -> Self {
+        Self { cluster: labels.get("cluster").to_lowercase(), uuid: labels.get("UUID").to_lowercase() }
+    }
 }
 
 impl Samples {
     /// Adds samples of one series. A series may come in several parts.
     pub fn add(&mut self, gauge: Gauge, series: Series) {
-        self.cards.entry(series.labels.only(CARD_KEY)).or_default().add(gauge, series);
+        self.cards.entry(CardName::of(&series.labels)).or_default().add(gauge, series);
+    }
+
+    /// Notes that the scrapes after a time, in milliseconds, may not have arrived whole.
+    pub fn note_arriving_since(&mut self, millis: i64) {
+        self.arriving_since = Some(millis);
     }
 
     /// Notes that the proxy could not scrape a target of an upstream, whose cards are then missing.
@@ -26,9 +45,10 @@ impl Samples {
         self.upstreams_down.push(upstream.to_owned());
     }
 
-    /// Keeps some of the cards, which are named by the labels [`CARD_KEY`].
-    pub fn retain_cards(&mut self, is_kept: impl Fn(&Labels) -> bool) {
-        self.cards.retain(|name, _| is_kept(name));
+    /// Keeps the cards that have these labels.
+    pub fn retain_cards<'a>(&mut self, cards: impl Iterator<Item = &'a Labels>) {
+        let kept = BTreeSet::from_iter(cards.map(CardName::of));
+        self.cards.retain(|name, _| kept.contains(name));
     }
 
     /// How many minutes of a gauge's samples [`Self::present`] needs.
@@ -49,12 +69,12 @@ impl Samples {
         for card in self.cards.values() {
             let rows = card.rows();
             let sightings = card.sightings();
-            let Some(scrape) = card::newest(&card::scrapes(&sightings)) else { continue };
-            has_ledger = true;
-            tally.add_cards(1.0);
-            for sighting in scrape {
-                let (labels, state) = rows[sighting.row];
-                tally.add_row(labels, state, &Figures::of_row(state, &sighting.readings));
+            for (row, readings) in
+                Standing::newest(&sightings, self.arriving_since.unwrap_or(i64::MAX)).rows()
+            {
+                let (labels, state) = rows[row];
+                tally.add_row(labels, state, &Figures::of_row(state, &readings));
+                has_ledger = true;
             }
         }
         if !has_ledger {

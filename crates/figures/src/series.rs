@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use labelgraft_ledger::names;
-use strum::IntoEnumIterator;
 
 use crate::{Labels, MINUTE_MILLIS};
 
@@ -15,7 +14,7 @@ pub(crate) const LONGEST_INTERVAL: i64 = LONGEST_INTERVAL_MINUTES * MINUTE_MILLI
 pub(crate) const INTERVALS_COMPARED: usize = 3;
 
 /// A metric of the ledger that figures are made of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
 pub enum Gauge {
     /// A row's part of its card.
     Share,
@@ -41,6 +40,9 @@ impl Gauge {
     /// What hours, idle hours, energy and cost are made of.
     pub const OF_A_BILL: &[Self] = &[Self::Share, Self::Busy, Self::VideoBusy, Self::Watts, Self::Joules];
 
+    /// All of them.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
     /// The name of its metric.
     pub fn name(self) -> &'static str {
         match self {
@@ -58,7 +60,7 @@ impl Gauge {
 
     /// The gauge whose metric has this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::iter().find(|gauge| gauge.name() == name)
+        Self::ALL.iter().copied().find(|gauge| gauge.name() == name)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::Labels;
 
 /// Each ledger row is `Held`, `Unknown` or `Free`, so those three sum to the fleet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::EnumIter)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::IntoStaticStr, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
 pub enum State {
     /// A known container holds it. Only these GPUs count as allocated.

@@ -1,9 +1,14 @@
 //! Free GPUs that are too few on their node for a waiting pod.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::definitions::WHOLE_GPU;
-use crate::{Coverage, Labels, MINUTE_MILLIS, Series};
+use crate::facts::STRANDED;
+use crate::missing::ClusterHistory;
+use crate::presence::Presence;
+use crate::spans::{Spans, hours};
+use crate::{Digest, Labels, Period};
 
 /// Stranded hours are known only if the proxy read jobs for this part of the history.
 const MIN_COVERAGE_OF_JOBS: f64 = 0.95;
@@ -21,19 +26,36 @@ pub fn stranded_gpus<'a>(series: impl IntoIterator<Item = (&'a Labels, f64)>) ->
     by_cluster.values().fold(0.0, |sum, devices| sum + devices)
 }
 
-/// The stranded GPU-hours in the minutes that `ledger` covers, from those series' values at the end of each
-/// minute. `jobs` has the minutes in which the proxy read jobs.
-pub fn stranded_hours(series: &[Series], ledger: &Coverage, jobs: &Coverage) -> Option<f64> {
-    let covered = || ledger.covered().iter().flat_map(|run| run.start..run.end);
-    let with_jobs = covered().filter(|&minute| jobs.has(minute)).count();
-    if (with_jobs as f64) < MIN_COVERAGE_OF_JOBS * ledger.covered_minutes() as f64 {
+/// The stranded GPU-hours of a period, if the proxies read jobs for nearly all of its history.
+pub(crate) fn stranded_hours(digests: &[Arc<Digest>], period: Period) -> Option<f64> {
+    let mut presence = Presence::default();
+    digests.iter().for_each(|digest| presence.add(&digest.presence, &period.millis()));
+    let (mut with_cards, mut with_jobs) = (0, 0);
+    for cluster in presence.0.values() {
+        let seen = cluster.seen();
+        with_cards += seen.millis();
+        with_jobs += seen.shared_with(&ClusterHistory::new(cluster, period.millis()).listing).millis();
+    }
+    if (with_jobs as f64) < MIN_COVERAGE_OF_JOBS * with_cards as f64 {
         return None;
     }
-    let at_end_of = |minute: i64| {
-        series.iter().filter_map(move |Series { labels, points }| {
-            let index = points.binary_search_by_key(&((minute + 1) * MINUTE_MILLIS), |point| point.millis);
-            Some((labels, points[index.ok()?].value))
-        })
-    };
-    Some(covered().fold(0.0, |hours, minute| hours + stranded_gpus(at_end_of(minute)) / 60.0))
+
+    let mut stranded = 0.0;
+    // Digests can overlap, where one is of a part of another's hour.
+    let mut uncounted = Spans::from(period.millis());
+    for digest in digests.iter().filter(|digest| digest.has_levels(STRANDED.metric)) {
+        let time = uncounted.within(&digest.steps.period.millis());
+        uncounted = uncounted.without(&time);
+        let series = Vec::from_iter(digest.levels(STRANDED.metric));
+        let levels = series.iter().flat_map(|(_, levels)| levels);
+        let changes = BTreeSet::from_iter(levels.flat_map(|level| [level.span.start, level.span.end]));
+        for (&start, &end) in changes.iter().zip(changes.iter().skip(1)) {
+            let standing = series.iter().filter_map(|(labels, levels)| {
+                let level = levels.get(levels.partition_point(|level| level.span.end <= start))?;
+                (level.span.start <= start).then_some((labels, level.value))
+            });
+            stranded += stranded_gpus(standing) * hours(time.within(&(start..end)).millis());
+        }
+    }
+    Some(stranded)
 }

@@ -1,20 +1,21 @@
 //! Filters and sums ledger rows, into a breakdown.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::figures::NEGLIGIBLE;
+use indexmap::IndexMap;
+
+use crate::misses::Misses;
 use crate::{Breakdown, Caveat, Figures, Labels, Row, Selection, State};
 
 /// A breakdown in the making.
 pub(crate) struct Tally {
     selection: Selection,
-    /// By state, and by the values of the labels that the selection groups by.
-    groups: BTreeMap<(State, Vec<String>), Figures>,
+    /// By state, and by the labels that the selection groups by.
+    groups: IndexMap<(State, Labels), Figures>,
     /// The selection's labels that no row has had so far.
     absent_labels: BTreeSet<String>,
-    /// The cards, and the GPUs of all their rows, including those that the filters drop.
-    cards: f64,
-    all_gpus: f64,
+    misses: Misses,
+    has_rows: bool,
     caveats: Vec<Caveat>,
 }
 
@@ -22,46 +23,41 @@ impl Tally {
     pub(crate) fn new(selection: &Selection) -> Self {
         Self {
             selection: selection.clone(),
-            groups: BTreeMap::new(),
+            groups: IndexMap::new(),
             absent_labels: selection.labels().map(str::to_owned).collect(),
-            cards: 0.0,
-            all_gpus: 0.0,
+            misses: Misses::new(selection),
+            has_rows: false,
             caveats: Vec::new(),
         }
     }
 
-    /// The figures of the group that a row belongs to, unless the filters drop it.
-    fn group(&mut self, labels: &Labels, state: State) -> Option<&mut Figures> {
-        self.absent_labels.retain(|label| labels.get(label).is_empty());
-        if !self.selection.keeps(labels, state) {
-            return None;
+    /// Whether a row passes the filters. Every row must be shown here, so that a filter that fits none is found.
+    pub(crate) fn admits(&mut self, labels: &Labels, state: State) -> bool {
+        self.has_rows = true;
+        if !labels.get("exported_pod").is_empty() {
+            self.warn(Caveat::LabelsNotHonoured);
         }
-        let values = self.selection.by().iter().map(|label| labels.get(label).to_owned()).collect();
-        Some(self.groups.entry((state, values)).or_default())
+        self.absent_labels.retain(|label| labels.get(label).is_empty());
+        self.misses.note(labels);
+        self.selection.keeps(labels, state)
     }
 
-    /// Counts cards, or card-hours. The rows must not sum to more.
-    pub(crate) fn add_cards(&mut self, cards: f64) {
-        self.cards += cards;
-    }
-
+    /// Adds a row if it passes the filters.
     pub(crate) fn add_row(&mut self, labels: &Labels, state: State, figures: &Figures) {
-        self.all_gpus += figures.gpus().unwrap_or(0.0);
-        let Some(group) = self.group(labels, state) else { return };
+        if self.admits(labels, state) {
+            self.add_admitted(labels, state, figures);
+        }
+    }
+
+    /// An unseen row's figures are in the unit of its `resource`.
+    pub(crate) fn add_admitted(&mut self, labels: &Labels, state: State, figures: &Figures) {
+        let group = self.groups.entry((state, labels.only(self.selection.by()))).or_default();
+        if state == State::Unseen && !labelgraft_ledger::is_in_devices(labels.get("resource")) {
+            return self.warn(Caveat::Uncounted(labels.get("resource").to_owned()));
+        }
         group.add(figures);
         if figures.has_unpriced_hours() {
             self.warn(Caveat::Unpriced(labels.get("modelName").to_owned()));
-        }
-    }
-
-    /// The figures are in the unit of the grant's `resource`.
-    pub(crate) fn add_unseen(&mut self, grant: &Labels, figures: &Figures) {
-        let Some(group) = self.group(grant, State::Unseen) else { return };
-        let resource = grant.get("resource");
-        if labelgraft_ledger::is_in_devices(resource) {
-            group.add(figures);
-        } else {
-            self.warn(Caveat::Uncounted(resource.to_owned()));
         }
     }
 
@@ -73,23 +69,23 @@ impl Tally {
 
     pub(crate) fn finish(self) -> Breakdown {
         let by = self.selection.by();
-        let mut rows = Vec::new();
-        for ((state, values), figures) in self.groups {
-            rows.push(Row { labels: by.iter().zip(values).collect(), state, figures });
-        }
-        let gpus = |row: &Row| row.figures.gpus().unwrap_or(0.0);
-        rows.sort_by(|a, b| a.state.cmp(&b.state).then(gpus(b).total_cmp(&gpus(a))));
+        let rows = self.groups.into_iter().map(|((state, labels), figures)| Row { labels, state, figures });
+        let mut rows = Vec::from_iter(rows);
+        // In millionths, so that the noise of a sum decides no order.
+        let gpus = |row: &Row| (row.figures.gpus().unwrap_or(0.0) * 1e6).round() as i64;
+        rows.sort_unstable_by(|a, b| {
+            let [names_of_a, names_of_b] = [a, b].map(|row| by.iter().map(|label| row.labels.get(label)));
+            (a.state, gpus(b)).cmp(&(b.state, gpus(a))).then_with(|| names_of_a.cmp(names_of_b))
+        });
         let mut breakdown = Breakdown { by: by.to_vec(), rows, caveats: self.caveats };
 
-        let total = breakdown.fleet().total().clone();
+        let total = breakdown.fleet().total();
         let caveats = &mut breakdown.caveats;
         caveats.extend(total.part_without_activity().map(Caveat::NoActivity));
         caveats.extend(total.part_without_power().map(Caveat::NoPower));
-        if self.all_gpus > 0.0 {
+        if self.has_rows {
             caveats.extend(self.absent_labels.into_iter().map(Caveat::AbsentLabel));
-        }
-        if self.all_gpus > self.cards * (1.0 + NEGLIGIBLE) {
-            caveats.push(Caveat::Overcounted(self.all_gpus / self.cards));
+            caveats.extend(self.misses.into_caveats());
         }
         breakdown
     }

@@ -1,9 +1,11 @@
 //! All that is known of each workload, from the ledger and from the series about jobs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
+
+use indexmap::IndexSet;
 
 use crate::definitions::{WORKLOAD, WORKLOAD_KEY};
-use crate::facts::{Facts, JOB_STATE, OF_JOBS, WAITING, WAITING_PODS, WAITING_SINCE};
+use crate::facts::{Facts, OF_JOBS, WAITING, WAITING_PODS, WAITING_SINCE};
 use crate::{Answers, Filter, Group, Labels, Question, Row, Run, STATE, Selection, State, Window, ratio};
 
 /// Labels of a ledger row that say nothing of a job, even where a scraper has put them on a job's series.
@@ -21,7 +23,7 @@ pub struct Workload<'a> {
     /// Whether it has a row now, or a run that goes on.
     pub is_running: bool,
     /// Its runs in the period and those that go on now, the oldest first.
-    pub runs: Vec<Run<'a>>,
+    pub runs: Vec<&'a Run>,
     /// When it began to wait, in seconds since 1970.
     pub waiting_since: Option<f64>,
     /// The series that says why it waits, if it does.
@@ -33,16 +35,43 @@ pub struct Workload<'a> {
 }
 
 impl<'a> Workload<'a> {
+    /// Its labels [`WORKLOAD_KEY`].
+    pub fn name(&self) -> Labels {
+        self.labels.first().map(|labels| labels.only(WORKLOAD_KEY)).unwrap_or_default()
+    }
+
     /// The values that a label has on its rows and series.
     pub fn values(&self, label: &str) -> BTreeSet<&'a str> {
         self.labels.iter().map(|labels| labels.get(label)).filter(|value| !value.is_empty()).collect()
     }
 }
 
-/// The workloads that pass the filters.
+/// One thing that is known of a workload.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Now(&'a Row),
+    Past(&'a Row),
+    Run(&'a Run),
+    WaitsFor(&'a Labels),
+    WaitingSince(&'a Labels, f64),
+    WaitingPods(&'a Labels, f64),
+}
+
+impl<'a> Part<'a> {
+    fn labels(self) -> &'a Labels {
+        match self {
+            Self::Now(row) | Self::Past(row) => &row.labels,
+            Self::Run(run) => &run.labels,
+            Self::WaitsFor(labels) | Self::WaitingSince(labels, _) | Self::WaitingPods(labels, _) => labels,
+        }
+    }
+}
+
+/// The workloads that pass the filters. There can be 100,000, so each is put together only when it is wanted.
 pub struct Workloads<'a> {
-    /// By the labels [`WORKLOAD_KEY`].
-    pub by_name: BTreeMap<Labels, Workload<'a>>,
+    /// The parts of all workloads, and where each workload's start, in the order of their names.
+    parts: Vec<Part<'a>>,
+    starts: Vec<usize>,
     /// The filtered labels that ledger rows may have, and the series about jobs have not.
     pub lacked_labels: Vec<&'a str>,
     /// Whether the proxy reads jobs, so that no waiting job means that none waits.
@@ -75,84 +104,80 @@ impl<'a> Workloads<'a> {
 
     /// `window` is the time whose ended runs count.
     pub fn new(question: &'a Question, answers: &'a Answers, window: Window) -> Self {
-        let past_runs = answers.past.runs.as_ref().ok();
-        let mut all = Self {
-            by_name: BTreeMap::new(),
-            lacked_labels: lacked_labels(&question.selection, [&answers.facts].into_iter().chain(past_runs)),
-            are_jobs_read: answers.facts.has_any(OF_JOBS),
+        let lacked_labels = lacked_labels(&question.selection, answers);
+        let hours = answers.hours();
+        let mut parts = Vec::from_iter(answers.now(&question.selection).rows().map(Part::Now));
+        parts.extend(hours.rows().map(Part::Past));
+
+        let of_jobs = question.selection.without(&lacked_labels);
+        let mut runs =
+            Vec::from_iter(answers.runs.iter().filter(|run| of_jobs.keeps(&run.labels, State::Held)));
+        if !lacked_labels.is_empty() {
+            // Only its rows can tell whether a job passes the other filters.
+            let holders: HashSet<_> = parts.iter().map(|part| part.labels().only(Self::LABELS)).collect();
+            runs.retain(|run| holders.contains(&run.labels.only(Self::LABELS)));
+        }
+        // One job's page shows runs outside the window if it has nothing else to show.
+        let is_wanted = |run: &&Run| run.meets(window) || run.goes_on();
+        if !(question.is_of_one_job && hours.is_empty()) || runs.iter().any(is_wanted) {
+            runs.retain(is_wanted);
+        }
+        parts.extend(runs.into_iter().map(Part::Run));
+        parts.extend(waits(&answers.facts).filter(|part| of_jobs.keeps(part.labels(), State::Held)));
+
+        let (parts, starts) = by_name(parts);
+        let are_jobs_read = answers.facts.has_any(OF_JOBS);
+        Self {
+            parts,
+            starts,
+            lacked_labels,
+            are_jobs_read,
             has_ledger: !answers.present.rows.is_empty(),
             window,
-        };
-        let hours = answers.hours();
-        all.add_rows(&answers.now(&question.selection), &hours);
-
-        let of_jobs = question.selection.without(&all.lacked_labels);
-        let mut runs = Run::all(&answers.facts, past_runs);
-        runs.retain(|run| of_jobs.keeps(run.labels, State::Held));
-        all.add_runs(runs, question.is_of_one_job && hours.is_empty());
-        all.add_waits(&answers.facts, &of_jobs);
-        all.by_name.retain(|name, _| !name.get("workload").is_empty());
-        all
+        }
     }
 
-    fn named(&mut self, labels: &'a Labels) -> &mut Workload<'a> {
-        let workload = self.by_name.entry(labels.only(WORKLOAD_KEY)).or_default();
-        workload.labels.push(labels);
+    /// Their number.
+    pub fn count(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The workload at one place in the order of their names.
+    pub fn get(&self, place: usize) -> Workload<'a> {
+        let end = self.starts.get(place + 1).copied().unwrap_or(self.parts.len());
+        let mut workload = Workload::default();
+        for &part in &self.parts[self.starts[place]..end] {
+            workload.labels.push(part.labels());
+            match part {
+                Part::Now(row) | Part::Past(row) if row.state != State::Held => workload.unknown.push(row),
+                Part::Now(row) => workload.now.push(row),
+                Part::Past(row) => workload.past.push(row),
+                Part::Run(run) => workload.runs.push(run),
+                Part::WaitsFor(labels) => workload.waits_for = workload.waits_for.or(Some(labels)),
+                Part::WaitingSince(_, since) => {
+                    workload.waiting_since = Some(since.min(workload.waiting_since.unwrap_or(since)));
+                }
+                Part::WaitingPods(labels, pods) => workload.waiting_pods.push((labels, pods)),
+            }
+            workload.is_running |= match part {
+                Part::Now(_) => true,
+                Part::Run(run) => self.lacked_labels.is_empty() && run.state() == "running",
+                _ => false,
+            };
+        }
         workload
     }
 
-    fn add_rows(&mut self, now: &Group<'a>, hours: &Group<'a>) {
-        for row @ Row { labels, state, .. } in now.rows() {
-            let workload = self.named(labels);
-            workload.is_running = true;
-            let group = if *state == State::Held { &mut workload.now } else { &mut workload.unknown };
-            group.push(row);
-        }
-        for row @ Row { labels, state, .. } in hours.rows() {
-            let workload = self.named(labels);
-            let group = if *state == State::Held { &mut workload.past } else { &mut workload.unknown };
-            group.push(row);
-        }
+    /// Each workload, in the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = Workload<'a>> {
+        (0..self.count()).map(|place| self.get(place))
     }
 
-    /// With `any_will_do`, runs outside the window are kept if there is no other.
-    fn add_runs(&mut self, mut runs: Vec<Run<'a>>, any_will_do: bool) {
-        let passes_all_filters = self.lacked_labels.is_empty();
-        if !passes_all_filters {
-            // Only its rows can tell whether a job passes the other filters.
-            let rows = self.by_name.values().flat_map(|workload| &workload.labels);
-            let holders: BTreeSet<_> = rows.map(|labels| labels.only(Self::LABELS)).collect();
-            runs.retain(|run| holders.contains(&run.labels.only(Self::LABELS)));
-        }
-        let window = self.window;
-        let is_wanted = |run: &Run<'_>| run.meets(window) || run.goes_on();
-        if !any_will_do || runs.iter().any(is_wanted) {
-            runs.retain(is_wanted);
-        }
-        for run in runs {
-            let workload = self.named(run.labels);
-            workload.is_running |= passes_all_filters && run.state() == "running";
-            workload.runs.push(run);
-        }
-    }
-
-    fn add_waits(&mut self, facts: &'a Facts, filters: &Selection) {
-        let passing = |fact| facts.all(fact).filter(|(labels, _)| filters.keeps(labels, State::Held));
-        for (labels, _) in passing(WAITING) {
-            self.named(labels).waits_for.get_or_insert(labels);
-        }
-        for (labels, since) in passing(WAITING_SINCE) {
-            let earliest = self.named(labels).waiting_since.get_or_insert(since);
-            *earliest = earliest.min(since);
-        }
-        for (labels, pods) in passing(WAITING_PODS) {
-            self.named(labels).waiting_pods.push((labels, pods));
-        }
-    }
-
-    /// The workloads that wait for GPUs, with their names.
-    pub fn waiting(&self) -> impl Iterator<Item = (&Labels, &Workload<'a>)> {
-        self.by_name.iter().filter(|(_, workload)| workload.waits_for.is_some())
+    /// The workloads that wait for GPUs.
+    pub fn waiting(&self) -> impl Iterator<Item = Workload<'a>> {
+        let waits = self.parts.iter().enumerate().filter(|(_, part)| matches!(part, Part::WaitsFor(_)));
+        let places = waits.map(|(index, _)| self.starts.partition_point(|&start| start <= index) - 1);
+        BTreeSet::from_iter(places).into_iter().map(|place| self.get(place))
     }
 
     /// Whether jobs wait of which it cannot be told if they pass the filters.
@@ -167,14 +192,14 @@ impl<'a> Workloads<'a> {
 
     /// The number of workloads that run, if that can be told.
     pub fn count_running(&self) -> Option<f64> {
-        self.has_ledger.then(|| self.by_name.values().filter(|workload| workload.is_running).count() as f64)
+        self.has_ledger.then(|| self.iter().filter(|workload| workload.is_running).count() as f64)
     }
 
     /// The verdicts of the runs that ended in the window.
     pub fn verdicts(&self) -> Verdicts {
         let count = |verdict| {
-            let runs = self.by_name.values().flat_map(|workload| &workload.runs);
-            runs.filter(|run| run.ends_in(self.window) && run.verdict() == Some(verdict)).count() as f64
+            let has_it = |run: &Run| run.ends_in(self.window) && run.verdict() == Some(verdict);
+            self.parts.iter().filter(|part| matches!(part, Part::Run(run) if has_it(run))).count() as f64
         };
         Verdicts { succeeded: count("succeeded"), ended: count("succeeded") + count("failed") }
     }
@@ -182,7 +207,7 @@ impl<'a> Workloads<'a> {
     /// The state of a workload's newest run, unless it runs or waits. `inactive` is one that holds no GPU now,
     /// and has no verdict.
     pub fn state_of(&self, workload: &Workload<'a>) -> &'a str {
-        match workload.runs.last().map(Run::state) {
+        match workload.runs.last().map(|run| run.state()) {
             _ if workload.is_running => "running",
             _ if workload.waits_for.is_some() => "waiting",
             Some(state) if state != "inactive" => state,
@@ -192,12 +217,36 @@ impl<'a> Workloads<'a> {
     }
 }
 
-fn lacked_labels<'s, 'f>(selection: &'s Selection, facts: impl Iterator<Item = &'f Facts>) -> Vec<&'s str> {
-    let series = Vec::from_iter(facts.flat_map(|facts| facts.all(JOB_STATE).chain(facts.all(WAITING))));
+fn waits(facts: &Facts) -> impl Iterator<Item = Part<'_>> {
+    let reasons = facts.all(WAITING).map(|(labels, _)| Part::WaitsFor(labels));
+    let times = facts.all(WAITING_SINCE).map(|(labels, since)| Part::WaitingSince(labels, since));
+    reasons.chain(times).chain(facts.all(WAITING_PODS).map(|(labels, pods)| Part::WaitingPods(labels, pods)))
+}
+
+/// Puts the parts in the order of their workloads' names, and gives the place at which each workload's start.
+fn by_name(parts: Vec<Part<'_>>) -> (Vec<Part<'_>>, Vec<usize>) {
+    let mut names = IndexSet::new();
+    let named = parts.into_iter().filter(|part| !part.labels().get("workload").is_empty());
+    let mut parts =
+        Vec::from_iter(named.map(|part| (names.insert_full(part.labels().only(WORKLOAD_KEY)).0, part)));
+    parts.sort_by_key(|&(name, _)| name);
+    let mut workloads = Vec::from_iter(parts.chunk_by(|(a, _), (b, _)| a == b));
+    workloads.sort_unstable_by_key(|parts| &names[parts[0].0]);
+
+    let (mut in_order, mut starts) = (Vec::with_capacity(parts.len()), Vec::new());
+    for parts in workloads {
+        starts.push(in_order.len());
+        in_order.extend(parts.iter().map(|&(_, part)| part));
+    }
+    (in_order, starts)
+}
+
+fn lacked_labels<'s>(selection: &'s Selection, answers: &Answers) -> Vec<&'s str> {
     let is_on_jobs = |label| {
+        let waits = answers.facts.all(WAITING).map(|(labels, _)| labels);
+        let mut series = answers.runs.iter().map(|run| &run.labels).chain(waits);
         WORKLOAD.contains(&label)
-            || (!OF_ROWS_ONLY.contains(&label)
-                && series.iter().any(|(labels, _)| !labels.get(label).is_empty()))
+            || (!OF_ROWS_ONLY.contains(&label) && series.any(|labels| !labels.get(label).is_empty()))
     };
     let labels: BTreeSet<_> = selection.filters().iter().map(Filter::label).collect();
     labels.into_iter().filter(|&label| !is_on_jobs(label)).collect()

@@ -1,10 +1,13 @@
 //! The command line as it is typed.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
+use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use labelgraft_figures::{Filter, Zone};
+use labelgraft_figures::{Filter, Length, Zone};
+
+/// With this, `views` stays within the chart's limit of 256 MiB.
+pub(crate) const HISTORY_MEMORY: ByteSize = ByteSize::mib(160);
 
 use crate::logging;
 
@@ -166,8 +169,8 @@ pub(crate) struct Report {
     #[arg(long, value_name = "TIME", requires = "from", conflicts_with_all = ["month", "last"])]
     pub to: Option<String>,
     /// The time up to now, such as 7d or 12h
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
-    pub last: Option<Duration>,
+    #[arg(long, value_name = "DURATION")]
+    pub last: Option<Length>,
     /// The zone of the month, of times without an offset, and of the times that are shown
     #[arg(long, value_name = "ZONE", default_value = "UTC")]
     pub timezone: Zone,
@@ -176,7 +179,7 @@ pub(crate) struct Report {
     /// YAML that gives each model's price for a GPU-hour [default: the recorded prices]
     #[arg(long, value_name = "FILE")]
     pub prices: Option<PathBuf>,
-    /// Exit with 1 if the store has less than this part of the period
+    /// Exit with 1 if the store has less than this part of the GPU-hours
     #[arg(long, value_name = "RATIO", default_value = "0.95", value_parser = ratio)]
     pub min_coverage: f64,
 }
@@ -199,6 +202,9 @@ pub(crate) struct Views {
     /// YAML that gives each model's price for a GPU-hour [default: the recorded prices]
     #[arg(long, value_name = "FILE")]
     pub prices: Option<PathBuf>,
+    /// The memory for the hours that are remembered. A month of 1,000 GPUs takes about 35 MiB
+    #[arg(long, value_name = "SIZE", default_value_t = HISTORY_MEMORY)]
+    pub history_memory: ByteSize,
     /// TLS and passwords for the pages, in the format of Prometheus' web config
     #[arg(long, value_name = "FILE")]
     pub web_config_file: Option<PathBuf>,

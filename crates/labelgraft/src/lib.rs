@@ -48,7 +48,7 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     match cli.log_format {
-        logging::Format::Text => eprintln!("error: {}", visible::text(&format!("{error:#}"))),
+        logging::Format::Text => eprintln!("error: {}", visible::text(format!("{error:#}"))),
         logging::Format::Json => tracing::error!("{error:#}"),
     }
     ExitCode::from(if is_in_settings(&error) { 2 } else { 1 })

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 /// A text for people, in which such a character is written like `\u{202e}`. Its line feeds stay.
-pub(crate) fn text(text: &str) -> String {
-    spell_out(text, |out, character| write!(out, "{}", character.escape_default()))
+pub(crate) fn text(text: impl Into<String>) -> String {
+    spell_out(text.into(), |out, character| write!(out, "{}", character.escape_default()))
 }
 
 /// As [`text`], with the line feeds spelled out too.
@@ -13,11 +13,14 @@ pub(crate) fn line(line: &str) -> String {
 }
 
 /// JSON of the same meaning, in which such a character is written like `\u202e`.
-pub(crate) fn json(json: &str) -> String {
-    spell_out(json, |out, character| write!(out, "\\u{:04x}", u32::from(character)))
+pub(crate) fn json(json: impl Into<String>) -> String {
+    spell_out(json.into(), |out, character| write!(out, "\\u{:04x}", u32::from(character)))
 }
 
-fn spell_out(text: &str, spell: impl Fn(&mut String, char) -> std::fmt::Result) -> String {
+fn spell_out(text: String, spell: impl Fn(&mut String, char) -> std::fmt::Result) -> String {
+    if !text.chars().any(steers) {
+        return text;
+    }
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
         if steers(character) {

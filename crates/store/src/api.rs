@@ -1,11 +1,12 @@
-//! The query API on the wire, with retries.
+//! The query API on the wire, with retries. Only instant queries are used, which no store moves in time.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder};
-use labelgraft_figures::{Labels, Period, Point, Series, Steps};
+use backon::{ExponentialBuilder, Retryable};
+use labelgraft_figures::{Labels, Period, Point, Series};
 use reqwest::Url;
 use serde::Deserialize;
 
@@ -13,21 +14,40 @@ use crate::endpoint::read_body;
 use crate::selector::Selector;
 use crate::{SourceError, Store};
 
-/// The most time that one query is about.
-pub(crate) const DAY_MINUTES: i64 = 24 * 60;
-
 pub(crate) const ANSWER_BYTES: usize = 16 << 20;
 const FIRST_RETRY: Duration = Duration::from_millis(250);
-const RETRIES: usize = 4;
+const RETRIES: usize = 5;
 
 /// These ask Thanos and VictoriaMetrics for raw and whole data, at the very times that are asked for.
-/// Other stores ignore them.
 const EXACT: [(&str, &str); 4] = [
     ("partial_response", "false"),
     ("max_source_resolution", "0s"),
     ("deny_partial_response", "1"),
     ("nocache", "1"),
 ];
+
+/// What a store has been found to refuse.
+#[derive(Debug, Default)]
+pub(crate) struct Habits {
+    /// Google's refuses any parameter that it does not know.
+    refuses_exact: AtomicBool,
+    /// Google's and Azure's take only one metric's name at a time.
+    refuses_several_names: AtomicBool,
+}
+
+/// Tries one way of asking, and a plainer one if the store does not understand that. `is_refused` remembers.
+async fn or_plainer<T, F: Future<Output = Result<T, SourceError>>>(
+    is_refused: &AtomicBool,
+    ask: impl Fn(bool) -> F,
+) -> Result<T, SourceError> {
+    if !is_refused.load(Relaxed) {
+        match ask(false).await {
+            Err(error) if error.is_not_understood() => {}
+            outcome => return outcome,
+        }
+    }
+    ask(true).await.inspect(|_| is_refused.store(true, Relaxed))
+}
 
 #[derive(Deserialize)]
 struct Answer<'a> {
@@ -61,43 +81,56 @@ struct WirePoint<'a>(f64, #[serde(borrow)] Cow<'a, str>);
 impl Store {
     /// The store's own time, in seconds since 1970. It may differ from this machine's.
     pub(crate) async fn clock(&self) -> Result<f64, SourceError> {
-        let answer = values(self.call("query", &[("query", "vector(time())")]).await?);
+        let answer = values(self.call(&[("query", "vector(time())")]).await?);
         let (_, now) = answer.first().ok_or_else(|| SourceError::Malformed("it gives no time".to_owned()))?;
         Ok(*now)
     }
 
     /// The value of each series of a query at a time, in seconds since 1970.
     pub(crate) async fn query(&self, query: &str, time: f64) -> Result<Vec<(Labels, f64)>, SourceError> {
-        Ok(values(self.call("query", &[("query", query), ("time", &format!("{time:.3}"))]).await?))
+        Ok(values(self.call(&[("query", query), ("time", &format!("{time:.3}"))]).await?))
     }
 
-    /// The samples of a metric as they are stored, in the minutes up to a time.
+    /// The samples of some metrics as they are stored, each with its label `__name__`.
+    ///
+    /// They come in one answer where the store allows, so that they are all from one of its replicas.
     pub(crate) async fn query_samples(
+        &self,
+        metrics: &[&str],
+        selector: &Selector,
+        period: Period,
+    ) -> Result<Vec<Series>, SourceError> {
+        let time = end_of(period).to_string();
+        let ask = |one_by_one: bool| {
+            let time = &time;
+            async move {
+                let mut series = Vec::new();
+                for names in metrics.chunks(if one_by_one { 1 } else { metrics.len() }) {
+                    let query = match names {
+                        [name] => format!("{name}{selector}[{}m]", period.minutes()),
+                        _ => format!("{}[{}m]", selector.and_any_of("__name__", names), period.minutes()),
+                    };
+                    series.extend(self.call(&[("query", &query), ("time", time)]).await?);
+                }
+                Ok(series)
+            }
+        };
+        or_plainer(&self.habits.refuses_several_names, ask).await
+    }
+
+    /// The number of a metric's samples in a period, by some labels. A series may come in several parts.
+    pub(crate) async fn count_samples(
         &self,
         metric: &str,
         selector: &Selector,
-        minutes: i64,
-        time: f64,
-    ) -> Result<Vec<Series>, SourceError> {
-        let query = format!("{metric}{selector}[{minutes}m]");
-        self.call("query", &[("query", &query), ("time", &format!("{time:.3}"))]).await
-    }
-
-    /// A query's values at the end of each step.
-    pub(crate) async fn query_steps(&self, query: &str, steps: Steps) -> Result<Vec<Series>, SourceError> {
-        let Steps { period, minutes } = steps;
-        let [start, end, step] =
-            [period.start + minutes, period.end, minutes].map(|it| (it * 60).to_string());
-        self.call("query_range", &[("query", query), ("start", &start), ("end", &end), ("step", &step)]).await
-    }
-
-    /// A query's values at the end of each minute, in order of time. A series may come in several parts.
-    pub(crate) async fn query_minutes(
-        &self,
-        query: &str,
+        by: &str,
         period: Period,
-    ) -> Result<Vec<Series>, SourceError> {
-        within_limits(period, |period| self.query_steps(query, Steps { period, minutes: 1 })).await
+    ) -> Result<Vec<(Labels, f64)>, SourceError> {
+        let count = |part: Period| async move {
+            let query = format!("sum by ({by}) (count_over_time({metric}{selector}[{}m]))", part.minutes());
+            self.query(&query, end_of(part)).await
+        };
+        within_limits(period, period.minutes(), count).await
     }
 
     /// The URL of one of the API's routes.
@@ -107,19 +140,19 @@ impl Store {
         url
     }
 
-    async fn call(&self, route: &str, parameters: &[(&str, &str)]) -> Result<Vec<Series>, SourceError> {
-        let mut waits = ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_times(RETRIES).build();
-        loop {
-            match (self.call_once(route, parameters).await, waits.next()) {
-                (Err(error), Some(wait)) if error.is_transient() => tokio::time::sleep(wait).await,
-                (outcome, _) => return outcome,
-            }
-        }
+    async fn call(&self, parameters: &[(&str, &str)]) -> Result<Vec<Series>, SourceError> {
+        let once = || or_plainer(&self.habits.refuses_exact, |is_plain| self.call_once(parameters, is_plain));
+        let waits = ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_times(RETRIES);
+        once.retry(waits).sleep(tokio::time::sleep).when(SourceError::is_transient).await
     }
 
-    async fn call_once(&self, route: &str, parameters: &[(&str, &str)]) -> Result<Vec<Series>, SourceError> {
-        let mut url = self.url(route);
-        url.query_pairs_mut().extend_pairs(parameters).extend_pairs(EXACT);
+    async fn call_once(
+        &self,
+        parameters: &[(&str, &str)],
+        is_plain: bool,
+    ) -> Result<Vec<Series>, SourceError> {
+        let mut url = self.url("query");
+        url.query_pairs_mut().extend_pairs(parameters).extend_pairs(if is_plain { &[] } else { &EXACT[..] });
         let body = read_body(self.endpoint.get(url, "application/json").await?, ANSWER_BYTES).await?;
         let answer: Answer<'_> = serde_json::from_slice(&body).map_err(|error| {
             SourceError::Malformed(format!("it is not of Prometheus' query API ({error})"))
@@ -138,7 +171,7 @@ impl Store {
 }
 
 /// A value that is not finite is no reading. VictoriaMetrics gives its staleness markers so.
-fn series(mut wire: WireSeries<'_>) -> Result<Series, SourceError> {
+fn series(wire: WireSeries<'_>) -> Result<Series, SourceError> {
     let mut points = Vec::with_capacity(wire.values.len());
     for WirePoint(seconds, text) in wire.value.into_iter().chain(wire.values) {
         let malformed = |_| SourceError::Malformed(format!("a value is `{text:.40}`, not a number"));
@@ -147,7 +180,6 @@ fn series(mut wire: WireSeries<'_>) -> Result<Series, SourceError> {
             points.push(Point { millis: (seconds * 1000.0).round() as i64, value });
         }
     }
-    wire.metric.remove("__name__");
     Ok(Series { labels: wire.metric.into_iter().collect(), points })
 }
 
@@ -156,27 +188,32 @@ fn values(answer: Vec<Series>) -> Vec<(Labels, f64)> {
 }
 
 /// The time at which a period ends, in seconds since 1970.
-pub(crate) fn end_of(period: Period) -> f64 {
+fn end_of(period: Period) -> f64 {
     (period.end * 60) as f64
 }
 
-/// Asks about a period piece by piece, and halves the pieces whenever the store finds one too large.
+/// Asks about a period piece by piece. The pieces grow from `minutes` until the store finds one too large, and
+/// are then halved until it does not.
 pub(crate) async fn within_limits<T, F: Future<Output = Result<Vec<T>, SourceError>>>(
     period: Period,
+    mut minutes: i64,
     ask: impl Fn(Period) -> F,
 ) -> Result<Vec<T>, SourceError> {
     let mut answers = Vec::new();
     let mut start = period.start;
-    // A day with its margins is still one piece.
-    let mut minutes = DAY_MINUTES + 60;
+    let mut growth = 4;
     while start < period.end {
         let piece = Period { start, end: period.end.min(start + minutes) };
         match ask(piece).await {
             Ok(answer) => {
                 answers.extend(answer);
                 start = piece.end;
+                minutes *= growth;
             }
-            Err(error) if error.is_over_limit() && piece.minutes() > 1 => minutes = piece.minutes() / 2,
+            Err(error) if error.is_over_limit() && piece.minutes() > 1 => {
+                minutes = piece.minutes() / 2;
+                growth = 1;
+            }
             Err(error) => return Err(error),
         }
     }

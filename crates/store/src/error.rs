@@ -1,5 +1,6 @@
 //! Why a question was not answered.
 
+use labelgraft_figures::Caveat;
 use reqwest::StatusCode;
 
 /// Why a store or a proxy gave no answer that can be used.
@@ -28,13 +29,28 @@ pub enum SourceError {
     /// The answer is not in the expected format.
     #[error("its answer cannot be read: {0}")]
     Malformed(String),
-    /// The scraper replaced the holders' names with the proxy's own.
+    /// The store counts more samples than it gives.
     #[error(
-        "its ledger rows have `exported_pod` {0}, so `pod` names the proxy and not the holder; \
-         scrape the proxy with `honor_labels: true`"
+        "it counts {counted} samples of the ledger and gives {given}; if its address leads to replicas whose \
+         histories differ, name one of them"
     )]
-    LabelsNotHonoured(String),
+    Inconsistent {
+        /// What it counts.
+        counted: f64,
+        /// What it gave, at the last of several tries.
+        given: f64,
+    },
+    /// A token or a signature could not be had.
+    #[error("the credentials of --http-config failed: {0}")]
+    Credentials(String),
+    /// What it has cannot be used.
+    #[error("{0}")]
+    Unusable(Caveat),
 }
+
+/// Stores agree on no status for their limits, so their words tell.
+const WORDS_OF_A_LIMIT: [&str; 7] =
+    ["timed out", "too many", "too large", "exceed", "limit", "more than", "maximum"];
 
 fn hint(status: StatusCode) -> &'static str {
     match status {
@@ -46,13 +62,13 @@ fn hint(status: StatusCode) -> &'static str {
 }
 
 impl SourceError {
-    /// Whether the same request may succeed in a moment.
+    /// Whether the same request may succeed in a moment. Thanos answers 422 while one of its stores is down.
     pub(crate) fn is_transient(&self) -> bool {
         match self {
-            Self::Request(_) | Self::Partial(_) => true,
+            Self::Request(_) | Self::Partial(_) | Self::Credentials(_) => true,
             Self::Refused { status, .. } => {
-                !self.is_over_limit()
-                    && (status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS)
+                let may_pass = status.is_server_error() || matches!(status.as_u16(), 408 | 422 | 429);
+                may_pass && !self.is_over_limit() && !self.is_not_understood()
             }
             _ => false,
         }
@@ -63,13 +79,18 @@ impl SourceError {
         match self {
             Self::Timeout | Self::TooLarge => true,
             Self::Refused { status: StatusCode::TOO_MANY_REQUESTS, .. } => false,
-            // Stores agree on no status for their limits, so their words count too.
             Self::Refused { status, message } => {
-                matches!(status.as_u16(), 413 | 422 | 504)
-                    || ["timed out", "too many", "exceed"].iter().any(|words| message.contains(words))
+                let message = message.to_lowercase();
+                matches!(status.as_u16(), 413 | 504)
+                    || WORDS_OF_A_LIMIT.iter().any(|words| message.contains(words))
             }
             _ => false,
         }
+    }
+
+    /// Whether a plainer request may succeed.
+    pub(crate) fn is_not_understood(&self) -> bool {
+        matches!(self, Self::Refused { status: StatusCode::BAD_REQUEST | StatusCode::NOT_IMPLEMENTED, .. })
     }
 }
 

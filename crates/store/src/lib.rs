@@ -1,16 +1,17 @@
 //! Fetches the ledger's samples, and the series beside them. What they come to is for `labelgraft-figures`.
 //!
-//! A [`Store`] is any server with Prometheus' query API, and knows the past. A running [`Proxy`] knows only
-//! the present. A [`Backend`] is either, and answers all that one page asks.
+//! A [`Store`] is any server with Prometheus' query API. It is asked for samples as they are stored, and for
+//! counts of them. A running [`Proxy`] knows only the present. A [`Backend`] is a proxy or a [`CachedStore`],
+//! and fetches all that one page asks.
 //!
 //! ```no_run
-//! use labelgraft_figures::{Period, Question, Selection};
+//! use labelgraft_figures::{Period, Selection};
 //! use labelgraft_store::{Endpoint, Store};
 //!
 //! # async fn bill(endpoint: Endpoint) -> Result<(), Box<dyn std::error::Error>> {
 //! let selection = Selection::new(&["user"], &["team=vision".parse()?])?;
 //! let period = Period::month("2026-11", &"Europe/Berlin".parse()?)?;
-//! let history = Store::new(endpoint, None).history(&Question::new(selection, period), |_| {}).await?;
+//! let history = Store::new(endpoint, None).history(&selection, period, |_| {}).await?;
 //! println!("{:?} GPU-hours", history.breakdown.fleet().total().gpus());
 //! # Ok(())
 //! # }
@@ -18,26 +19,28 @@
 
 mod api;
 mod backend;
-mod batches;
+mod cache;
+mod digests;
 mod endpoint;
 mod error;
-mod facts;
 mod history;
+mod parts;
 mod present;
 mod proxy;
+mod reader;
 mod remote_read;
 mod selector;
-mod trends;
 
 use labelgraft_figures::Prices;
 
 pub use backend::Backend;
-pub use endpoint::Endpoint;
+pub use cache::CachedStore;
+pub use endpoint::{Authorizer, Endpoint};
 pub use error::SourceError;
 pub use proxy::Proxy;
 
-/// How many of one command's or page's requests for samples the store works on at one time.
-const REQUESTS_AT_ONCE: usize = 4;
+/// The metric by which a proxy says whether it could scrape an upstream.
+const UPSTREAM_UP: &str = "labelgraft_upstream_up";
 
 /// A server with Prometheus' query API, which has scraped one or more proxies.
 ///
@@ -47,12 +50,18 @@ const REQUESTS_AT_ONCE: usize = 4;
 pub struct Store {
     endpoint: Endpoint,
     prices: Option<Prices>,
+    habits: api::Habits,
 }
 
 impl Store {
     /// The endpoint's URL is the one under which the store has `/api/v1/query`. Without `prices`, hours have
     /// the prices that the store recorded.
     pub fn new(endpoint: Endpoint, prices: Option<Prices>) -> Self {
-        Self { endpoint, prices }
+        Self { endpoint, prices, habits: api::Habits::default() }
     }
+}
+
+/// The present minute, counted from 1970.
+fn this_minute() -> i64 {
+    jiff::Timestamp::now().as_second() / 60
 }

@@ -1,45 +1,82 @@
-//! The ledger's newest samples in a store.
+//! The ledger's newest samples in a store, and the series beside them.
 
-use std::collections::BTreeSet;
-
+use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use labelgraft_figures::definitions::CARD_KEY;
-use labelgraft_figures::{Gauge, Samples};
-use strum::IntoEnumIterator;
+use labelgraft_figures::facts::{Fact, Facts, Merge};
+use labelgraft_figures::{Caveat, Gauge, Period, Samples, Series};
+use labelgraft_ledger::names::SHARE;
 
-use crate::batches::{self, LISTED_BY};
+use crate::parts::{SAMPLES_FOR_LABELS, parts};
 use crate::selector::Selector;
-use crate::{REQUESTS_AT_ONCE, SourceError, Store};
+use crate::{SourceError, Store};
 
-/// Up to this many rows are fetched in one answer for each gauge.
-const ROWS_AT_ONCE: f64 = 5000.0;
+const REQUESTS_AT_ONCE: usize = 2;
+
+/// A store that is written to from afar gets a scrape in batches, over up to this many seconds.
+const SECONDS_TO_ARRIVE: f64 = 30.0;
+
+/// About how many samples are fetched of each series.
+const SAMPLES_PER_SERIES: f64 = 20.0;
 
 impl Store {
     /// The last few minutes of the cards that the store has now.
-    pub(crate) async fn present(&self) -> Result<Samples, SourceError> {
-        // All queries must be of one instant.
+    pub async fn present(&self, gauges: &[Gauge]) -> Result<Samples, SourceError> {
         let now = self.clock().await?;
-        let cards = self.query(&format!("count by ({LISTED_BY}) ({})", Gauge::Share.name()), now).await?;
-        batches::check_labels_honoured(&cards, "at present")?;
+        let cards = self.query(&format!("count by (cluster, UUID, exported_pod) ({SHARE})"), now).await?;
+        if cards.iter().any(|(card, _)| !card.get("exported_pod").is_empty()) {
+            return Err(SourceError::Unusable(Caveat::LabelsNotHonoured));
+        }
         let rows: f64 = cards.iter().map(|(_, rows)| rows).sum();
-        let batches = if rows <= ROWS_AT_ONCE { vec![Selector::default()] } else { batches::by_uuid(&cards) };
+        let now_millis = (now * 1000.0) as i64;
+        let keep = |metric, mut series: Series| {
+            series.points.retain(|point| point.millis <= now_millis);
+            (Gauge::named(metric).expect("a gauge was asked for"), series)
+        };
 
+        let reader = self.reader().await;
         let mut requests = Vec::new();
-        for batch in &batches {
-            for gauge in Gauge::iter() {
-                let answer = self.query_samples(gauge.name(), batch, Samples::minutes_needed(gauge), now);
-                requests.push(async move { answer.await.map(|answer| (gauge, answer)) });
+        for gauges in gauges.chunk_by(|&a, &b| Samples::minutes_needed(a) == Samples::minutes_needed(b)) {
+            let minute = now as i64 / 60;
+            let time = Period { start: minute - Samples::minutes_needed(gauges[0]), end: minute + 1 };
+            for part in parts(rows * gauges.len() as f64 * (SAMPLES_PER_SERIES + SAMPLES_FOR_LABELS)) {
+                let reader = &reader;
+                requests.push(async move {
+                    let metrics = Vec::from_iter(gauges.iter().map(|gauge| gauge.name()));
+                    reader.samples(&metrics, &part.of(&Selector::default()), time, time.minutes(), keep).await
+                });
             }
         }
         let mut answers = stream::iter(requests).buffered(REQUESTS_AT_ONCE);
         let mut samples = Samples::default();
-        while let Some((gauge, answer)) = answers.try_next().await? {
-            answer.into_iter().for_each(|series| samples.add(gauge, series));
+        while let Some(answer) = answers.try_next().await? {
+            answer.into_iter().for_each(|(gauge, series)| samples.add(gauge, series));
         }
-
+        samples.note_arriving_since(now_millis - (SECONDS_TO_ARRIVE * 1000.0) as i64);
         // A range has the last samples of a card that has since gone. Only an instant query knows of that.
-        let present: BTreeSet<_> = cards.iter().map(|(labels, _)| labels.only(CARD_KEY)).collect();
-        samples.retain_cards(|card| present.contains(card));
+        samples.retain_cards(cards.iter().map(|(card, _)| card));
         Ok(samples)
+    }
+
+    /// The facts as they stand now. `filtered` are the labels that the filters read.
+    pub(crate) async fn facts(&self, wanted: &[Fact], filtered: &[&str]) -> Result<Facts, SourceError> {
+        let now = self.clock().await?;
+        let queries = Vec::from_iter(wanted.iter().map(|&fact| merged(fact, filtered)));
+        let answers = Vec::from_iter(queries.iter().map(|query| self.query(query, now)));
+        let mut facts = Facts::default();
+        for (&fact, answer) in wanted.iter().zip(try_join_all(answers).await?) {
+            answer.into_iter().for_each(|(labels, value)| facts.add(fact, labels, value));
+        }
+        Ok(facts)
+    }
+}
+
+/// The query for a fact, with only its kept labels.
+fn merged(fact: Fact, filtered: &[&str]) -> String {
+    let labels = fact.labels(filtered).join(", ");
+    let metric = fact.metric;
+    match fact.merge {
+        Merge::Max => format!("max by ({labels}) ({metric})"),
+        Merge::Min => format!("min by ({labels}) ({metric})"),
+        Merge::Sum => format!("max by ({labels}) (sum by ({labels}, job, instance) ({metric}))"),
     }
 }

@@ -5,10 +5,9 @@ use labelgraft_figures::facts::{Fact, Facts};
 use labelgraft_figures::{Gauge, Labels, Point, Samples, Series};
 use tokio::sync::Mutex;
 
-use crate::{Endpoint, SourceError};
+use crate::{Endpoint, SourceError, UPSTREAM_UP};
 
 const LINE_BYTES: usize = 1 << 20;
-const UPSTREAM_UP: &str = "labelgraft_upstream_up";
 
 /// A running labelgraft. It knows the present of the GPUs that it scrapes.
 #[derive(Debug)]
@@ -22,6 +21,11 @@ impl Proxy {
     /// A URL without a path stands for the proxy's `/metrics`.
     pub fn new(endpoint: Endpoint) -> Self {
         Self { endpoint, turn: Mutex::default() }
+    }
+
+    /// The ledger of one scrape.
+    pub async fn present(&self) -> Result<Samples, SourceError> {
+        Ok(self.scrape(&[], &[]).await?.0)
     }
 
     /// The ledger and the wanted facts of one scrape. `filtered` are the labels that the filters read.

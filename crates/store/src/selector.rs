@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use labelgraft_figures::Labels;
-
 /// How a label is held against a value. The numbers are those of remote read.
 #[derive(Clone, Copy, strum::Display)]
 pub(crate) enum Operator {
@@ -13,6 +11,8 @@ pub(crate) enum Operator {
     IsNot = 1,
     #[strum(to_string = "=~")]
     Matches = 2,
+    #[strum(to_string = "!~")]
+    DoesNotMatch = 3,
 }
 
 #[derive(Clone)]
@@ -27,27 +27,22 @@ pub(crate) struct Matcher {
 pub(crate) struct Selector(pub Vec<Matcher>);
 
 impl Selector {
-    /// The series that have all of these labels.
-    pub(crate) fn exactly(labels: &Labels) -> Self {
-        labels.iter().fold(Self::default(), |all, (label, value)| all.and(label, Operator::Is, value))
-    }
-
-    /// The series in which a label has one of these values.
-    pub(crate) fn any_of(label: &str, values: &[&str]) -> Self {
+    /// Those of its series in which a label has one of these values.
+    pub(crate) fn and_any_of(&self, label: &str, values: &[impl AsRef<str>]) -> Self {
         let mut pattern = String::new();
         for (index, value) in values.iter().enumerate() {
             if index > 0 {
                 pattern.push('|');
             }
             // A hyphen is left as it is, which keeps a list of UUIDs short in a URL.
-            for character in value.chars() {
+            for character in value.as_ref().chars() {
                 if r"\.+*?()|[]{}^$".contains(character) {
                     pattern.push('\\');
                 }
                 pattern.push(character);
             }
         }
-        Self::default().and(label, Operator::Matches, &pattern)
+        self.and(label, Operator::Matches, &pattern)
     }
 
     pub(crate) fn and(&self, label: &str, operator: Operator, value: &str) -> Self {

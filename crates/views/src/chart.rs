@@ -73,8 +73,8 @@ impl Chart {
         let mut columns = vec![figure("timestamp_seconds", "", Unit::Time)];
         columns.extend(self.traces.iter().map(|trace| figure(trace.key, "", self.unit)));
         let mut table = Table::new(&columns, "");
-        for (index, end) in self.steps.ends().enumerate() {
-            let mut row = vec![Some((end * 60) as f64).into()];
+        for (index, step) in self.steps.iter().enumerate() {
+            let mut row = vec![Some((step.end * 60) as f64).into()];
             row.extend(self.traces.iter().map(|trace| trace.values[index].into()));
             table.push(row);
         }
@@ -83,7 +83,7 @@ impl Chart {
     }
 
     fn count(&self) -> usize {
-        self.steps.ends().count()
+        self.steps.iter().count()
     }
 
     /// The height at which the trace with this index starts, at one step.
@@ -125,8 +125,10 @@ impl Chart {
         let period = self.steps.period;
         let fits = |step: &i64| period.minutes() <= step * MAX_TIME_MARKS;
         let step = TIME_STEPS.into_iter().find(fits).unwrap_or(period.minutes());
+        // The last step is as wide as the others, though it may be shorter.
+        let width = self.count() as i64 * self.steps.minutes;
         let mark = |minute: i64| Mark {
-            place: format!("{:.2}", 100.0 * (minute - period.start) as f64 / period.minutes() as f64),
+            place: format!("{:.2}", 100.0 * (minute - period.start) as f64 / width as f64),
             text: time(minute * 60, if minute % 1440 == 0 { "%b %-d" } else { "%H:%M" }),
         };
         (period.start..=period.end).filter(|minute| minute % step == 0).map(mark).collect()
@@ -142,7 +144,7 @@ impl Chart {
         for (index, trace) in self.traces.iter().enumerate() {
             let mut path = String::new();
             for run in steps.split(|&step| trace.values[step].is_none()).filter(|run| !run.is_empty()) {
-                // A value is read at the end of its step, and the first of a run also stands for its start.
+                // A value is drawn at the end of its step, and the first of a run also stands for its start.
                 let edge = |height: &dyn Fn(usize) -> f64| {
                     let ends = run.iter().map(|&step| point(step + 1, height(step)));
                     Vec::from_iter([point(run[0], height(run[0]))].into_iter().chain(ends))
@@ -165,6 +167,6 @@ impl Chart {
                 self.traces.iter().map(|it| format!("\n{}: {}", it.name, self.unit.write(it.values[step])));
             time(end * 60, "%b %-d, %H:%M UTC") + &lines.collect::<String>()
         };
-        self.steps.ends().enumerate().map(tooltip).collect()
+        self.steps.iter().map(|step| step.end).enumerate().map(tooltip).collect()
     }
 }

@@ -2,7 +2,8 @@
 
 use askama::{DynTemplate, Template};
 use http::StatusCode;
-use serde_json::{Map, Value, json};
+use indexmap::IndexMap;
+use serde::Serialize;
 
 use crate::export::rounded;
 use crate::request::{RANGES, Request, View};
@@ -82,7 +83,7 @@ impl Panel {
         Self { remark: remark.into(), ..self }
     }
 
-    /// Marks a table of hours with the part of the range that they cover.
+    /// Marks a table of hours with their coverage.
     pub(crate) fn covering(self, coverage: Option<f64>) -> Self {
         let body = self.body.map(|body| Body { table: body.table.with_coverage(coverage), ..body });
         Self { body, ..self }
@@ -163,23 +164,35 @@ impl Page {
         document.render()
     }
 
-    pub(crate) fn to_json(&self) -> Value {
-        let figures = self.tiles.iter().map(|tile| (tile.key.to_owned(), json!(tile.value.map(rounded))));
-        let details = self.details.iter().map(|(name, cell)| (name.to_lowercase(), json!(cell.text)));
-        let tables = self.panels.iter().map(|panel| {
-            let table = match &panel.body {
-                Ok(body) => json!({"rows": body.table.to_json()}),
-                Err(missing) => json!({"missing": missing}),
-            };
-            (panel.id.to_owned(), table)
+    pub(crate) fn to_json(&self) -> impl Serialize {
+        let figures = self.tiles.iter().map(|tile| (tile.key, tile.value.map(rounded)));
+        let details = self.details.iter().map(|(name, cell)| (name.to_lowercase(), &*cell.text));
+        let tables = self.panels.iter().map(|panel| match &panel.body {
+            Ok(body) => (panel.id, PanelJson::Rows(&body.table)),
+            Err(missing) => (panel.id, PanelJson::Missing(missing)),
         });
-        json!({
-            "details": details.collect::<Map<_, _>>(),
-            "figures": figures.collect::<Map<_, _>>(),
-            "tables": tables.collect::<Map<_, _>>(),
-            "notices": self.notices,
-        })
+        PageJson {
+            details: details.collect(),
+            figures: figures.collect(),
+            tables: tables.collect(),
+            notices: &self.notices,
+        }
     }
+}
+
+#[derive(Serialize)]
+struct PageJson<'a> {
+    details: IndexMap<String, &'a str>,
+    figures: IndexMap<&'a str, Option<f64>>,
+    tables: IndexMap<&'a str, PanelJson<'a>>,
+    notices: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum PanelJson<'a> {
+    Rows(&'a Table),
+    Missing(&'a str),
 }
 
 impl Document<'_> {

@@ -4,11 +4,13 @@ use std::fmt::Display;
 
 use http::StatusCode;
 use jiff::Timestamp;
-use labelgraft_figures::Answers;
-use serde_json::{Value, json};
+use labelgraft_figures::{Answers, Fetched};
+use serde::Serialize;
+use serde_json::json;
 
 use crate::page::{Failure, Page};
 use crate::request::{Format, Request};
+use crate::table::Table;
 use crate::{notices, pages};
 
 /// The answer to one request.
@@ -41,18 +43,21 @@ pub fn read(path: &str, query: &str, now: Timestamp, has_history: bool) -> Resul
     Ok(request)
 }
 
-/// Draws a request's page from the answers to its [`question`](crate::question).
-pub fn draw(request: &Request, answers: &Answers) -> Reply {
-    let mut page = match pages::page(request, answers) {
+/// Draws a request's page from what was fetched for its [`question`](crate::question).
+pub fn draw(request: &Request, fetched: Fetched) -> Reply {
+    let answers = Answers::new(&pages::question(request), fetched);
+    let mut page = match pages::page(request, &answers) {
         Ok(page) => page,
         Err(failure) => return failed(request, failure),
     };
     let own_notices = std::mem::take(&mut page.notices);
-    for notice in notices::of_source(request, answers).into_iter().chain(own_notices) {
+    for notice in notices::of_source(request, &answers).into_iter().chain(own_notices) {
         if !page.notices.contains(&notice) {
             page.notices.push(notice);
         }
     }
+    // The answers and the reply can both be large.
+    drop(answers);
     page.panels.sort_by_key(|panel| panel.body.is_err());
     match (request.format, &request.panel) {
         (Format::Html, _) => html(StatusCode::OK, &page, request),
@@ -77,6 +82,12 @@ fn failed(request: &Request, failure: Failure) -> Reply {
     html(failure.status, &page, request)
 }
 
+#[derive(Serialize)]
+struct TableJson<'a> {
+    rows: &'a Table,
+    notices: &'a [String],
+}
+
 /// The rows of one panel.
 fn panel(page: &Page, id: &str, format: Format) -> Reply {
     let Some(panel) = page.panels.iter().find(|panel| panel.id == id) else {
@@ -87,7 +98,7 @@ fn panel(page: &Page, id: &str, format: Format) -> Reply {
         Ok(body) if format == Format::Csv => {
             Reply { status: StatusCode::OK, format, body: body.table.to_csv() }
         }
-        Ok(body) => json(StatusCode::OK, &json!({"rows": body.table.to_json(), "notices": page.notices})),
+        Ok(body) => json(StatusCode::OK, &TableJson { rows: &body.table, notices: &page.notices }),
         Err(missing) => error(StatusCode::SERVICE_UNAVAILABLE, missing),
     }
 }
@@ -99,8 +110,9 @@ fn html(status: StatusCode, page: &Page, request: &Request) -> Reply {
     }
 }
 
-fn json(status: StatusCode, json: &Value) -> Reply {
-    Reply { status, format: Format::Json, body: format!("{json}\n") }
+fn json(status: StatusCode, json: &impl Serialize) -> Reply {
+    let body = serde_json::to_string(json).expect("every key is text") + "\n";
+    Reply { status, format: Format::Json, body }
 }
 
 fn error(status: StatusCode, cause: &str) -> Reply {

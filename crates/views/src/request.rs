@@ -1,17 +1,14 @@
 //! What a URL asks for, and the links that lead on from it.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use labelgraft_figures::definitions::WORKLOAD_KEY;
-use labelgraft_figures::{Filter, Labels, Period, Question, Selection, Window, Zone};
+use labelgraft_figures::{Filter, Labels, Length, Period, Question, Selection, Window, Zone};
 
 const API: &str = "/api/v1/";
 
 /// The ranges that a page offers.
 pub(crate) const RANGES: [&str; 5] = ["1h", "6h", "24h", "7d", "30d"];
 const DEFAULT_RANGE: &str = "24h";
-const DAY: Duration = Duration::from_secs(24 * 3600);
 const MAX_DAYS: i64 = 93;
 const MAX_FILTERS: usize = 12;
 /// After a label's name, it says that the value is no pattern.
@@ -77,7 +74,7 @@ impl Request {
             panel: panel.map(str::to_owned),
             format,
             selection: Selection::default(),
-            period: Period::last(DAY, now).expect("the clock is past 1970"),
+            period: Period::last(Length::DAY, now).expect("the clock is past 1970"),
             times: Vec::new(),
             has_history,
             now,
@@ -115,12 +112,7 @@ impl Request {
         let period = match (self.time("from"), self.time("to"), self.time("range")) {
             (Some(from), Some(to), None) => Period::between(from, to, &Zone::UTC),
             (None, None, range) => {
-                let range = range.unwrap_or(DEFAULT_RANGE);
-                let length = humantime::parse_duration(range);
-                Period::last(
-                    length.map_err(|_| format!("`{range}` is not a range such as 6h or 7d."))?,
-                    self.now,
-                )
+                range.unwrap_or(DEFAULT_RANGE).parse().and_then(|length| Period::last(length, self.now))
             }
             _ => return Err("Give either `range`, or both `from` and `to`.".to_owned()),
         };

@@ -1,9 +1,12 @@
 //! Rows in named columns, for a page, JSON and CSV.
 
 use askama::Template;
-use serde_json::{Map, Value, json};
+use indexmap::IndexMap;
+use serde::ser::{Serialize, Serializer};
+use serde_json::{Value, json};
 
 use crate::export::{self, rounded, without_formulas};
+use crate::request::Format;
 use crate::unit::Unit;
 
 /// A page shows this many rows. JSON and CSV have all.
@@ -76,13 +79,26 @@ impl From<Option<f64>> for Cell {
 pub(crate) struct Table {
     columns: Vec<Column>,
     rows: Vec<Vec<Cell>>,
+    /// The values of the rows after those, which no page shows: a JSON array on each line. A long table would
+    /// take ten times the memory in cells.
+    rest: String,
+    rest_count: usize,
+    /// The value of a last column, `coverage`, if it has that.
+    coverage: Option<Option<f64>>,
     /// What a page says in place of no rows.
     when_empty: &'static str,
 }
 
 impl Table {
     pub(crate) fn new(columns: &[Column], when_empty: &'static str) -> Self {
-        Self { columns: columns.to_vec(), rows: Vec::new(), when_empty }
+        Self {
+            columns: columns.to_vec(),
+            rows: Vec::new(),
+            rest: String::new(),
+            rest_count: 0,
+            coverage: None,
+            when_empty,
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -94,13 +110,26 @@ impl Table {
         self.rows.push(row);
     }
 
-    /// Adds the part of the range that its hours cover, since CSV has no notices.
-    pub(crate) fn with_coverage(mut self, coverage: Option<f64>) -> Self {
-        self.columns.push(figure("coverage", "", Unit::Ratio));
-        for row in &mut self.rows {
-            row.push(coverage.into());
+    /// Takes rows that are in their final order. For a page, those that it does not show are never made.
+    pub(crate) fn with_rows(
+        mut self,
+        mut rows: impl ExactSizeIterator<Item = Vec<Cell>>,
+        format: Format,
+    ) -> Self {
+        self.rows.extend(rows.by_ref().take(MAX_ROWS_SHOWN));
+        self.rest_count = rows.len();
+        if format != Format::Html {
+            for row in rows {
+                self.rest += &Value::from(self.values(&row)).to_string();
+                self.rest.push('\n');
+            }
         }
         self
+    }
+
+    /// Adds the part of the GPU-hours that its figures have, since CSV has no notices.
+    pub(crate) fn with_coverage(self, coverage: Option<f64>) -> Self {
+        Self { coverage: Some(coverage.map(rounded)), ..self }
     }
 
     /// Puts the highest values of a column first. Rows that are equal in it keep their order.
@@ -125,17 +154,44 @@ impl Table {
         &self.rows[..self.rows.len().min(MAX_ROWS_SHOWN)]
     }
 
-    pub(crate) fn to_json(&self) -> Value {
-        let field = |(column, cell): (&Column, &Cell)| {
-            (column.key.to_owned(), if column.unit.is_some() { json!(cell.value) } else { json!(cell.text) })
+    fn count(&self) -> usize {
+        self.rows.len() + self.rest_count
+    }
+
+    fn values(&self, row: &[Cell]) -> Vec<Value> {
+        let value = |(column, cell): (&Column, &Cell)| {
+            if column.unit.is_some() { json!(cell.value) } else { json!(cell.text) }
         };
-        self.rows.iter().map(|row| self.columns.iter().zip(row).map(field).collect::<Map<_, _>>()).collect()
+        self.columns.iter().zip(row).map(value).collect()
+    }
+
+    /// The keys of all columns.
+    fn keys(&self) -> impl Iterator<Item = &'static str> {
+        self.columns.iter().map(|column| column.key).chain(self.coverage.map(|_| "coverage"))
+    }
+
+    /// The values of all rows.
+    fn records(&self) -> impl Iterator<Item = Vec<Value>> {
+        let rest = self.rest.lines().map(|line| serde_json::from_str(line).expect("it was written as JSON"));
+        self.rows.iter().map(|row| self.values(row)).chain(rest).map(|mut values: Vec<Value>| {
+            values.extend(self.coverage.map(Value::from));
+            values
+        })
     }
 
     pub(crate) fn to_csv(&self) -> String {
-        let field =
-            |cell: &Cell| cell.value.map_or_else(|| without_formulas(&cell.text), |it| it.to_string());
-        let records = self.rows.iter().map(|row| row.iter().map(field).collect());
-        export::to_csv(self.columns.iter().map(|column| column.key), records)
+        let field = |value: Value| match value.as_f64() {
+            Some(figure) => figure.to_string(),
+            None => without_formulas(value.as_str().unwrap_or_default()),
+        };
+        export::to_csv(self.keys(), self.records().map(|values| values.into_iter().map(field).collect()))
+    }
+}
+
+/// As JSON, a table is a list with an object for each row.
+impl Serialize for Table {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer
+            .collect_seq(self.records().map(|values| IndexMap::<_, _>::from_iter(self.keys().zip(values))))
     }
 }

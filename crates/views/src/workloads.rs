@@ -21,10 +21,11 @@ pub(crate) const NAME_COLUMNS: [Column; 6] = [
     text("user", "Person"),
 ];
 
-pub(crate) fn name_cells(name: &Labels, workload: &Workload<'_>, request: &Request) -> Vec<Cell> {
+pub(crate) fn name_cells(workload: &Workload<'_>, request: &Request) -> Vec<Cell> {
+    let name = workload.name();
     let place = ["cluster", "namespace", "workload_kind"].map(|label| name.get(label));
     let mut cells: Vec<Cell> = place.map(Cell::from).into();
-    cells.push(Cell::link(name.get("workload"), request.job_link(name)).aside(&place));
+    cells.push(Cell::link(name.get("workload"), request.job_link(&name)).aside(&place));
     cells.push(label_cell(workload, "team", View::People, request));
     cells.push(label_cell(workload, "user", View::Jobs, request));
     cells
@@ -63,7 +64,7 @@ pub(crate) fn waiting_notice(workloads: &Workloads<'_>) -> Option<String> {
 }
 
 pub(crate) fn waiting_tile(workloads: &Workloads<'_>, request: &Request) -> Tile {
-    let first = workloads.waiting().filter_map(|(_, workload)| workload.waiting_since).reduce(f64::min);
+    let first = workloads.waiting().filter_map(|workload| workload.waiting_since).reduce(f64::min);
     let remark = match first {
         _ if workloads.waiting_is_unfiltered() => {
             format!("not known by {}", workloads.lacked_labels.join(", "))
@@ -83,7 +84,7 @@ pub(crate) fn waiting_panel(workloads: &Workloads<'_>, request: &Request) -> Pan
         text("message", ""),
     ];
     let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing waits for GPUs.");
-    for (name, workload) in &workloads.by_name {
+    for workload in workloads.waiting() {
         let Some(why) = workload.waits_for else { continue };
         let wants = workload.waiting_pods.iter().map(|(size, pods)| {
             format!(
@@ -92,7 +93,7 @@ pub(crate) fn waiting_panel(workloads: &Workloads<'_>, request: &Request) -> Pan
                 size.get("resource").replace(WHOLE_GPU, "GPU")
             )
         });
-        let mut row = name_cells(name, workload, request);
+        let mut row = name_cells(&workload, request);
         row.push(workload.waiting_since.map(|since| request.now() - since).into());
         row.push(Vec::from_iter(wants).join(", ").as_str().into());
         row.push(Cell::badge(why.get("reason"), "waiting").aside(&[why.get("message")]));

@@ -94,6 +94,8 @@ views:
   httpConfig: {}
   # Gives the pod a token of its own service account, for a server that asks for one.
   mountToken: false
+  # For the hours that the pages remember. Keep the memory limit about 100 MiB above it.
+  historyMemory: 160MiB
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {memory: 256Mi}
@@ -181,7 +183,11 @@ rules:
   # The price of one GPU for one hour, by dcgm-exporter's modelName. A model with no price has no cost.
   #   prices: {NVIDIA H100 80GB HBM3: 2.5}
   prices: {}
-  # Uses the made-up prices of files/example-prices.yaml while `prices` is empty.
+  # Prices by any of modelName, cluster and node_pool. Of those that fit a GPU, here and in `prices`, the one
+  # with the most labels wins, and of several such the highest.
+  #   rates: [{where: {modelName: NVIDIA H100 80GB HBM3, node_pool: spot}, price: 1.2}]
+  rates: []
+  # Uses the made-up prices of files/example-prices.yaml while `prices` and `rates` are empty.
   examplePrices: false
 
 dashboards:

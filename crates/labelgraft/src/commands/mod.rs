@@ -52,7 +52,7 @@ fn block_on(command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result
 
 fn print(report: &(impl serde::Serialize + std::fmt::Display), output: Output) -> anyhow::Result<()> {
     let text = match output {
-        Output::Text => visible::text(&report.to_string()),
+        Output::Text => visible::text(report.to_string()),
         Output::Json => visible::json(&serde_json::to_string_pretty(report)?) + "\n",
     };
     Ok(std::io::stdout().write_all(text.as_bytes())?)

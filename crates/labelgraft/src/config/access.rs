@@ -8,6 +8,8 @@ use rustls::pki_types::ServerName;
 
 use super::file;
 use super::scalars::Word;
+use crate::files::FileError;
+use crate::reloadable::FilesRead;
 use crate::yaml::{Place, Problem, Scalar};
 
 /// The sections of a file that say how to reach a server.
@@ -35,6 +37,18 @@ pub(crate) enum Credentials {
 pub(crate) enum Secret {
     Inline(String),
     File(PathBuf),
+}
+
+impl Secret {
+    pub(crate) fn reveal(&self, files: &mut FilesRead) -> Result<String, FileError> {
+        match self {
+            Self::Inline(text) => Ok(text.clone()),
+            Self::File(path) => match files.text(path)?.trim() {
+                "" => Err(FileError::new(path, "it is empty")),
+                text => Ok(text.to_owned()),
+            },
+        }
+    }
 }
 
 impl fmt::Debug for Secret {

@@ -37,7 +37,7 @@ pub(crate) struct Server {
     signals: [Signal; 2],
     shared: Shared,
     runtime: Runtime,
-    page_threads: Option<Runtime>,
+    page_threads: Option<[Runtime; 2]>,
 }
 
 impl Server {
@@ -99,9 +99,7 @@ impl Server {
                 () = stop() => {}
             }
         });
-        if let Some(threads) = page_threads {
-            threads.shutdown_background();
-        }
+        page_threads.into_iter().flatten().for_each(Runtime::shutdown_background);
     }
 }
 

@@ -8,8 +8,9 @@ use http::{HeaderValue, StatusCode, Uri};
 use jiff::Timestamp;
 use labelgraft_store::Backend;
 use labelgraft_views::{self as views, Format, Reply};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Semaphore;
+use tokio::task::JoinError;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::response::{self, Response, plain};
@@ -17,70 +18,86 @@ use crate::visible;
 
 /// This bounds the queries that the store gets at once, and the memory of their answers.
 const REQUESTS_AT_ONCE: usize = 4;
+const FETCHING_THREADS: usize = 2;
 const WAIT_FOR_TURN: Duration = Duration::from_secs(10);
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
     base-uri 'none'; frame-ancestors 'none'";
 
-/// The source of the pages, and the threads that make them.
+/// The backend of the pages, and the threads that make them.
 pub(super) struct PageServer {
     backend: Arc<Backend>,
-    turns: Arc<Semaphore>,
-    threads: tokio::runtime::Handle,
+    turns: Semaphore,
+    fetching: Handle,
+    drawing: Handle,
 }
 
 impl PageServer {
-    /// The runtime must outlast the server.
-    pub(super) fn start(backend: Backend) -> std::io::Result<(Self, Runtime)> {
-        let runtime = Builder::new_multi_thread()
-            .worker_threads(REQUESTS_AT_ONCE)
-            .thread_name("pages")
-            .enable_all()
-            .build()?;
-        let turns = Arc::new(Semaphore::new(REQUESTS_AT_ONCE));
-        Ok((Self { backend: Arc::new(backend), turns, threads: runtime.handle().clone() }, runtime))
+    /// The runtimes must outlast the server.
+    pub(super) fn start(backend: Backend) -> std::io::Result<(Self, [Runtime; 2])> {
+        let runtime = |name: &str, threads| {
+            Builder::new_multi_thread().worker_threads(threads).thread_name(name).enable_all().build()
+        };
+        let fetching = runtime("fetching", FETCHING_THREADS)?;
+        // A page of 100,000 jobs takes tens of megabytes, so pages are drawn one at a time and in one heap.
+        let drawing = runtime("drawing", 1)?;
+        let server = Self {
+            backend: Arc::new(backend),
+            turns: Semaphore::new(REQUESTS_AT_ONCE),
+            fetching: fetching.handle().clone(),
+            drawing: drawing.handle().clone(),
+        };
+        let backend = Arc::clone(&server.backend);
+        fetching.spawn(async move { backend.keep_up().await });
+        Ok((server, [fetching, drawing]))
     }
 
     pub(super) async fn answer(&self, uri: &Uri) -> Response {
-        let turn = tokio::time::timeout(WAIT_FOR_TURN, Arc::clone(&self.turns).acquire_owned()).await;
-        let Ok(Ok(turn)) = turn else {
+        let turn = tokio::time::timeout(WAIT_FOR_TURN, self.turns.acquire()).await;
+        let Ok(Ok(_turn)) = turn else {
             return plain(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "too many pages are being drawn; try again shortly",
             );
         };
+        self.reply(uri).await.map_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error), respond)
+    }
+
+    /// Reads the request, fetches what its page needs, and draws that.
+    async fn reply(&self, uri: &Uri) -> Result<Reply, JoinError> {
+        let has_history = matches!(*self.backend, Backend::Store(_));
+        let request =
+            match views::read(uri.path(), uri.query().unwrap_or_default(), Timestamp::now(), has_history) {
+                Ok(request) => request,
+                Err(refusal) => return Ok(refusal),
+            };
         let backend = Arc::clone(&self.backend);
-        let uri = uri.clone();
-        let made = self.threads.spawn(async move {
-            let _turn = turn;
-            respond(&reply(&backend, &uri).await)
+        let question = views::question(&request);
+        let fetched = self.fetching.spawn(async move { backend.fetch(&question).await });
+        let fetched = AbortOnDropHandle::new(fetched).await?;
+        let drawn = self.drawing.spawn(async move {
+            let mut reply = match fetched {
+                Ok(fetched) => views::draw(&request, fetched),
+                Err(error) => views::unreadable(&request, &error),
+            };
+            reply.body = if reply.format == Format::Json {
+                visible::json(reply.body)
+            } else {
+                visible::text(reply.body)
+            };
+            reply
         });
-        AbortOnDropHandle::new(made)
-            .await
-            .unwrap_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error))
+        AbortOnDropHandle::new(drawn).await
     }
 }
 
-/// Reads the request, fetches what its page needs, and draws that.
-async fn reply(backend: &Backend, uri: &Uri) -> Reply {
-    let has_history = matches!(backend, Backend::Store(_));
-    let request =
-        match views::read(uri.path(), uri.query().unwrap_or_default(), Timestamp::now(), has_history) {
-            Ok(request) => request,
-            Err(refusal) => return refusal,
-        };
-    match backend.answer(&views::question(&request)).await {
-        Ok(answers) => views::draw(&request, &answers),
-        Err(error) => views::unreadable(&request, &error),
-    }
-}
-
-fn respond(reply: &Reply) -> Response {
-    let mut response = match reply.format {
-        Format::Html => response::whole("text/html; charset=utf-8", visible::text(&reply.body)),
-        Format::Csv => response::whole("text/csv; charset=utf-8", visible::text(&reply.body)),
-        Format::Json => response::whole("application/json", visible::json(&reply.body)),
+fn respond(reply: Reply) -> Response {
+    let media_type = match reply.format {
+        Format::Html => "text/html; charset=utf-8",
+        Format::Csv => "text/csv; charset=utf-8",
+        Format::Json => "application/json",
     };
+    let mut response = response::whole(media_type, reply.body);
     *response.status_mut() = reply.status;
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));

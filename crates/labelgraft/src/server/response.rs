@@ -24,7 +24,7 @@ pub(super) fn whole(content_type: &'static str, body: impl Into<Bytes>) -> Respo
 /// A one-line answer.
 pub(super) fn plain(status: StatusCode, line: impl std::fmt::Display) -> Response {
     let mut response =
-        whole("text/plain; charset=utf-8", visible::text(&line.to_string()).replace('\n', " ") + "\n");
+        whole("text/plain; charset=utf-8", visible::text(line.to_string()).replace('\n', " ") + "\n");
     *response.status_mut() = status;
     response
 }

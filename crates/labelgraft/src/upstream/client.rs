@@ -13,7 +13,7 @@ use rustls::{ClientConfig, RootCertStore};
 use super::body::Body;
 use super::error::{FetchError, root_cause};
 use super::verifier::Verifier;
-use crate::config::{Access, Credentials, Scheme, Secret, Targets, Tls, Upstream};
+use crate::config::{Access, Credentials, Scheme, Targets, Tls, Upstream};
 use crate::files::FileError;
 use crate::reloadable::{FilesRead, Reloadable};
 use crate::tls;
@@ -87,7 +87,7 @@ fn build(access: &Access, uses_tls: bool, files: &mut FilesRead) -> Result<reqwe
         headers.insert(AUTHORIZATION, authorization(credentials, files)?);
     }
     for (name, secrets) in &access.headers {
-        let values: Vec<_> = secrets.iter().map(|secret| reveal(secret, files)).collect::<Result<_, _>>()?;
+        let values: Vec<_> = secrets.iter().map(|secret| secret.reveal(files)).collect::<Result<_, _>>()?;
         let mut value = HeaderValue::try_from(values.join(", ")).map_err(|_| Cause::Credentials)?;
         value.set_sensitive(true);
         headers.insert(name, value);
@@ -103,24 +103,14 @@ fn build(access: &Access, uses_tls: bool, files: &mut FilesRead) -> Result<reqwe
         .map_err(|error| Cause::Library(root_cause(error)))
 }
 
-fn reveal(secret: &Secret, files: &mut FilesRead) -> Result<String, FileError> {
-    match secret {
-        Secret::Inline(text) => Ok(text.clone()),
-        Secret::File(path) => match files.text(path)?.trim() {
-            "" => Err(FileError::new(path, "it is empty")),
-            text => Ok(text.to_owned()),
-        },
-    }
-}
-
 fn authorization(credentials: &Credentials, files: &mut FilesRead) -> Result<HeaderValue, Cause> {
     let mut value = match credentials {
         Credentials::Authorization { scheme, secret } => {
-            HeaderValue::try_from(format!("{scheme} {}", reveal(secret, files)?))
+            HeaderValue::try_from(format!("{scheme} {}", secret.reveal(files)?))
                 .map_err(|_| Cause::Credentials)?
         }
         Credentials::Basic { username, password } => {
-            let Authorization(basic) = Authorization::basic(username, &reveal(password, files)?);
+            let Authorization(basic) = Authorization::basic(username, &password.reveal(files)?);
             basic.encode()
         }
     };

@@ -6,6 +6,7 @@ mod xor;
 
 use std::collections::BTreeMap;
 
+use bytes::BytesMut;
 use labelgraft_figures::{MINUTE_MILLIS, Period, Series};
 use prost::Message;
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE};
@@ -13,7 +14,7 @@ use reqwest::{Method, Url};
 use serde::Deserialize;
 
 use crate::api::ANSWER_BYTES;
-use crate::endpoint::{read_body, send};
+use crate::endpoint::read_body;
 use crate::selector::{Operator, Selector};
 use crate::{Endpoint, SourceError, Store};
 
@@ -57,44 +58,48 @@ impl Store {
 }
 
 impl RemoteRead {
-    /// The same series and samples that the query API has of a metric in a period.
-    pub(crate) async fn samples(
+    /// What `keep` makes of each series that the query API would give for a period. They are kept as they come,
+    /// so that the whole answer is never in memory.
+    pub(crate) async fn samples<T>(
         &self,
-        metric: &str,
         selector: &Selector,
         period: Period,
-    ) -> Result<Vec<Series>, SourceError> {
-        let parts = self.by_external_labels(selector.and("__name__", Operator::Is, metric));
-        let millis = period.start * MINUTE_MILLIS..=period.end * MINUTE_MILLIS;
+        keep: impl Fn(Series) -> Result<T, SourceError>,
+    ) -> Result<Vec<T>, SourceError> {
+        let parts = self.by_external_labels(selector.clone());
+        let millis = period.start * MINUTE_MILLIS + 1..=period.end * MINUTE_MILLIS;
         let request = wire::Request::streamed(parts.iter().map(|(selector, _)| selector), &millis);
         let body = snap::raw::Encoder::new().compress_vec(&request.encode_to_vec()).map_err(malformed)?;
         let request = self.endpoint.request(Method::POST, self.url.clone()).body(body);
         let request =
             request.header(CONTENT_TYPE, "application/x-protobuf").header(CONTENT_ENCODING, "snappy");
-        let response = send(request).await?;
+        let mut response = self.endpoint.send(request).await?;
         let media_type = response.headers().get(CONTENT_TYPE).map(|value| value.as_bytes());
         if !media_type.is_some_and(|it| it.starts_with(b"application/x-streamed-protobuf")) {
             return Err(malformed("it is no stream of chunks"));
         }
 
-        let body = read_body(response, ANSWER_BYTES).await?;
-        let mut rest = &body[..];
-        let mut answer = Vec::new();
-        while !rest.is_empty() {
-            let frame = wire::next_frame(&mut rest).ok_or_else(|| malformed("a frame is broken"))?;
-            let (_, added) =
-                parts.get(frame.query_index as usize).ok_or_else(|| malformed("it was not asked"))?;
-            for series in frame.series {
-                answer.push(decode(series, added).ok_or_else(|| malformed("a chunk cannot be read"))?);
+        let mut kept = Vec::new();
+        let mut unread = BytesMut::new();
+        while let Some(chunk) = response.chunk().await? {
+            unread.extend_from_slice(&chunk);
+            while let Some(frame) = wire::next_frame(&mut unread).map_err(malformed)? {
+                let (_, added) =
+                    parts.get(frame.query_index as usize).ok_or_else(|| malformed("it was not asked"))?;
+                for series in frame.series {
+                    kept.push(keep(
+                        decode(&series, added).ok_or_else(|| malformed("a chunk cannot be read"))?,
+                    )?);
+                }
             }
         }
-        Ok(answer)
+        if unread.is_empty() { Ok(kept) } else { Err(malformed("it ends within a frame")) }
     }
 
     /// Divides a selector by which of the external labels the series have of their own. Each part comes with
     /// the labels that remote read will add to its series.
     fn by_external_labels(&self, selector: Selector) -> Vec<(Selector, Vec<&str>)> {
-        let mut parts = vec![(selector, vec!["__name__"])];
+        let mut parts: Vec<(Selector, Vec<&str>)> = vec![(selector, Vec::new())];
         for label in &self.external_labels {
             for (selector, added) in std::mem::take(&mut parts) {
                 parts.push((selector.and(label, Operator::Is, ""), [&added[..], &[label]].concat()));
@@ -105,9 +110,9 @@ impl RemoteRead {
     }
 }
 
-fn decode(series: wire::Series, added_labels: &[&str]) -> Option<Series> {
+fn decode(series: &wire::Series, added_labels: &[&str]) -> Option<Series> {
     let mut points = Vec::new();
-    for chunk in series.chunks {
+    for chunk in &series.chunks {
         if chunk.encoding != wire::XOR {
             return None;
         }
@@ -115,8 +120,9 @@ fn decode(series: wire::Series, added_labels: &[&str]) -> Option<Series> {
     }
     // A staleness marker is a NaN.
     points.retain(|point| point.value.is_finite());
-    let own = series.labels.into_iter().filter(|label| !added_labels.contains(&&*label.name));
-    Some(Series { labels: own.map(|label| (label.name, label.value)).collect(), points })
+    points.shrink_to_fit();
+    let own = series.labels.iter().filter(|label| !added_labels.contains(&&*label.name));
+    Some(Series { labels: own.map(|label| (&label.name, &label.value)).collect(), points })
 }
 
 fn malformed(cause: impl std::fmt::Display) -> SourceError {

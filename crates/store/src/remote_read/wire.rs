@@ -2,13 +2,17 @@
 
 use std::ops::RangeInclusive;
 
+use bytes::{Buf, BytesMut};
 use prost::Message;
 
+use crate::api::ANSWER_BYTES;
 use crate::selector::{self, Selector};
 
 /// The `encoding` of a chunk of plain numbers.
 pub(super) const XOR: i32 = 1;
 const STREAMED_XOR_CHUNKS: i32 = 1;
+/// The most bytes that a frame's length can take.
+const LONGEST_LENGTH: usize = 10;
 
 #[derive(Message)]
 pub(super) struct Request {
@@ -90,12 +94,24 @@ impl Request {
     }
 }
 
-/// Takes a frame from the front of a stream: its length, its checksum and its message.
+/// Takes a frame from the front of a stream, once all of it is there: its length, its checksum and its message.
 ///
 /// Prometheus writes a late error into the stream as plain text, which the checksum tells from a frame.
-pub(super) fn next_frame(stream: &mut &[u8]) -> Option<Frame> {
-    let length = prost::decode_length_delimiter(&mut *stream).ok()?;
-    let checksum = stream.split_off(..4)?;
-    let message = stream.split_off(..length)?;
-    Frame::decode(message).ok().filter(|_| checksum == crc32c::crc32c(message).to_be_bytes())
+pub(super) fn next_frame(stream: &mut BytesMut) -> Result<Option<Frame>, &'static str> {
+    const BROKEN: &str = "a frame is broken";
+    let mut rest = &stream[..];
+    let length = match prost::decode_length_delimiter(&mut rest) {
+        Ok(length) if length <= ANSWER_BYTES => length,
+        Err(_) if stream.len() < LONGEST_LENGTH => return Ok(None),
+        _ => return Err(BROKEN),
+    };
+    let Some((checksum, message)) = rest.split_off(..4).zip(rest.split_off(..length)) else {
+        return Ok(None);
+    };
+    if checksum != crc32c::crc32c(message).to_be_bytes() {
+        return Err(BROKEN);
+    }
+    let frame = Frame::decode(message).map_err(|_| BROKEN)?;
+    stream.advance(stream.len() - rest.len());
+    Ok(Some(frame))
 }

@@ -20,7 +20,7 @@ const SOME_WITHOUT_SM: &str =
 pub(super) fn question(request: &Request) -> Question {
     Question {
         facts: [faults::FACTS, OF_JOBS, &[STRANDED, QUEUE_QUOTA, QUEUE_HANDED_OUT]].concat(),
-        gauges: [Gauge::OF_A_BILL, &[Gauge::SmBusy]].concat(),
+        gauges: [&[Gauge::SmBusy], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         // Stranded GPUs are a figure of the whole fleet.
         wants_stranded_hours: request.selection.filters().is_empty(),
@@ -61,10 +61,9 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
 
     let knows_stranded = question.wants_stranded_hours && workloads.are_jobs_read;
     let stranded = knows_stranded.then(|| stranded_gpus(answers.facts.all(STRANDED)));
-    let stranded_hours = answers.past.stranded_hours.clone().unwrap_or_default();
     let history = notices::or_missing(&answers.past.history);
     let coverage = history.as_ref().ok().map(|history| history.coverage.ratio());
-    let where_hours_went = history.map(|_| parts::body("gpu_hours", &hours, stranded_hours));
+    let where_hours_went = history.map(|_| parts::body("gpu_hours", &hours, answers.past.stranded_hours));
     page.panels = vec![
         Panel::new("now", "Where the GPUs are", Ok(parts::body("gpus", &fleet, stranded)))
             .remark("GPUs now. Held, unknown and free make the fleet."),
@@ -110,7 +109,7 @@ fn gpus_chart(answers: &Answers) -> OrMissing<Body> {
 }
 
 fn rates_panel(answers: &Answers) -> Panel {
-    let vacancy = answers.past.trend.as_ref().map(|curve| curve.values.clone());
+    let vacancy = answers.past.trend.clone();
     let remark = match &vacancy {
         Ok(values) if values.iter().any(Option::is_some) => "Vacant GPUs are held, and idle for 30 minutes.",
         Ok(_) => "Vacancy is missing: it needs the recording rules.",

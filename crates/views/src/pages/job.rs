@@ -6,7 +6,7 @@ use http::StatusCode;
 use labelgraft_figures::definitions::{NODE_KEY, WORKLOAD, WORKLOAD_KEY};
 use labelgraft_figures::facts::{FAULT_HIT, Facts, OF_JOBS};
 use labelgraft_figures::{
-    Answers, FaultHistory, Figures, Filter, Gauge, Labels, Past, Question, Run, State, Unanswered, Workload,
+    Answers, FaultHistory, Figures, Filter, Gauge, Labels, Past, Question, State, Unanswered, Workload,
     Workloads,
 };
 
@@ -39,7 +39,7 @@ fn which_job(cause: &str) -> Failure {
 pub(super) fn question(request: &Request) -> Question {
     Question {
         facts: [OF_JOBS, advice::FACTS].concat(),
-        gauges: [Gauge::OF_A_BILL, &[Gauge::SmBusy, Gauge::TensorBusy, Gauge::MemoryUsedBytes]].concat(),
+        gauges: [&[Gauge::SmBusy, Gauge::TensorBusy, Gauge::MemoryUsedBytes], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         wants_runs: true,
         is_of_one_job: true,
@@ -50,15 +50,16 @@ pub(super) fn question(request: &Request) -> Question {
 pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure> {
     let question = question(request);
     let workloads = Workloads::new(&question, answers, request.window());
-    if workloads.by_name.len() > 1 {
+    if workloads.count() > 1 {
         return Err(which_job(
             "Several jobs have this name. Add `workload_kind` or `cluster` to the address.",
         ));
     }
-    let Some((name, workload)) = workloads.by_name.first_key_value() else {
+    let Some(workload) = &workloads.iter().next() else {
         let cause = format!("No such job is there now. {}", why_no_hours(request, &answers.past));
         return Err(Failure { status: StatusCode::NOT_FOUND, title: "No such job", cause });
     };
+    let name = &workload.name();
     let state = workloads.state_of(workload);
     let newest = workload.runs.last();
 
@@ -70,7 +71,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
     page.details = details(workload, state, request);
     let wait = match state {
         "waiting" => workload.waiting_since.map(|since| request.now() - since),
-        _ => newest.and_then(Run::wait),
+        _ => newest.and_then(|run| run.wait()),
     };
     page.tiles = tiles(workload, wait, request);
 
@@ -101,11 +102,11 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
 /// Why there is no history of the job.
 fn why_no_hours(request: &Request, past: &Past) -> String {
     let range = request.range_in_words();
-    match (&past.history, past.coverage.as_ref().map(|coverage| coverage.ratio())) {
-        (Err(why @ Unanswered::Failed { .. }), _) | (_, Err(why)) => notices::why_missing(why),
-        (_, Ok(0.0)) => notices::why_missing(&Unanswered::NoRows),
-        (_, Ok(1.0)) => format!("No GPU is recorded for it in {range}."),
-        (_, Ok(_)) => format!("No GPU is recorded for it in the part of {range} that Prometheus has."),
+    match past.coverage.as_ref().map(|coverage| coverage.ratio()) {
+        Err(why) => notices::why_missing(why),
+        Ok(0.0) => notices::why_missing(&Unanswered::NoRows),
+        Ok(1.0) => format!("No GPU is recorded for it in {range}."),
+        Ok(_) => format!("No GPU is recorded for it in the part of {range} that Prometheus has."),
     }
 }
 
@@ -124,10 +125,12 @@ fn what_is_summed(workload: &Workload<'_>, request: &Request, answers: &Answers)
     }
     if let Ok(timeline) = notices::timeline(answers) {
         let first_seen = timeline.steps.period.start;
-        let started = workload.runs.last().and_then(|run| run.started);
-        let started_earlier =
-            started.is_some_and(|started| started < (first_seen * 60) as f64 - EXPORTER_LAG);
-        if first_seen <= request.period.start || started_earlier {
+        let started_earlier = match workload.runs.first().and_then(|run| run.started) {
+            Some(started) if started < (first_seen * 60) as f64 - EXPORTER_LAG => true,
+            Some(started) => started < (request.period.start * 60) as f64,
+            None => first_seen <= request.period.start,
+        };
+        if started_earlier {
             notices.push(
                 "It ran before the history that is shown here, and those hours are left out.".to_owned(),
             );
@@ -201,7 +204,7 @@ fn tiles(workload: &Workload<'_>, wait: Option<f64>, request: &Request) -> Vec<T
 
 fn activity_chart(answers: &Answers) -> OrMissing<Body> {
     let timeline = notices::timeline(answers)?;
-    let values = |figure: fn(&Figures) -> Option<f64>| timeline.values(|rows| figure(rows.held().total()));
+    let values = |figure: fn(&Figures) -> Option<f64>| timeline.values(|rows| figure(&rows.held().total()));
     Chart::new(timeline.steps, Unit::Ratio)
         .line(["utilisation", "Utilisation"], "busy", values(Figures::utilisation))
         .line(["sm_activity", "Cores (SM)"], "held", values(Figures::sm_activity))
@@ -261,14 +264,14 @@ fn node_cell(labels: &Labels, request: &Request) -> Cell {
 
 fn faults_panel(name: &Labels, past: &Past, request: &Request) -> Panel {
     let mut remark = String::new();
-    let table = notices::or_missing(&past.faults).and_then(|FaultHistory { hits, judged }| {
+    let table = notices::or_missing(&past.faults).and_then(|&FaultHistory { ref hits, judged_minutes }| {
         let table = faults(name, hits, request);
-        if judged.ratio() == 0.0 && table.is_empty() {
+        if judged_minutes == 0 && table.is_empty() {
             return Err(format!("No fault was looked for in this range. {NO_RULES}"));
         }
-        if judged.ratio() < 1.0 {
-            let [some, all] = [judged.covered_minutes(), request.period.minutes()];
-            remark = format!("The rules looked for faults in {some} of the range's {all} minutes.");
+        let all = request.period.minutes();
+        if judged_minutes < all {
+            remark = format!("The rules looked for faults in {judged_minutes} of the range's {all} minutes.");
         }
         Ok(table)
     });

@@ -1,17 +1,23 @@
 //! The list of jobs: those that wait, those that run, and those that have ended.
 
 use labelgraft_figures::facts::OF_JOBS;
-use labelgraft_figures::{Answers, Question, Workloads};
+use labelgraft_figures::{Answers, Gauge, Group, Question, Workloads};
 
+use crate::export::rounded;
 use crate::notices;
 use crate::page::{Page, Panel, Tile};
 use crate::request::Request;
-use crate::table::{Table, figure, text};
+use crate::table::{Cell, Table, figure, text};
 use crate::unit::Unit;
 use crate::workloads::{self, NAME_COLUMNS, name_cells, state_cell, unknown_cell};
 
 pub(super) fn question(request: &Request) -> Question {
-    Question { facts: OF_JOBS.to_vec(), wants_runs: true, ..request.question(Workloads::LABELS) }
+    Question {
+        facts: OF_JOBS.to_vec(),
+        gauges: [&[Gauge::TensorBusy, Gauge::MemoryUsedBytes], Gauge::OF_A_BILL].concat(),
+        wants_runs: true,
+        ..request.question(Workloads::LABELS)
+    }
 }
 
 pub(super) fn page(request: &Request, answers: &Answers) -> Page {
@@ -78,18 +84,19 @@ fn running(workloads: &Workloads<'_>, request: &Request) -> Table {
         text("left_out", "Left out"),
     ];
     let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing runs on a GPU.");
-    for (name, workload) in workloads.by_name.iter().filter(|(_, workload)| workload.is_running) {
-        let mut row = name_cells(name, workload, request);
+    for workload in workloads.iter().filter(|workload| workload.is_running) {
+        let [now, past] = [&workload.now, &workload.past].map(Group::total);
+        let mut row = name_cells(&workload, request);
         row.extend([
-            workload.now.total().gpus().into(),
-            workload.now.total().idle_gpus().into(),
-            workload.now.total().utilisation().into(),
-            workload.now.total().tensor_activity().into(),
-            workload.now.total().memory_used_bytes().into(),
-            workload.now.total().watts().into(),
-            workload.past.total().gpus().into(),
-            workload.past.total().cost().into(),
-            unknown_cell(workload),
+            now.gpus().into(),
+            now.idle_gpus().into(),
+            now.utilisation().into(),
+            now.tensor_activity().into(),
+            now.memory_used_bytes().into(),
+            now.watts().into(),
+            past.gpus().into(),
+            past.cost().into(),
+            unknown_cell(&workload),
         ]);
         table.push(row);
     }
@@ -107,22 +114,21 @@ fn finished(workloads: &Workloads<'_>, request: &Request) -> Table {
         figure("cost", "Cost", Unit::Cost),
         text("left_out", "Left out"),
     ];
-    let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "No job is known to have ended.");
-    for (name, workload) in
-        workloads.by_name.iter().filter(|(_, it)| !it.is_running && it.waits_for.is_none())
-    {
-        let mut row = name_cells(name, workload, request);
-        row.extend([
-            state_cell(workloads.state_of(workload)),
-            workload.past.total().gpus().into(),
-            workload.past.total().idle_gpus().into(),
-            workload.past.total().utilisation().into(),
-            workload.past.total().kwh().into(),
-            workload.past.total().cost().into(),
-            unknown_cell(workload),
-        ]);
-        table.push(row);
-    }
-    table.sort_by("gpu_hours");
-    table
+    let over = workloads.iter().enumerate().filter(|(_, it)| !it.is_running && it.waits_for.is_none());
+    let mut places =
+        Vec::from_iter(over.map(|(place, it)| (place, it.past.total().gpus().map_or(-1.0, rounded))));
+    places.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+    let row = |(place, _)| {
+        let workload = workloads.get(place);
+        let past = workload.past.total();
+        let mut row = name_cells(&workload, request);
+        row.push(state_cell(workloads.state_of(&workload)));
+        row.extend(
+            [past.gpus(), past.idle_gpus(), past.utilisation(), past.kwh(), past.cost()].map(Cell::from),
+        );
+        row.push(unknown_cell(&workload));
+        row
+    };
+    let table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "No job is known to have ended.");
+    table.with_rows(places.into_iter().map(row), request.format)
 }

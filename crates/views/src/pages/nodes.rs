@@ -15,7 +15,7 @@ use crate::{heat_map, notices};
 pub(super) fn question(request: &Request) -> Question {
     Question {
         facts: faults::FACTS.to_vec(),
-        gauges: vec![Gauge::Share, Gauge::Watts, Gauge::Celsius, Gauge::Joules],
+        gauges: [&[Gauge::Celsius], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         trend: Some(Trend::FaultyNodes),
         ..request.question(&[])
@@ -76,8 +76,8 @@ fn temperature_chart(answers: &Answers) -> OrMissing<Body> {
 
 fn faulty_chart(answers: &Answers) -> OrMissing<Body> {
     let faulty = notices::or_missing(&answers.past.trend)?;
-    Chart::new(faulty.steps, Unit::Number)
-        .line(["faulty_nodes", "Faulty nodes"], "fault", faulty.values.clone())
+    Chart::new(notices::timeline(answers)?.steps, Unit::Number)
+        .line(["faulty_nodes", "Faulty nodes"], "fault", faulty.clone())
         .finish(NO_RULES)
 }
 

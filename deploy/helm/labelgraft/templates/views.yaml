@@ -60,6 +60,9 @@ spec:
             - views
             {{- include "labelgraft.storeFlags" . | nindent 12 }}
             - --listen={{ include "labelgraft.listenHost" . }}:{{ .Values.listen.port }}
+            {{- with .Values.views.historyMemory }}
+            - --history-memory={{ . }}
+            {{- end }}
             - --log-format={{ .Values.logFormat }}
             {{- if include "labelgraft.hasWebConfig" . }}
             - --web-config-file=/etc/labelgraft/web.yml

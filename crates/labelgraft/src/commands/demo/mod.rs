@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Context;
 use labelgraft_inventory::{Inventory, Manifests};
 use labelgraft_simulator::Cluster;
-use labelgraft_store::{Backend, Store};
+use labelgraft_store::{Backend, CachedStore, Store};
 
 use super::figures::endpoint;
 use crate::config::{Config, ConfigError, ConfigSource, Override};
@@ -53,7 +53,8 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
 /// Without a Prometheus, the pages scrape the demo's own port.
 fn backend_of_pages(mut address: SocketAddr, prometheus: Option<&str>) -> anyhow::Result<Backend> {
     if let Some(url) = prometheus {
-        return Ok(Backend::Store(Store::new(endpoint("--prometheus", url, None)?, None)));
+        let store = Store::new(endpoint("--prometheus", url, None)?, None);
+        return Ok(Backend::Store(CachedStore::new(store, crate::cli::HISTORY_MEMORY.as_u64() as usize)));
     }
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());

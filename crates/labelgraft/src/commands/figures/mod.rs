@@ -1,5 +1,6 @@
 //! `top`, `report` and `views`, which show the figures of `labelgraft-figures`.
 
+mod login;
 mod prices;
 pub(super) mod report;
 mod table;
@@ -8,13 +9,13 @@ pub(super) mod views;
 
 use std::path::Path;
 
-use labelgraft_figures::{Breakdown, InputError, Selection};
+use labelgraft_figures::{Caveat, InputError, Selection};
 use labelgraft_store::Endpoint;
 use labelgraft_views::Sheet;
 use reqwest::Url;
 
 use crate::cli::{FigureFlags, SheetFormat};
-use crate::config::Access;
+use crate::config::HttpConfig;
 use crate::upstream::Client;
 use crate::visible;
 use crate::yaml::FromText;
@@ -34,9 +35,14 @@ pub(super) fn endpoint(
     http_config: Option<&Path>,
 ) -> anyhow::Result<Endpoint> {
     let url = Url::from_text(url).map_err(|cause| UrlError { flag, cause })?;
-    let access = http_config.map(Access::read).transpose()?.unwrap_or_default();
+    let HttpConfig { access, login } = http_config.map(HttpConfig::read).transpose()?.unwrap_or_default();
+    if login.is_some() && (!url.username().is_empty() || url.password().is_some()) {
+        let cause = "a user or password in the URL cannot stand beside `oauth2` or `sigv4`".to_owned();
+        return Err(UrlError { flag, cause }.into());
+    }
+    let authorizer = login.map(login::authorizer).transpose()?;
     let client = Client::with_access("--http-config".to_owned(), access, url.scheme() == "https")?;
-    Ok(Endpoint::new(url, move || client.current()))
+    Ok(Endpoint::new(url, move || client.current(), authorizer))
 }
 
 fn selection(flags: &FigureFlags) -> Result<Selection, InputError> {
@@ -48,13 +54,13 @@ fn selection(flags: &FigureFlags) -> Result<Selection, InputError> {
 fn render(sheet: &Sheet<'_>, format: SheetFormat) -> String {
     match format {
         SheetFormat::Table => table::render(sheet),
-        SheetFormat::Csv => visible::text(&sheet.to_csv()),
-        SheetFormat::Json => visible::json(&format!("{:#}\n", sheet.to_json())),
+        SheetFormat::Csv => visible::text(sheet.to_csv()),
+        SheetFormat::Json => visible::json(format!("{:#}\n", sheet.to_json())),
     }
 }
 
-fn warn_of_caveats(breakdown: &Breakdown) {
-    for caveat in &breakdown.caveats {
+fn warn_of(caveats: &[Caveat]) {
+    for caveat in caveats {
         tracing::warn!("{}", visible::line(&caveat.to_string()));
     }
 }

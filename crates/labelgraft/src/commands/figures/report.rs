@@ -4,12 +4,13 @@ use std::io::{IsTerminal, Write};
 
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
-use labelgraft_figures::{Caveat, Coverage, InputError, Period, Question, Zone};
+use labelgraft_figures::{Caveat, Coverage, History, InputError, Period, Zone};
 use labelgraft_store::Store;
 use labelgraft_views::Sheet;
 
-use super::{endpoint, prices, render, selection, warn_of_caveats};
+use super::{endpoint, prices, render, selection, warn_of};
 use crate::cli::{Report, SheetFormat};
+use crate::visible;
 
 /// The most gaps that are named one by one.
 const NAMED_GAPS: usize = 20;
@@ -25,7 +26,7 @@ pub(in crate::commands) async fn run(flags: &Report) -> anyhow::Result<()> {
 
     let store = Store::new(endpoint.clone(), prices);
     let progress = |part: f64| show_progress(&format!("Reading the store: {:.0}%", part * 100.0));
-    let history = store.history(&Question::new(selection, period), progress).await;
+    let history = store.history(&selection, period, progress).await;
     show_progress("");
     let history = history.with_context(|| format!("cannot query {endpoint}"))?;
 
@@ -36,10 +37,35 @@ pub(in crate::commands) async fn run(flags: &Report) -> anyhow::Result<()> {
     let written = std::io::stdout().write_all(text.as_bytes());
 
     // The verdict goes before an error in writing, so that a closed pipe cannot hide it.
-    warn_of_caveats(&history.breakdown);
-    check_coverage(&history.coverage, flags.min_coverage, &flags.timezone)?;
-    ensure!(!history.breakdown.caveats.iter().any(Caveat::spoils_bill), "some GPUs are counted twice");
+    judge(history, flags)?;
     Ok(written?)
+}
+
+/// Says what the bill leaves out, and fails if no one should be billed by it.
+fn judge(history: History, flags: &Report) -> anyhow::Result<()> {
+    let History { breakdown, coverage, has_prices, .. } = history;
+    let mut caveats = breakdown.caveats;
+    caveats.retain(|caveat| has_prices || !matches!(caveat, Caveat::Unpriced(_)));
+    warn_of(&caveats);
+    name_gaps(&coverage, &flags.timezone);
+
+    let mut faults = Vec::new();
+    if coverage.ratio() < flags.min_coverage {
+        faults.push(format!(
+            "the coverage is {}, under --min-coverage {}; a proxy or the store may have been down, or the store \
+             may not keep data so long, or may have downsampled it",
+            (coverage.ratio() * 1e6).floor() / 1e6,
+            flags.min_coverage
+        ));
+    }
+    if caveats.iter().any(|caveat| matches!(caveat, Caveat::Unpriced(_))) {
+        faults.push("some hours have no price".to_owned());
+    }
+    if caveats.iter().any(|caveat| matches!(caveat, Caveat::NoFit { .. })) {
+        faults.push("a value of --where fits no row of the period".to_owned());
+    }
+    ensure!(faults.is_empty(), "the bill may be short: {}", faults.join("; and "));
+    Ok(())
 }
 
 fn period(flags: &Report) -> Result<Period, InputError> {
@@ -59,21 +85,12 @@ fn show_progress(text: &str) {
     }
 }
 
-fn check_coverage(coverage: &Coverage, minimum: f64, zone: &Zone) -> anyhow::Result<()> {
-    if coverage.ratio() >= minimum {
-        return Ok(());
-    }
-    let mut gaps = coverage.gaps().to_vec();
-    gaps.sort_by_key(|gap| std::cmp::Reverse(gap.minutes()));
+fn name_gaps(coverage: &Coverage, zone: &Zone) {
+    let gaps = coverage.gaps();
     for gap in gaps.iter().take(NAMED_GAPS) {
-        tracing::warn!("gap: no ledger row from {} ({} min)", gap.describe(zone), gap.minutes());
+        tracing::warn!("gap: {}", visible::line(&gap.describe(zone)));
     }
     if gaps.len() > NAMED_GAPS {
         tracing::warn!("and {} more gaps, none of them longer", gaps.len() - NAMED_GAPS);
     }
-    anyhow::bail!(
-        "the coverage is {}, under --min-coverage {minimum}, and the gaps are in no figure; the store may \
-         have been down, may not keep data so long, or may have downsampled it",
-        (coverage.ratio() * 1e6).floor() / 1e6
-    )
 }

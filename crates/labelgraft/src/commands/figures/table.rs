@@ -28,7 +28,7 @@ pub(super) fn render(sheet: &Sheet<'_>) -> String {
     }
     let mut total = vec![String::new(); breakdown.by.len()];
     total.push("total".to_owned());
-    total.extend(numbers(sheet, fleet.total()));
+    total.extend(numbers(sheet, &fleet.total()));
     table.add_row(total);
 
     let first_number = breakdown.by.len() + 1;

@@ -4,11 +4,11 @@ use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use labelgraft_figures::{Breakdown, Caveat, Selection};
-use labelgraft_store::{Backend, Endpoint, Proxy, Store};
+use labelgraft_figures::{Breakdown, Caveat, Gauge, Selection};
+use labelgraft_store::{Endpoint, Proxy, Store};
 use labelgraft_views::Sheet;
 
-use super::{endpoint, render, selection, warn_of_caveats};
+use super::{endpoint, render, selection, warn_of};
 use crate::cli::{SheetFormat, Top};
 use crate::visible;
 
@@ -34,7 +34,7 @@ pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
         match present {
             Ok(breakdown) => {
                 std::io::stdout().write_all(render(&Sheet::of_present(&breakdown), format).as_bytes())?;
-                warn_of_caveats(&breakdown);
+                warn_of(&breakdown.caveats);
             }
             // A source that has answered once may well come back.
             Err(error) => tracing::warn!("{}", visible::line(&format!("{error:#}"))),
@@ -48,12 +48,12 @@ pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
 }
 
 async fn read(flags: &Top, endpoint: &Endpoint, selection: &Selection) -> anyhow::Result<Breakdown> {
-    let backend = if flags.proxy.is_some() {
-        Backend::Proxy(Proxy::new(endpoint.clone()))
+    let samples = if flags.proxy.is_some() {
+        Proxy::new(endpoint.clone()).present().await
     } else {
-        Backend::Store(Store::new(endpoint.clone(), None))
+        Store::new(endpoint.clone(), None).present(Gauge::ALL).await
     };
-    let samples = backend.present().await.with_context(|| format!("cannot read {endpoint}"))?;
+    let samples = samples.with_context(|| format!("cannot read {endpoint}"))?;
     let mut breakdown = samples.present(selection);
     ensure!(!breakdown.caveats.contains(&Caveat::NoLedger), "cannot read {endpoint}: {}", Caveat::NoLedger);
     if flags.idle {

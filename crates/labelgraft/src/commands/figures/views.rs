@@ -1,6 +1,6 @@
 //! `labelgraft views`: the pages, over a store or a running proxy.
 
-use labelgraft_store::{Backend, Proxy, Store};
+use labelgraft_store::{Backend, CachedStore, Proxy, Store};
 
 use super::{endpoint, prices};
 use crate::cli::Views;
@@ -11,7 +11,8 @@ pub(in crate::commands) fn run(flags: &Views) -> anyhow::Result<()> {
     let backend = match (&flags.prometheus, &flags.proxy) {
         (Some(url), _) => {
             let prices = flags.prices.as_deref().map(prices::read).transpose()?;
-            Backend::Store(Store::new(endpoint("--prometheus", url, http_config)?, prices))
+            let store = Store::new(endpoint("--prometheus", url, http_config)?, prices);
+            Backend::Store(CachedStore::new(store, flags.history_memory.as_u64() as usize))
         }
         (_, Some(url)) => Backend::Proxy(Proxy::new(endpoint("--proxy", url, http_config)?)),
         _ => unreachable!("the command line requires a source"),

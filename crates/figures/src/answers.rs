@@ -1,0 +1,130 @@
+//! The figures that a page is drawn from, worked out from what was fetched for it.
+
+use std::sync::Arc;
+
+use crate::definitions::NODE_KEY;
+use crate::facts::{FAULT_HIT, Facts, NODE_FAULTY};
+use crate::spans::{Spans, overlap};
+use crate::stranded::stranded_hours;
+use crate::{
+    Answer, Breakdown, Caveat, Coverage, Digest, Fetched, Group, History, Hours, Period, Plot, Question, Run,
+    Selection, Timeline, Unanswered,
+};
+
+/// The answers to a [`Question`].
+#[derive(Debug)]
+pub struct Answers {
+    /// Every ledger row now, whatever the filters.
+    pub present: Breakdown,
+    /// The wanted facts as they stand now.
+    pub facts: Facts,
+    /// The runs that the cluster has now, and those of the period if they were wanted. The oldest is first.
+    pub runs: Vec<Run>,
+    /// Each part of the past can be missing by itself.
+    pub past: Past,
+}
+
+/// What a store knows of the period.
+#[derive(Debug)]
+pub struct Past {
+    /// How much of the period's GPU-hours it has.
+    pub coverage: Answer<Coverage>,
+    /// The sums of the rows that pass the filters.
+    pub history: Answer<History>,
+    /// Their means over each step.
+    pub timeline: Answer<Timeline>,
+    /// The trend that was asked for, at the end of each of those steps.
+    pub trend: Answer<Vec<Option<f64>>>,
+    /// The fleet's stranded GPU-hours, if they were wanted and can be told.
+    pub stranded_hours: Option<f64>,
+    /// The faults that hit jobs.
+    pub faults: Answer<FaultHistory>,
+}
+
+/// The faults that hit jobs in a period.
+#[derive(Debug)]
+pub struct FaultHistory {
+    /// The series of [`FAULT_HIT`].
+    pub hits: Facts,
+    /// The minutes in which the rules ran. No fault can be recorded in the others.
+    pub judged_minutes: i64,
+}
+
+impl Answers {
+    /// Works them out.
+    pub fn new(question: &Question, fetched: Fetched) -> Self {
+        let Fetched { present, facts, digests, plot } = fetched;
+        let Question { selection, period, .. } = question;
+        let digests = digests.as_deref().map_err(Clone::clone);
+        let if_wanted = |is_wanted: bool| if is_wanted { digests.clone() } else { Err(Unanswered::NotAsked) };
+
+        let history = digests.clone().map(|digests| {
+            let mut hours = Hours::new(selection, *period);
+            digests.iter().for_each(|digest| hours.add(digest));
+            hours.finish()
+        });
+        let history = history.and_then(|history| {
+            let is_spoilt = history.breakdown.caveats.contains(&Caveat::LabelsNotHonoured);
+            if is_spoilt {
+                Err(Unanswered::Failed(Caveat::LabelsNotHonoured.to_string()))
+            } else {
+                Ok(history)
+            }
+        });
+        let plot = history.as_ref().map_err(Clone::clone).and(plot);
+        let has_rows = |history: &History| {
+            if question.is_of_one_job { !history.breakdown.fleet().is_empty() } else { history.has_ledger }
+        };
+        let past = Past {
+            coverage: history.as_ref().map(|history| history.coverage.clone()).map_err(Clone::clone),
+            history: history.and_then(|it| if has_rows(&it) { Ok(it) } else { Err(Unanswered::NoRows) }),
+            timeline: plot.as_ref().map(|plot| plot.timeline(selection)).map_err(Clone::clone),
+            trend: plot.and_then(|plot| trend(question, &plot)),
+            stranded_hours: if_wanted(question.wants_stranded_hours)
+                .ok()
+                .and_then(|it| stranded_hours(it, *period)),
+            faults: if_wanted(question.is_of_one_job).map(|digests| faults(digests, *period, selection)),
+        };
+        let with_runs = if_wanted(question.wants_runs).unwrap_or_default();
+        let runs = Run::all(&facts, with_runs, *period, &selection.filtered_labels());
+        Self { present, facts, runs, past }
+    }
+
+    /// The rows of the present that pass the filters.
+    pub fn now(&self, selection: &Selection) -> Group<'_> {
+        self.present.rows.iter().filter(|row| selection.keeps(&row.labels, row.state)).collect()
+    }
+
+    /// The rows of the period that pass the filters. There are none if it could not be read.
+    pub fn hours(&self) -> Group<'_> {
+        self.past.history.as_ref().map(|history| history.breakdown.fleet()).unwrap_or_default()
+    }
+}
+
+/// A trend's series know nodes and not holders, so only a filter on one node or cluster can apply.
+fn trend(question: &Question, plot: &Plot) -> Answer<Vec<Option<f64>>> {
+    let trend = question.trend.ok_or(Unanswered::NotAsked)?;
+    let scope = question.selection.exact().only(NODE_KEY);
+    if scope.iter().count() < question.selection.filters().len() {
+        return Err(Unanswered::KeptByNode);
+    }
+    Ok(plot.trend(trend, &scope))
+}
+
+fn faults(digests: &[Arc<Digest>], period: Period, selection: &Selection) -> FaultHistory {
+    let kept = FAULT_HIT.labels(&selection.filtered_labels());
+    let mut hits = Facts::default();
+    let mut judged = Spans::default();
+    for digest in digests {
+        for (labels, levels) in digest.levels(FAULT_HIT.metric) {
+            for level in levels.iter().filter(|level| !overlap(&level.span, &period.millis()).is_empty()) {
+                hits.add(FAULT_HIT, labels.only(&kept), level.value);
+            }
+        }
+        judged
+            .extend(digest.levels(NODE_FAULTY.metric).flat_map(|(_, levels)| levels).map(|level| level.span));
+    }
+    let judged_minutes =
+        judged.within(&period.millis()).iter().map(|span| Period::near(&span).minutes()).sum();
+    FaultHistory { hits, judged_minutes }
+}

@@ -1,0 +1,297 @@
+//! Which hours are remembered, and which are to be read, checked or forgotten next. It does no I/O.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use labelgraft_figures::{DAY_MINUTES, Digest, HOUR_MINUTES, Period, Unanswered};
+
+use crate::digests::Counts;
+
+/// So many days are read before anyone asks: the longest range that a page offers, and the day before it.
+const STANDING_DAYS: i64 = 31;
+
+/// An hour is closed this many minutes after its end, when its last scrape can no longer be followed.
+const CLOSING_MINUTES: i64 = 6;
+
+/// A period that a page asked for is worked on, and kept, for this many seconds.
+const WISH_SECONDS: i64 = 30 * 60;
+const MAX_WISHES: usize = 16;
+
+/// A read that failed is tried again after this many seconds, or when a page asks.
+const RETRY_SECONDS: i64 = 60;
+
+/// What a page shows is checked for late samples after it, unless that was done within this many seconds.
+const FRESH_SECONDS: i64 = 10;
+const SECONDS_AFTER_PAGE: i64 = 3;
+
+/// Anything else is checked each time that it has grown older by this part of its age, and at most each minute.
+const PART_OF_AGE: i64 = 8;
+
+/// All times are in seconds since 1970, and all periods are whole hours.
+#[derive(Debug)]
+pub(super) struct Memory {
+    limit: usize,
+    /// By their starts. None overlaps another, or goes past a midnight of UTC.
+    kept: BTreeMap<i64, Kept>,
+    /// The periods that pages have asked for, and when. The latest is first.
+    wishes: Vec<(Period, i64)>,
+    /// The reads that failed last time.
+    failures: BTreeMap<Period, Failure>,
+    /// How long the last read took for each minute of history, in seconds.
+    pub pace: f64,
+}
+
+#[derive(Debug)]
+struct Kept {
+    digest: Arc<Digest>,
+    counts: Counts,
+    checked: i64,
+    check_due: i64,
+}
+
+#[derive(Debug)]
+struct Failure {
+    cause: Unanswered,
+    time: i64,
+    /// Whether the read is to be tried again.
+    is_due: bool,
+}
+
+/// What the memory has of a period.
+#[derive(Default)]
+pub(super) struct Holdings {
+    pub digests: Vec<Arc<Digest>>,
+    /// The minutes that are yet to be read.
+    pub lacking_minutes: i64,
+    /// What could not be read, and what is being tried again.
+    pub failures: Vec<(Period, Unanswered)>,
+    pub retries: Vec<(Period, Unanswered)>,
+}
+
+/// The end of the newest hour that is closed.
+pub(super) fn closed_until(now: i64) -> i64 {
+    let minute = now / 60 - CLOSING_MINUTES;
+    minute - minute % HOUR_MINUTES
+}
+
+fn standing(now: i64) -> Period {
+    Period { start: now / 60 - STANDING_DAYS * DAY_MINUTES, end: now / 60 }.widened_to(DAY_MINUTES)
+}
+
+impl Kept {
+    fn period(&self) -> Period {
+        self.digest.steps.period
+    }
+
+    fn is_in(&self, period: Period) -> bool {
+        self.period().shared_with(period).is_some()
+    }
+
+    fn note_checked(&mut self, now: i64) {
+        self.checked = now;
+        self.check_due = now + ((now - self.period().end * 60) / PART_OF_AGE).max(60);
+    }
+}
+
+impl Memory {
+    pub(super) fn new(limit: usize) -> Self {
+        Self { limit, kept: BTreeMap::new(), wishes: Vec::new(), failures: BTreeMap::new(), pace: 0.0 }
+    }
+
+    /// The end of the newest hour that is remembered.
+    pub(super) fn newest_end(&self) -> i64 {
+        self.kept.values().next_back().map_or(0, |kept| kept.period().end)
+    }
+
+    /// Notes that a page wants a period.
+    pub(super) fn wish(&mut self, period: Period, now: i64) {
+        let days = period.widened_to(DAY_MINUTES);
+        self.wishes.retain(|(other, _)| *other != days);
+        self.wishes.insert(0, (days, now));
+        self.wishes.truncate(MAX_WISHES);
+        for (failed, failure) in &mut self.failures {
+            failure.is_due |= failed.shared_with(days).is_some();
+        }
+        for kept in self.kept.values_mut().filter(|kept| kept.is_in(period)) {
+            kept.check_due = kept.check_due.min((kept.checked + FRESH_SECONDS).max(now + SECONDS_AFTER_PAGE));
+        }
+    }
+
+    pub(super) fn holdings(&self, period: Period) -> Holdings {
+        let digests =
+            self.kept.values().filter(|kept| kept.is_in(period)).map(|kept| Arc::clone(&kept.digest));
+        let mut holdings = Holdings { digests: digests.collect(), ..Holdings::default() };
+        for lacking in self.lacking(period) {
+            let failure = self.failures.iter().find(|(failed, _)| failed.shared_with(lacking).is_some());
+            match failure.map(|(_, failure)| failure) {
+                Some(failure) if !failure.is_due => holdings.failures.push((lacking, failure.cause.clone())),
+                retry => {
+                    holdings.retries.extend(retry.map(|failure| (lacking, failure.cause.clone())));
+                    holdings.lacking_minutes += lacking.minutes();
+                }
+            }
+        }
+        holdings
+    }
+
+    /// The parts of a period that are not remembered, each within one day. The newest is first.
+    fn lacking(&self, period: Period) -> Vec<Period> {
+        let mut lacking = Vec::new();
+        for day in period.widened_to(DAY_MINUTES).pieces(DAY_MINUTES) {
+            let kept = self.kept.range(day.start..day.end).map(|(_, kept)| kept.period());
+            let mut start = day.start;
+            for next in kept.chain([Period { start: day.end, end: day.end }]) {
+                lacking.extend(Period { start, end: next.start }.shared_with(period));
+                start = next.end;
+            }
+        }
+        lacking.reverse();
+        lacking
+    }
+
+    /// What to read next: what pages want, then the standing days, and then a closed day that is in pieces.
+    /// As one digest, such a day takes far less memory.
+    pub(super) fn next_read(&mut self, now: i64) -> Option<Period> {
+        self.forget_the_unwanted(now);
+        let wanted = Vec::from_iter(self.wishes.iter().map(|&(period, _)| period).chain([standing(now)]));
+        for (rank, period) in wanted.iter().enumerate() {
+            for lacking in self.lacking(Period { end: period.end.min(closed_until(now)), ..*period }) {
+                if self.has_failed(lacking) {
+                    continue;
+                }
+                // An hour that has just closed takes the place of the oldest, whoever wants that.
+                let is_newest = lacking.start >= self.newest_end() && lacking.minutes() == HOUR_MINUTES;
+                if self.make_room(lacking, if is_newest { &[] } else { &wanted[..=rank] }) {
+                    return Some(lacking);
+                }
+                self.note_failure(lacking, Unanswered::TooLong, now);
+            }
+        }
+        let days = self.kept.values().map(|kept| (kept.period(), kept.period().widened_to(DAY_MINUTES)));
+        let in_pieces = days.filter(|(piece, day)| piece != day && day.end <= closed_until(now));
+        in_pieces.map(|(_, day)| day).find(|&day| !self.has_failed(day))
+    }
+
+    fn has_failed(&self, read: Period) -> bool {
+        self.failures.get(&read).is_some_and(|failure| !failure.is_due)
+    }
+
+    fn forget_the_unwanted(&mut self, now: i64) {
+        self.wishes.retain(|(_, asked)| now - asked < WISH_SECONDS);
+        self.failures.retain(|_, failure| now - failure.time < WISH_SECONDS);
+        self.failures.values_mut().for_each(|failure| failure.is_due |= now - failure.time >= RETRY_SECONDS);
+        let is_wished = |kept: &Kept| self.wishes.iter().any(|&(period, _)| kept.is_in(period));
+        self.kept.retain(|_, kept| kept.is_in(standing(now)) || is_wished(kept));
+    }
+
+    /// Forgets the oldest digests outside some periods, until one more would fit. Tells whether it would.
+    fn make_room(&mut self, new: Period, spared: &[Period]) -> bool {
+        let nearest = self.kept.values().min_by_key(|kept| (kept.period().start - new.start).abs());
+        let needed = nearest.map_or(0, |kept| kept.digest.bytes());
+        while self.kept.values().map(|kept| kept.digest.bytes()).sum::<usize>() + needed > self.limit {
+            let is_spared = |kept: &Kept| spared.iter().any(|&period| kept.is_in(period));
+            let Some((&start, _)) = self.kept.iter().find(|(_, kept)| !is_spared(kept)) else { return false };
+            self.kept.remove(&start);
+        }
+        true
+    }
+
+    /// Remembers a digest, in the place of any of the same time.
+    pub(super) fn keep(&mut self, digest: Digest, counts: Counts, now: i64) {
+        let mut new = Kept { digest: Arc::new(digest), counts, checked: now, check_due: now };
+        new.note_checked(now);
+        self.kept.retain(|_, kept| !kept.is_in(new.period()));
+        self.failures.retain(|failed, _| failed.shared_with(new.period()).is_none());
+        self.kept.insert(new.period().start, new);
+    }
+
+    pub(super) fn note_failure(&mut self, period: Period, cause: Unanswered, now: i64) {
+        self.failures.retain(|failed, _| failed.shared_with(period).is_none());
+        self.failures.insert(period, Failure { cause, time: now, is_due: false });
+    }
+
+    /// Of the digests whose check is due, the one that has gone longest without. It counts as checked from now.
+    pub(super) fn next_check(&mut self, now: i64) -> Option<(Period, Counts)> {
+        let due = self.kept.values_mut().rev().filter(|kept| kept.check_due <= now);
+        let kept = due.min_by_key(|kept| kept.checked)?;
+        kept.note_checked(now);
+        Some((kept.period(), kept.counts.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use labelgraft_figures::{Digester, Gauge, Labels, Levels, Point, Prices, Samples, Series, Steps};
+
+    use super::*;
+
+    /// 02:10 on day 1,000.
+    const NOW: i64 = (1000 * DAY_MINUTES + 130) * 60;
+
+    fn days(start: i64, end: i64) -> Period {
+        Period { start: start * DAY_MINUTES, end: end * DAY_MINUTES }
+    }
+
+    fn digest(period: Period) -> Digest {
+        let (prices, none) = (Prices::default(), Levels::default());
+        let mut digester = Digester::new(Steps { period, minutes: HOUR_MINUTES }, &prices, &none, &none);
+        let mut samples = Samples::default();
+        let points = vec![Point { millis: period.millis().start, value: 1.0 }];
+        samples.add(Gauge::Share, Series { labels: Labels::default(), points });
+        digester.add_cards(&samples);
+        digester.finish()
+    }
+
+    fn fill(memory: &mut Memory, now: i64) -> Vec<Period> {
+        let read =
+            || memory.next_read(now).inspect(|&period| memory.keep(digest(period), Counts::new(), now));
+        std::iter::from_fn(read).take(200).collect()
+    }
+
+    #[test]
+    fn the_newest_is_read_first_and_each_hour_once_until_its_day_is_closed() {
+        let mut memory = Memory::new(usize::MAX);
+        let today = |start: i64, end: i64| Period {
+            start: NOW / 60 - 130 + start * 60,
+            end: NOW / 60 - 130 + end * 60,
+        };
+        let reads = fill(&mut memory, NOW);
+        assert_eq!((reads.len(), &reads[..2]), (32, &[today(0, 2), days(999, 1000)][..]));
+        assert_eq!(fill(&mut memory, NOW + 55 * 60), []);
+        assert_eq!(fill(&mut memory, NOW + 56 * 60), [today(2, 3)]);
+        assert_eq!(fill(&mut memory, NOW + 22 * 3600), [today(3, 24), days(1000, 1001)]);
+        assert_eq!(memory.kept.len(), 31);
+    }
+
+    #[test]
+    fn what_a_page_wants_goes_first_and_is_forgotten_in_time() {
+        let mut memory = Memory::new(usize::MAX);
+        memory.wish(days(900, 902), NOW);
+        assert_eq!(fill(&mut memory, NOW)[..2], [days(901, 902), days(900, 901)]);
+        assert_eq!(memory.holdings(days(900, 902)).lacking_minutes, 0);
+        fill(&mut memory, NOW + WISH_SECONDS);
+        assert_eq!(memory.holdings(days(900, 902)).lacking_minutes, 2 * DAY_MINUTES);
+    }
+
+    #[test]
+    fn a_full_memory_makes_room_for_a_page_or_says_that_it_cannot() {
+        let mut memory = Memory::new(digest(days(1, 2)).bytes() * 11 / 2);
+        assert_eq!(fill(&mut memory, NOW).len(), 5);
+        memory.wish(days(900, 904), NOW);
+        assert_eq!(fill(&mut memory, NOW).len(), 4);
+        memory.wish(days(800, 806), NOW);
+        assert_eq!(fill(&mut memory, NOW).len(), 5);
+        assert_eq!(memory.holdings(days(800, 806)).failures, [(days(800, 801), Unanswered::TooLong)]);
+    }
+
+    #[test]
+    fn the_young_and_what_a_page_shows_are_checked_soonest() {
+        let mut memory = Memory::new(usize::MAX);
+        fill(&mut memory, NOW);
+        assert_eq!(memory.next_check(NOW + 60), None);
+        memory.wish(days(980, 981), NOW + 60);
+        assert_eq!(memory.next_check(NOW + 63).unwrap().0, days(980, 981));
+        assert_eq!(memory.next_check(NOW + 80).unwrap().0.start, 1000 * DAY_MINUTES);
+        assert_eq!(memory.next_check(NOW + 80), None);
+    }
+}

@@ -1,0 +1,34 @@
+//! Remembers the digests of closed hours, so that a page asks the store only for the two ends of its period.
+
+mod filler;
+mod memory;
+mod past;
+
+use parking_lot::Mutex;
+use tokio::sync::{Notify, watch};
+
+use crate::Store;
+use memory::Memory;
+
+/// A store, and the hours of it that are remembered. Nothing is written to disk.
+#[derive(Debug)]
+pub struct CachedStore {
+    pub(crate) store: Store,
+    memory: Mutex<Memory>,
+    /// Wakes the filler when a page wants something.
+    wished: Notify,
+    /// Wakes the pages that wait, whenever the filler has read something or failed to.
+    progress: watch::Sender<()>,
+}
+
+impl CachedStore {
+    /// The digests may take about so many bytes. [`Backend::keep_up`](crate::Backend::keep_up) fills them.
+    pub fn new(store: Store, bytes: usize) -> Self {
+        Self {
+            store,
+            memory: Mutex::new(Memory::new(bytes)),
+            wished: Notify::new(),
+            progress: watch::Sender::new(()),
+        }
+    }
+}
