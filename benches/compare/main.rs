@@ -5,13 +5,14 @@
 //! from a program until its output has been checked, and a check that fails ends the run.
 
 mod awkward;
-mod bill;
 mod binary;
 mod bodies;
 mod churn;
 mod config;
 mod cost;
 mod cpu;
+mod fleet;
+mod hours;
 mod latency;
 mod memory;
 mod nginx;
@@ -44,8 +45,8 @@ struct Args {
     /// The fewest scrapes that a CPU figure is taken over
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u32).range(1..))]
     scrapes: u32,
-    /// The days of history for `report`. A month takes about ten minutes to write
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=300))]
+    /// The days of history for `report` and the pages. The targets are set for the default
+    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=30))]
     days: u32,
     /// Measure nothing; write the bodies, objects and configs to this folder, for profiling
     #[arg(long, value_name = "FOLDER", conflicts_with = "rows")]
@@ -87,8 +88,8 @@ enum Benchmark {
     Health,
     /// Prometheus' CPU and series for the rules, against those of release 4e82622
     Rules,
-    /// The time and memory of `report`
-    Report,
+    /// The store's CPU for `report` and the pages, and their memory
+    Hours,
 }
 
 fn main() {
@@ -125,7 +126,7 @@ fn main() {
             Benchmark::Latency => latency::added(&mut report),
             Benchmark::Health => latency::health(&scenario, &mut report),
             Benchmark::Rules => rules::cost(&scenario, &mut report),
-            Benchmark::Report => bill::cost(&scenario, args.days, &mut report),
+            Benchmark::Hours => hours::cost(size, args.days.into(), &mut report),
         };
         report.add(verdict);
     }

@@ -53,7 +53,7 @@ pub(crate) fn now() -> i64 {
 /// It scrapes nothing. At each SIGHUP it reads the rule files that `rules` has by then.
 pub(crate) fn start(rules: Option<&Path>) -> Prometheus {
     let config = json!({"rule_files": Vec::from_iter(rules.map(|folder| folder.join("*.yaml")))});
-    Prometheus::receiving(&config.to_string())
+    Prometheus::receiving(&config.to_string(), &[])
 }
 
 /// Writes the series' samples of this time.
