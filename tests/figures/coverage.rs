@@ -2,6 +2,8 @@
 
 use crate::recording::{ALL, Bill, HOUR, Recording, every};
 
+const DAY: i64 = 24 * HOUR;
+
 #[test]
 fn a_node_whose_proxy_is_down_is_named_and_its_pods_are_unseen() {
     let day = every(60, -600..25 * HOUR);
@@ -55,6 +57,7 @@ fn a_pool_that_scales_to_zero_has_no_gap() {
         Bill::of(url, &[]).assert_whole("gpu_hours", &[("red", 0.75)]);
         let empty = Bill::over(url, HOUR..HOUR + 900, &[]);
         assert_eq!((empty.code, &*empty.notes, empty.rows.len()), (Some(0), "", 0));
+        Bill::over(url, HOUR..HOUR + 900, &["--where=team=rde"]).assert_fails(&["no row fits"]);
     });
 }
 
@@ -98,6 +101,79 @@ fn a_listed_node_counts_by_its_cards_and_not_by_their_names_or_its_devices() {
     bill.assert_fails(&["`never-seen`", "`lame`"]);
     assert!((bill.coverage() - 0.5).abs() < 0.001 && bill.notes.matches("gap:").count() == 2, "{bill:?}");
     assert!(!Bill::of(&url.url(), &["--where=node_pool=!new"]).notes.contains("never-seen"));
+}
+
+#[test]
+fn no_filter_on_cards_hides_a_dark_node_of_the_chosen_team() {
+    let always = every(30, ALL);
+    let pod = [
+        ("node", "dark"),
+        ("team", "blue"),
+        ("namespace", "blue"),
+        ("pod", "p"),
+        ("resource", "nvidia_com_gpu"),
+    ];
+    let mut recording = Recording::default();
+    recording.central(&always, &[]).row("a", "blue", &always, &[]).row("b", "red", &always, &[]);
+    recording.listed("dark", 1.0, &always, &[]).running("dark", "blue", &always, &[]);
+    let prometheus = recording.series("labelgraft_gpu_unplaced", &pod, &every(30, 0..HOUR), 1.0).serve();
+    for filter in ["--where=state=held", "--where=modelName=H100", "--where=UUID=GPU-*"] {
+        let bill = Bill::of(&prometheus.url(), &["--where=team=blue", filter]);
+        bill.assert_fails(&["`dark`"]);
+        assert_eq!(bill.coverage(), 0.5);
+        Bill::of(&prometheus.url(), &["--where=team=red", filter]).assert_whole("gpu_hours", &[("red", 2.0)]);
+    }
+    // The pod is both unplaced and running in the first hour, and counts once.
+    assert!(Bill::of(&prometheus.url(), &[]).gives("unseen", "gpu_hours", &[("blue", 2.0)]));
+}
+
+#[test]
+fn a_card_that_is_away_for_the_whole_period_is_missing_unless_its_node_has_shrunk() {
+    let long = every(30, -2 * HOUR..4 * HOUR);
+    let [before, after] = [-2 * HOUR..-HOUR, -HOUR..4 * HOUR].map(|time| every(30, time));
+    let mut recording = Recording::default();
+    for node in ["lame", "shrunk"] {
+        let on_node = [("node", node)];
+        recording.row(&format!("{node}-0"), "red", &long, &on_node).row(
+            &format!("{node}-1"),
+            "red",
+            &before,
+            &on_node,
+        );
+    }
+    recording.central(&long, &[]).listed("lame", 2.0, &long, &[]);
+    recording.listed("shrunk", 2.0, &before, &[]).listed("shrunk", 1.0, &after, &[]);
+    let bill = Bill::of(&recording.serve().url(), &[]);
+    bill.assert_fails(&["`lame`"]);
+    assert!((bill.coverage() - 2.0 / 3.0).abs() < 0.001 && !bill.notes.contains("shrunk"), "{bill:?}");
+}
+
+#[test]
+fn a_list_that_begins_later_does_not_excuse_an_outage() {
+    let mut recording = Recording::default();
+    recording.row("a", "red", &every(30, ALL).except(1800..5400), &[]).central(&every(30, ALL), &[]);
+    recording.listed("node-a", 1.0, &every(30, 2 * HOUR + 600..3 * HOUR), &[]);
+    Bill::of(&recording.serve().url(), &[]).assert_fails(&["`node-a` are missing", "(60 min)"]);
+}
+
+#[test]
+fn an_outage_of_days_is_missing_and_what_was_retired_days_ago_is_not() {
+    let weeks = every(240, -9 * DAY..9 * DAY);
+    let mut recording = Recording::default();
+    recording
+        .row("a", "red", &weeks, &[])
+        .row("down", "red", &weeks.clone().except(6 * HOUR..4 * DAY), &[])
+        .row("b", "red", &weeks.except(-3 * DAY..3 * DAY), &[("cluster", "away")])
+        .row("c", "red", &every(240, -9 * DAY..-3 * DAY), &[("cluster", "retired")])
+        .row("gone", "red", &every(240, -9 * DAY..-3 * DAY), &[]);
+    recording.in_both_stores(|url| {
+        let bill = Bill::over(url, 0..DAY, &[]);
+        bill.assert_fails(&["`node-down` are missing", "nothing of the cluster `away`"]);
+        assert!(
+            (bill.coverage() - 30.0 / 72.0).abs() < 0.001 && bill.notes.matches("gap:").count() == 2,
+            "{bill:?}"
+        );
+    });
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The habits of stores that cannot be run here, each played by a relay before a real Prometheus.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use labelgraft_tests::{Client, Dir, Exporter, Prometheus, labelgraft, run};
@@ -106,14 +106,23 @@ fn names_and_values_may_come_in_any_case() {
 }
 
 #[test]
-fn a_short_outage_may_be_a_422() {
+fn a_short_outage_may_be_a_422_or_sound_like_a_limit() {
     let prometheus = store();
-    let (url, requests) = (prometheus.url(), AtomicUsize::new(0));
-    let (_relay, url) = relay(move |query| match requests.fetch_add(1, Relaxed) {
-        1..4 => (422, "", r#"{"errorType": "execution", "error": "a store refused the connection"}"#.into()),
-        _ => query.pass_to(&url),
-    });
-    Bill::of(&url, &[]).assert_whole("cost", &COSTS);
+    for (status, words) in [
+        (422, "a store refused the connection"),
+        (422, "context deadline exceeded"),
+        (503, "connection timed out"),
+        (504, ""),
+    ] {
+        let (url, began) = (prometheus.url(), OnceLock::new());
+        let (_relay, url) = relay(move |query| {
+            if began.get_or_init(Instant::now).elapsed() < Duration::from_secs(1) {
+                return (status, "", format!(r#"{{"errorType": "execution", "error": "{words}"}}"#));
+            }
+            query.pass_to(&url)
+        });
+        Bill::of(&url, &[]).assert_whole("cost", &COSTS);
+    }
 }
 
 #[test]
@@ -156,6 +165,28 @@ fn two_replicas_behind_one_address_give_the_whole_bill_or_fail() {
 }
 
 #[test]
+fn cards_are_not_taken_from_one_replica_and_their_prices_and_nodes_from_another() {
+    let always = every(30, ALL);
+    let mut recording = Recording::default();
+    recording.row("a", "red", &always, &[]).price(4.0, &always, &[]).central(&always, &[]);
+    recording.listed("dark", 1.0, &always, &[]).running("dark", "blue", &always, &[]);
+    let replicas = [recording.serve(), Recording::default().serve()];
+    for seed in 0..12 {
+        let (urls, random) =
+            (replicas.each_ref().map(Prometheus::url), Mutex::new(fastrand::Rng::with_seed(seed)));
+        let (_relay, url) = relay(move |query| query.pass_to(&urls[random.lock().unwrap().usize(..2)]));
+        let bill = Bill::of(&url, &[]);
+        let is_whole = || {
+            bill.gives("held", "cost", &[("red", 8.0)]) && bill.gives("unseen", "gpu_hours", &[("blue", 2.0)])
+        };
+        assert!(
+            bill.code == Some(1) && (bill.rows.iter().all(|row| row["state"] != "held") || is_whole()),
+            "{seed}: {bill:?}"
+        );
+    }
+}
+
+#[test]
 fn a_store_that_gives_less_than_it_counts_gives_no_bill() {
     let replicas =
         [ALL, 0..HOUR].map(|time| Recording::default().row("a", "red", &every(30, time), &[]).serve());
@@ -163,7 +194,7 @@ fn a_store_that_gives_less_than_it_counts_gives_no_bill() {
     let (_relay, url) =
         relay(move |query| query.pass_to(&urls[usize::from(!query.parameters["query"].contains("count"))]));
     let bill = Bill::of(&url, &[]);
-    bill.assert_fails(&["it counts 270 samples of the ledger and gives 120"]);
+    bill.assert_fails(&["it counts 270 samples and gives 120"]);
     assert!(bill.rows.is_empty());
 }
 

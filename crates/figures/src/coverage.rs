@@ -6,10 +6,32 @@ use crate::missing::ClusterHistory;
 use crate::presence::{Cluster, Node, Presence};
 use crate::series::LONGEST_INTERVAL;
 use crate::spans::{Span, Spans, hours};
-use crate::{Period, STATE, Selection, State, Zone};
+use crate::{Hours, Labels, Period, STATE, Selection, State, Zone};
+
+/// The nodes that the chosen rows ran on.
+#[derive(Default)]
+pub(crate) struct RanOn {
+    pub surely: NodeNames,
+    /// Those whose missing cards had pods that pass the filters, as far as the filters are about pods.
+    pub perhaps: NodeNames,
+}
 
 /// The names of some nodes, by the names of their clusters.
-pub(crate) type NodeNames = BTreeMap<String, BTreeSet<String>>;
+#[derive(Default)]
+pub(crate) struct NodeNames(BTreeMap<String, BTreeSet<String>>);
+
+impl NodeNames {
+    pub(crate) fn add(&mut self, row: &Labels) {
+        let [cluster, node] = ["cluster", "node"].map(|label| row.get(label));
+        if !self.has(cluster, node) {
+            self.0.entry(cluster.to_owned()).or_default().insert(node.to_owned());
+        }
+    }
+
+    fn has(&self, cluster: &str, node: &str) -> bool {
+        self.0.get(cluster).is_some_and(|nodes| nodes.contains(node))
+    }
+}
 
 /// The GPU-hours of a period that are seen, and those that are missing.
 #[derive(Clone, Debug, Default)]
@@ -47,25 +69,24 @@ impl Gap {
 
 impl Coverage {
     /// It is of the nodes that pass the filters by their own labels, and of those that the chosen rows `ran_on`.
-    pub(crate) fn new(
-        presence: &Presence,
-        period: Period,
-        selection: &Selection,
-        ran_on: &NodeNames,
-    ) -> Self {
+    pub(crate) fn new(presence: &Presence, period: Period, selection: &Selection, ran_on: &RanOn) -> Self {
         let filters = NodeFilters::new(selection);
         let mut coverage = Self::default();
         let mut alive = Spans::default();
         for (name, cluster) in &presence.0 {
             let history = ClusterHistory::new(cluster, period.millis());
             alive.extend(history.alive.within(&period.millis()).iter());
-            // A cluster that first appears after the period has no part in it.
-            if history.alive.is_empty() || history.alive.extent().start >= period.millis().end {
+            // A cluster that first appears after the period has no part in it, nor one that was gone long before.
+            let life = history.alive.extent();
+            if life.start >= period.millis().end
+                || life.end <= Hours::with_surroundings(period).millis().start
+            {
                 continue;
             }
             let mut is_chosen = false;
             for (node_name, node) in &cluster.nodes {
-                if ran_on.get(name).is_some_and(|nodes| nodes.contains(node_name)) || filters.choose(node) {
+                let may_have_run = ran_on.perhaps.has(name, node_name) && filters.allow(node);
+                if ran_on.surely.has(name, node_name) || may_have_run || filters.choose(node) {
                     is_chosen = true;
                     let missing = coverage.add_node(node, &history, period);
                     coverage.add_gaps(name, Some(node_name), &missing);

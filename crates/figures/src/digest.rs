@@ -16,6 +16,8 @@ use crate::{Labels, Levels, MINUTE_MILLIS, Period, Prices, Readings, Samples, St
 /// The labels that tell one grant from another, whichever proxy served it.
 const GRANT_KEY: &[&str] = &["cluster", "namespace", "pod", "container", "resource"];
 
+const POD_KEY: &[&str] = &["cluster", "namespace", "pod"];
+
 /// The labels that tell a row's state, its place and its caveats.
 const ALWAYS_READ: &[&str] = &["sharing", "pod", "exported_pod", "cluster", "node", "modelName", "resource"];
 
@@ -111,6 +113,8 @@ pub struct Digester<'a> {
     rows: Packer,
     /// As the digest's, but for all of [`Digest::time_needed`].
     presence: Presence,
+    /// When each pod had a grant that a proxy found no row for.
+    unplaced: HashMap<Labels, Spans>,
 }
 
 impl<'a> Digester<'a> {
@@ -128,7 +132,7 @@ impl<'a> Digester<'a> {
         let mut presence = Presence::default();
         presence.add_proxies(capacities, upstreams_up, &Digest::time_needed(steps.period).millis());
         let digest = Digest { has_prices: !prices.is_empty(), ..Digest::empty(steps) };
-        Self { digest, prices, rows: Packer::default(), presence }
+        Self { digest, prices, rows: Packer::default(), presence, unplaced: HashMap::new() }
     }
 
     /// Adds some cards, with all of their samples.
@@ -190,7 +194,13 @@ impl<'a> Digester<'a> {
     /// Adds the grants that a proxy found no row for.
     pub fn add_unplaced(&mut self, unplaced: &Levels) {
         let always = Spans::from(self.digest.steps.period.millis());
-        self.add_grants(unplaced, |_| Some(&always));
+        for (labels, levels) in &unplaced.0 {
+            self.unplaced
+                .entry(labels.only(POD_KEY))
+                .or_default()
+                .extend(levels.iter().map(|it| it.span.clone()));
+        }
+        self.add_grants(unplaced, |_| Some(always.clone()));
     }
 
     /// The names of the nodes that were listed while none of their cards was seen. It needs all the cards.
@@ -198,10 +208,14 @@ impl<'a> Digester<'a> {
         Vec::from_iter(self.dark_times().into_keys().map(|node| node.get("node").to_owned()))
     }
 
-    /// Adds the devices that ran on a node while it was dark.
+    /// Adds the devices that ran on a node while it was dark, unless their pod is unplaced already.
     pub fn add_running(&mut self, running: &Levels) {
         let dark = self.dark_times();
-        self.add_grants(running, |pod| dark.get(&pod.only(NODE_KEY)));
+        let unplaced = self.unplaced.clone();
+        self.add_grants(running, |pod| {
+            let counted = unplaced.get(&pod.only(POD_KEY)).cloned().unwrap_or_default();
+            Some(dark.get(&pod.only(NODE_KEY))?.without(&counted))
+        });
     }
 
     fn dark_times(&self) -> BTreeMap<Labels, Spans> {
@@ -220,7 +234,7 @@ impl<'a> Digester<'a> {
     }
 
     /// Adds unseen rows, for the time in which each `counts`. Two proxies that serve one grant count once.
-    fn add_grants<'s>(&mut self, grants: &Levels, counts: impl Fn(&Labels) -> Option<&'s Spans>) {
+    fn add_grants(&mut self, grants: &Levels, counts: impl Fn(&Labels) -> Option<Spans>) {
         let mut counted = HashMap::<Labels, Spans>::new();
         for (labels, levels) in &grants.0 {
             let Some(time) = counts(labels) else { continue };

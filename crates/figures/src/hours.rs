@@ -1,16 +1,23 @@
 //! Sums the digests of a period into its hours and their coverage.
 
-use crate::coverage::NodeNames;
+use crate::coverage::RanOn;
 use crate::digest::Record;
 use crate::missing::ClusterHistory;
 use crate::presence::Presence;
 use crate::slices::Slice;
 use crate::spans::{Span, hours};
 use crate::tally::Tally;
-use crate::{Breakdown, Caveat, Coverage, DAY_MINUTES, Digest, Figures, Period, Selection, State};
+use crate::{Breakdown, Caveat, Coverage, DAY_MINUTES, Digest, Figures, Period, STATE, Selection, State};
 
 /// A card's first scrapes can be short of a row where a store mixes replicas. Less than this is not told.
 const NOTABLE_LOSS: f64 = 0.005;
+
+/// The labels that only a card's own row can have.
+const OF_CARDS: &[&str] = &[STATE, "modelName", "UUID", "gpu", "sharing", "container"];
+
+/// How far from a period its glimpses are, and how long each is.
+const GLIMPSE_DAYS: [i64; 5] = [2, 4, 8, 16, 32];
+const GLIMPSE_MINUTES: i64 = 10;
 
 /// The sums of a period, in the making.
 pub struct Hours<'a> {
@@ -18,7 +25,9 @@ pub struct Hours<'a> {
     period: Period,
     tally: Tally,
     presence: Presence,
-    ran_on: NodeNames,
+    ran_on: RanOn,
+    /// The filters that can be held against a pod whose card is not seen.
+    of_pods: Selection,
     has_prices: bool,
     card_millis: f64,
     lost_millis: f64,
@@ -45,7 +54,8 @@ impl<'a> Hours<'a> {
             period,
             tally: Tally::new(selection),
             presence: Presence::default(),
-            ran_on: NodeNames::new(),
+            ran_on: RanOn::default(),
+            of_pods: selection.without(OF_CARDS),
             has_prices: false,
             card_millis: 0.0,
             lost_millis: 0.0,
@@ -58,9 +68,28 @@ impl<'a> Hours<'a> {
         Period { start: period.start - DAY_MINUTES, end: period.end + DAY_MINUTES }
     }
 
+    /// A period with the time around it in which a sighting still tells that an outage is no retirement.
+    pub fn with_far_surroundings(period: Period) -> Period {
+        let reach = (GLIMPSE_DAYS[GLIMPSE_DAYS.len() - 1] + 1) * DAY_MINUTES;
+        Period { start: period.start - reach, end: period.end + reach }
+    }
+
+    /// Some minutes of the far surroundings, before the period and after it. They stand for all of that time.
+    pub fn glimpses(period: Period, now: i64) -> [Vec<Period>; 2] {
+        let ending_at = |end: i64| Period { start: end - GLIMPSE_MINUTES, end };
+        let near = Self::with_surroundings(period);
+        let before = GLIMPSE_DAYS.map(|days| period.start - days * DAY_MINUTES);
+        let mut after = Vec::from(GLIMPSE_DAYS.map(|days| now.min(period.end + days * DAY_MINUTES)));
+        after.dedup();
+        [
+            before.into_iter().filter(|&end| end > DAY_MINUTES).map(ending_at).collect(),
+            after.into_iter().filter(|&end| end - GLIMPSE_MINUTES >= near.end).map(ending_at).collect(),
+        ]
+    }
+
     /// Adds a digest's steps that lie wholly in the period. No other digest may have added them.
     pub fn add(&mut self, digest: &Digest) {
-        self.presence.add(&digest.presence, &Self::with_surroundings(self.period).millis());
+        self.presence.add(&digest.presence, &Self::with_far_surroundings(self.period).millis());
         let steps = digest.steps.within(self.period);
         if steps.is_empty() {
             return;
@@ -77,7 +106,13 @@ impl<'a> Hours<'a> {
         let Record { labels, state, price, mut slices } = record;
         let slices = std::iter::from_fn(|| Slice::unpack(&mut slices, digest.steps));
         let mut slices = slices.filter(|slice| steps.contains(&slice.step)).peekable();
-        if slices.peek().is_none() || !self.tally.admits(&labels, state) {
+        if slices.peek().is_none() {
+            return;
+        }
+        if state == State::Unseen && self.of_pods.keeps(&labels, state) {
+            self.ran_on.perhaps.add(&labels);
+        }
+        if !self.tally.admits(&labels, state) {
             return;
         }
         let mut figures = Figures::default();
@@ -86,11 +121,7 @@ impl<'a> Hours<'a> {
             figures.add_cost(figures.gpus().unwrap_or(0.0), price);
         }
         self.tally.add_admitted(&labels, state, &figures);
-
-        let [cluster, node] = ["cluster", "node"].map(|label| labels.get(label));
-        if !self.ran_on.get(cluster).is_some_and(|nodes| nodes.contains(node)) {
-            self.ran_on.entry(cluster.to_owned()).or_default().insert(node.to_owned());
-        }
+        self.ran_on.surely.add(&labels);
     }
 
     /// Whether the cards around the period must be added too, or its proxies and nodes have told enough.

@@ -88,6 +88,20 @@ impl Levels {
         self.0.iter().flat_map(|(labels, levels)| levels.iter().map(move |level| (labels, level)))
     }
 
+    /// The number of its series.
+    pub fn series(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The minutes for which some of its series stood in a period, added up.
+    pub fn minutes_in(&self, period: Period, is_chosen: impl Fn(&Labels) -> bool) -> f64 {
+        let spans = self
+            .iter()
+            .filter(|(labels, _)| is_chosen(labels))
+            .map(|(_, it)| overlap(&it.span, &period.millis()));
+        spans.map(|span| ((span.end - span.start).max(0) / MINUTE_MILLIS) as f64).sum()
+    }
+
     /// Packs what stood in a period.
     pub(crate) fn pack(&self, period: Period) -> Packed {
         let mut packer = Packer::default();

@@ -6,6 +6,9 @@ use crate::presence::{Cluster, Node};
 use crate::series::LONGEST_INTERVAL;
 use crate::spans::{Span, Spans};
 
+/// A new node's cards can be seen for this long before it is listed with them.
+const JOINING: i64 = 3 * LONGEST_INTERVAL;
+
 /// What the store has of one cluster, in and around a period.
 pub(crate) struct ClusterHistory<'a> {
     cluster: &'a Cluster,
@@ -25,8 +28,14 @@ impl<'a> ClusterHistory<'a> {
         let mut listing: Spans = cluster.nodes.values().flat_map(|node| node.listed.iter()).collect();
         let alive = seen.iter().chain(listing.iter()).chain(cluster.proxied.iter()).collect();
         if !listing.is_empty() {
-            // A list of no nodes has no series. The central proxy's upstream tells that it was there.
-            listing.extend(cluster.proxied.without(&seen).iter());
+            // A list of no nodes has no series. The central proxy's upstream tells that it was there, unless the
+            // cards on either side came and went without a list.
+            let is_unlisted = |time: Span| !seen.within(&time).is_empty() && listing.within(&time).is_empty();
+            let mut empty = Vec::from_iter(Spans::from(0..i64::MAX - JOINING).without(&seen).iter());
+            empty.retain(|gap| {
+                !is_unlisted(gap.start - JOINING..gap.start) && !is_unlisted(gap.end..gap.end + JOINING)
+            });
+            listing.extend(cluster.proxied.shared_with(&Spans::from_iter(empty)).iter());
         }
         Self { cluster, period, alive, listing }
     }
@@ -40,11 +49,13 @@ impl<'a> ClusterHistory<'a> {
     pub(crate) fn depends_on_surroundings(&self) -> bool {
         let mut nodes = self.cluster.nodes.values();
         let is_unlisted = Spans::from(self.period.clone()).without(&self.listing).millis() > LONGEST_INTERVAL;
-        is_unlisted || nodes.any(|node| self.is_unknown_to_list(node) || self.is_listed_and_never_seen(node))
+        is_unlisted
+            || nodes.any(|node| self.is_unknown_to_list(node) || self.has_more_devices_than_cards(node))
     }
 
-    fn is_listed_and_never_seen(&self, node: &Node) -> bool {
-        node.listed_with_gpus.within(&self.period).millis() > LONGEST_INTERVAL && node.seen().is_empty()
+    fn has_more_devices_than_cards(&self, node: &Node) -> bool {
+        node.listed_with_gpus.within(&self.period).millis() > LONGEST_INTERVAL
+            && most_devices(node, &self.period) > most_seen(node, &self.period)
     }
 
     /// The list says nothing of a node whose cards are seen and that it never has, such as one that offers its
@@ -91,12 +102,21 @@ impl<'a> ClusterHistory<'a> {
         ]
     }
 
-    /// The cards of a node that is listed for some time. Its devices are the last resort, since a shared card
-    /// is several of them.
+    /// The cards of a node that is listed for some time: the most that it showed while it had the same devices.
+    /// The devices themselves are the last resort, since a shared card is several of them.
     fn size(&self, node: &Node, listed: &Span) -> f64 {
-        let times = [listed, &self.period, &(0..i64::MAX)];
-        times.into_iter().map(|time| most_seen(node, time)).find(|&cards| cards > 0.0).unwrap_or(node.devices)
+        let alike = node.devices_in(listed).flat_map(|(_, times)| times.iter());
+        let while_alike = alike.map(|time| most_seen(node, &time)).fold(most_seen(node, listed), f64::max);
+        if while_alike > 0.0 {
+            return while_alike;
+        }
+        let mut seen = [&self.period, &(0..i64::MAX)].into_iter().map(|time| most_seen(node, time));
+        seen.find(|&cards| cards > 0.0).unwrap_or_else(|| most_devices(node, listed))
     }
+}
+
+fn most_devices(node: &Node, time: &Span) -> f64 {
+    node.devices_in(time).map(|(devices, _)| devices).fold(0.0, f64::max)
 }
 
 fn most_seen(node: &Node, time: &Span) -> f64 {

@@ -28,14 +28,20 @@ pub(crate) struct Node {
     /// When the central proxy listed it, and when with GPUs.
     pub listed: Spans,
     pub listed_with_gpus: Spans,
-    /// The most devices of one resource that it was listed with.
-    pub devices: f64,
+    /// When it was listed with each number of devices of one resource.
+    pub by_devices: BTreeMap<u32, Spans>,
 }
 
 impl Node {
     /// When any of its cards was seen.
     pub(crate) fn seen(&self) -> Spans {
         self.cards.values().flat_map(Spans::iter).collect()
+    }
+
+    /// The numbers of devices that it was listed with in some time, each with all the time that it had them.
+    pub(crate) fn devices_in(&self, time: &Span) -> impl Iterator<Item = (f64, &Spans)> {
+        let offers = self.by_devices.iter().filter(|(_, listed)| !listed.within(time).is_empty());
+        offers.map(|(&devices, listed)| (f64::from(devices), listed))
     }
 
     fn describe(&mut self, labels: &Labels) {
@@ -75,9 +81,9 @@ impl Presence {
             }
             let node = self.node(labels);
             node.describe(&labels.without("resource"));
-            node.devices = node.devices.max(*value);
             node.listed.add(span.clone());
             if *value > 0.0 {
+                node.by_devices.entry(*value as u32).or_default().add(span.clone());
                 node.listed_with_gpus.add(span);
             }
         }
@@ -99,7 +105,9 @@ impl Presence {
             for (name, other) in &other.nodes {
                 let node = cluster.nodes.entry(name.clone()).or_default();
                 node.describe(&other.labels);
-                node.devices = node.devices.max(other.devices);
+                for (devices, listed) in &other.by_devices {
+                    add(node.by_devices.entry(*devices).or_default(), listed);
+                }
                 add(&mut node.listed, &other.listed);
                 add(&mut node.listed_with_gpus, &other.listed_with_gpus);
                 for (card, seen) in &other.cards {
@@ -117,6 +125,6 @@ impl Presence {
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         let nodes = self.0.values().flat_map(|cluster| cluster.nodes.values());
-        nodes.map(|node| 1000 + 32 * node.cards.len()).sum()
+        nodes.map(|node| 1400 + 32 * node.cards.len()).sum()
     }
 }

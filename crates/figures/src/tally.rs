@@ -85,8 +85,8 @@ impl Tally {
         caveats.extend(total.part_without_power().map(Caveat::NoPower));
         if self.has_rows {
             caveats.extend(self.absent_labels.into_iter().map(Caveat::AbsentLabel));
-            caveats.extend(self.misses.into_caveats());
         }
+        caveats.extend(self.misses.into_caveats());
         breakdown
     }
 }

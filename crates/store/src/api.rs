@@ -9,6 +9,7 @@ use backon::{ExponentialBuilder, Retryable};
 use labelgraft_figures::{Labels, Period, Point, Series};
 use reqwest::Url;
 use serde::Deserialize;
+use tokio::time::Instant;
 
 use crate::endpoint::read_body;
 use crate::selector::Selector;
@@ -17,6 +18,7 @@ use crate::{SourceError, Store};
 pub(crate) const ANSWER_BYTES: usize = 16 << 20;
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const RETRIES: usize = 5;
+const LONGEST_OUTAGE: Duration = Duration::from_secs(8);
 
 /// These ask Thanos and VictoriaMetrics for raw and whole data, at the very times that are asked for.
 const EXACT: [(&str, &str); 4] = [
@@ -118,21 +120,6 @@ impl Store {
         or_plainer(&self.habits.refuses_several_names, ask).await
     }
 
-    /// The number of a metric's samples in a period, by some labels. A series may come in several parts.
-    pub(crate) async fn count_samples(
-        &self,
-        metric: &str,
-        selector: &Selector,
-        by: &str,
-        period: Period,
-    ) -> Result<Vec<(Labels, f64)>, SourceError> {
-        let count = |part: Period| async move {
-            let query = format!("sum by ({by}) (count_over_time({metric}{selector}[{}m]))", part.minutes());
-            self.query(&query, end_of(part)).await
-        };
-        within_limits(period, period.minutes(), count).await
-    }
-
     /// The URL of one of the API's routes.
     pub(crate) fn url(&self, route: &str) -> Url {
         let mut url = self.endpoint.url().clone();
@@ -143,7 +130,12 @@ impl Store {
     async fn call(&self, parameters: &[(&str, &str)]) -> Result<Vec<Series>, SourceError> {
         let once = || or_plainer(&self.habits.refuses_exact, |is_plain| self.call_once(parameters, is_plain));
         let waits = ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_times(RETRIES);
-        once.retry(waits).sleep(tokio::time::sleep).when(SourceError::is_transient).await
+        // An outage can sound like a limit. Only once that has lasted is the query taken to be too large.
+        let start = Instant::now();
+        let may_pass = |error: &SourceError| {
+            error.is_transient() || (error.may_be_outage() && start.elapsed() < LONGEST_OUTAGE)
+        };
+        once.retry(waits).sleep(tokio::time::sleep).when(may_pass).await
     }
 
     async fn call_once(
@@ -188,7 +180,7 @@ fn values(answer: Vec<Series>) -> Vec<(Labels, f64)> {
 }
 
 /// The time at which a period ends, in seconds since 1970.
-fn end_of(period: Period) -> f64 {
+pub(crate) fn end_of(period: Period) -> f64 {
     (period.end * 60) as f64
 }
 

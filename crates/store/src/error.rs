@@ -31,7 +31,7 @@ pub enum SourceError {
     Malformed(String),
     /// The store counts more samples than it gives.
     #[error(
-        "it counts {counted} samples of the ledger and gives {given}; if its address leads to replicas whose \
+        "it counts {counted} samples and gives {given}; if its address leads to replicas whose \
          histories differ, name one of them"
     )]
     Inconsistent {
@@ -72,6 +72,15 @@ impl SourceError {
             }
             _ => false,
         }
+    }
+
+    /// Whether the store may be down, even though it speaks of a limit.
+    pub(crate) fn may_be_outage(&self) -> bool {
+        let Self::Refused { status, message } = self else { return false };
+        let message = message.to_lowercase();
+        self.is_over_limit()
+            && (status.is_server_error()
+                || ["timed out", "deadline"].iter().any(|words| message.contains(words)))
     }
 
     /// Whether a query over less time may succeed.

@@ -35,9 +35,16 @@ impl Store {
         for side in sides {
             hours.add(&reader.digest(side, wanted(&[])).await?.0);
         }
-        if hours.needs_cards_around() {
-            for side in sides {
-                hours.add(&reader.digest(side, wanted(&[Gauge::Share])).await?.0);
+        let gauges: &[_] = if hours.needs_cards_around() { &[Gauge::Share] } else { &[] };
+        for side in sides.into_iter().filter(|_| !gauges.is_empty()) {
+            hours.add(&reader.digest(side, wanted(gauges)).await?.0);
+        }
+        for side in Hours::glimpses(period, this_minute()) {
+            for period in side {
+                // A store may refuse a time that is past its retention.
+                let steps = Steps { period, minutes: DAY_MINUTES };
+                let Ok((digest, _)) = reader.digest(steps, wanted(gauges)).await else { break };
+                hours.add(&digest);
             }
         }
 

@@ -20,6 +20,7 @@
 mod api;
 mod backend;
 mod cache;
+mod census;
 mod digests;
 mod endpoint;
 mod error;

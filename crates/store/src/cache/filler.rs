@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use labelgraft_figures::definitions::recorded::PRICE;
-use labelgraft_figures::facts::CAPACITY;
+use labelgraft_figures::facts::{CAPACITY, JOB_STATE, NODE_FAULTY};
 use labelgraft_figures::{Digester, Gauge, HOUR_MINUTES, Period, Steps, Unanswered};
-use labelgraft_ledger::names::{POWER_WATTS, SHARE};
+use labelgraft_ledger::names::{BUSY, POWER_WATTS, SHARE, UNPLACED};
 use tokio::time::{Instant, timeout};
 
 use super::CachedStore;
 use crate::SourceError;
-use crate::digests::{Counts, Wanted, counted_time};
-use crate::selector::Selector;
+use crate::census::{Counts, has_more};
+use crate::digests::Wanted;
 
 /// The pause after a check is this many times as long as the check took, so checks cost the store little.
 const PAUSE_PER_CHECK: u32 = 50;
@@ -23,6 +23,10 @@ const TICK: Duration = Duration::from_secs(1);
 /// All that any page needs. One request at a time leaves the store free for others.
 const EVERYTHING: Wanted<'_> =
     Wanted { gauges: Gauge::ALL, levels: Digester::KEPT, runs: true, cards: None, requests_at_once: 1 };
+
+/// Late samples are looked for among these: the gauges of a bill, and a metric of each other kind.
+const WATCHED: [&str; 7] =
+    [SHARE, BUSY, POWER_WATTS, UNPLACED, CAPACITY.metric, JOB_STATE.metric, NODE_FAULTY.metric];
 
 pub(super) fn now() -> i64 {
     Timestamp::now().as_second()
@@ -63,12 +67,8 @@ impl CachedStore {
             self.store.reader().await.digest(Steps { period, minutes: HOUR_MINUTES }, EVERYTHING).await;
         let mut memory = self.memory.lock();
         match read {
-            Ok((digest, mut counts)) => {
-                // A store may count what it does not give, such as a NaN. That is no cause to read again.
-                for (metric, count) in counted {
-                    counts.entry(metric).and_modify(|own| *own = own.max(count)).or_insert(count);
-                }
-                memory.keep(digest, counts, now());
+            Ok((digest, counts)) => {
+                memory.offer(digest, counts, &counted, now());
                 memory.pace = start.elapsed().as_secs_f64() / period.minutes().max(12 * HOUR_MINUTES) as f64;
                 Ok(())
             }
@@ -82,14 +82,9 @@ impl CachedStore {
     /// The store's counts of a period, if it has more samples than a digest was made of. Fewer are no cause to
     /// read again: the store has deleted them, or a replica with less history has answered.
     async fn grown_counts(&self, period: Period, own: &Counts) -> Result<Option<Counts>, SourceError> {
-        let mut counts = Counts::new();
         let recorded_price = self.store.prices.is_none().then_some(PRICE);
-        for metric in [SHARE, POWER_WATTS, CAPACITY.metric].into_iter().chain(recorded_price) {
-            let parts =
-                self.store.count_samples(metric, &Selector::default(), "", counted_time(period)).await?;
-            counts.insert(metric, parts.iter().map(|(_, count)| count).sum());
-        }
-        let has_grown = counts.iter().any(|(metric, &count)| count > own.get(metric).copied().unwrap_or(0.0));
-        Ok(has_grown.then_some(counts))
+        let metrics = Vec::from_iter(WATCHED.into_iter().chain(recorded_price));
+        let counts = self.store.census(None, &metrics, period).await?.totals;
+        Ok(has_more(&counts, own).then_some(counts))
     }
 }

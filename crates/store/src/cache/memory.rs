@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use labelgraft_figures::{DAY_MINUTES, Digest, HOUR_MINUTES, Period, Unanswered};
 
-use crate::digests::Counts;
+use crate::census::{Counts, has_more};
 
 /// So many days are read before anyone asks: the longest range that a page offers, and the day before it.
 const STANDING_DAYS: i64 = 31;
@@ -27,6 +27,9 @@ const SECONDS_AFTER_PAGE: i64 = 3;
 /// Anything else is checked each time that it has grown older by this part of its age, and at most each minute.
 const PART_OF_AGE: i64 = 8;
 
+/// After so many readings, the store is taken to count what it does not give, such as a NaN.
+const MOST_SHORT_READS: usize = 10;
+
 /// All times are in seconds since 1970, and all periods are whole hours.
 #[derive(Debug)]
 pub(super) struct Memory {
@@ -47,6 +50,8 @@ struct Kept {
     counts: Counts,
     checked: i64,
     check_due: i64,
+    /// How often in a row it has been read again, and the store has given less than it counted.
+    short_reads: usize,
 }
 
 #[derive(Debug)]
@@ -134,6 +139,12 @@ impl Memory {
         holdings
     }
 
+    /// The digests that lie outside one period, and within another.
+    pub(super) fn beyond(&self, near: Period, far: Period) -> impl Iterator<Item = Arc<Digest>> {
+        let beyond = self.kept.values().filter(move |kept| kept.is_in(far) && !kept.is_in(near));
+        beyond.map(|kept| Arc::clone(&kept.digest))
+    }
+
     /// The parts of a period that are not remembered, each within one day. The newest is first.
     fn lacking(&self, period: Period) -> Vec<Period> {
         let mut lacking = Vec::new();
@@ -196,9 +207,25 @@ impl Memory {
         true
     }
 
+    /// Takes a digest that was read because the store `counted` more samples, or with no counts for the first
+    /// time. One that lacks some of them came from a replica with less history, and the next check tries again.
+    pub(super) fn offer(&mut self, digest: Digest, mut counts: Counts, counted: &Counts, now: i64) {
+        let kept = self.kept.get_mut(&digest.steps.period.start).filter(|_| has_more(counted, &counts));
+        let Some(kept) = kept else { return self.keep(digest, counts, now) };
+        kept.short_reads += 1;
+        if has_more(&counts, &kept.counts) && !has_more(&kept.counts, &counts) {
+            kept.digest = Arc::new(digest);
+            kept.counts.append(&mut counts);
+        }
+        if kept.short_reads == MOST_SHORT_READS {
+            kept.short_reads = 0;
+            kept.counts.extend(counted);
+        }
+    }
+
     /// Remembers a digest, in the place of any of the same time.
-    pub(super) fn keep(&mut self, digest: Digest, counts: Counts, now: i64) {
-        let mut new = Kept { digest: Arc::new(digest), counts, checked: now, check_due: now };
+    fn keep(&mut self, digest: Digest, counts: Counts, now: i64) {
+        let mut new = Kept { digest: Arc::new(digest), counts, checked: now, check_due: now, short_reads: 0 };
         new.note_checked(now);
         self.kept.retain(|_, kept| !kept.is_in(new.period()));
         self.failures.retain(|failed, _| failed.shared_with(new.period()).is_none());
@@ -282,6 +309,19 @@ mod tests {
         memory.wish(days(800, 806), NOW);
         assert_eq!(fill(&mut memory, NOW).len(), 5);
         assert_eq!(memory.holdings(days(800, 806)).failures, [(days(800, 801), Unanswered::TooLong)]);
+    }
+
+    #[test]
+    fn a_reading_with_less_than_was_counted_does_not_end_the_checks() {
+        let mut memory = Memory::new(usize::MAX);
+        let counts = |shares| Counts::from([("shares", shares)]);
+        let mut read = |given, counted: Counts| {
+            memory.offer(digest(days(1, 2)), counts(given), &counted, NOW);
+            memory.kept[&DAY_MINUTES].counts["shares"]
+        };
+        assert_eq!(read(5.0, Counts::new()), 5.0);
+        assert_eq!([2.0, 6.0, 9.0].map(|given| read(given, counts(9.0))), [5.0, 6.0, 9.0]);
+        assert_eq!([9.0; MOST_SHORT_READS].map(|given| read(given, counts(10.0)))[8..], [9.0, 10.0]);
     }
 
     #[test]

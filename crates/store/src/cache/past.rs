@@ -92,7 +92,9 @@ impl CachedStore {
                 return Err(why);
             }
             if holdings.lacking_minutes == 0 {
-                return Ok((holdings.digests, closed));
+                let far =
+                    Vec::from_iter(self.memory.lock().beyond(wanted, Hours::with_far_surroundings(period)));
+                return Ok(([holdings.digests, far].concat(), closed));
             }
             let done = Instant::now() + Duration::from_secs_f64(pace * holdings.lacking_minutes as f64);
             if done > deadline || timeout_at(deadline, progress.changed()).await.is_err() {
