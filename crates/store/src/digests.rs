@@ -82,7 +82,7 @@ impl Wanted<'_> {
 }
 
 impl Reader<'_> {
-    /// The digest of some steps, which are a day or less, with the number of samples that it was made of.
+    /// The digest of some steps, which are a week or less, with the number of samples that it was made of.
     pub(crate) async fn digest(
         &self,
         steps: Steps,

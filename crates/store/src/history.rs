@@ -1,4 +1,4 @@
-//! The hours of a period, read a day at a time and not remembered.
+//! The hours of a period, read a week at a time and not remembered.
 
 use labelgraft_figures::{
     Caveat, DAY_MINUTES, Gauge, HOUR_MINUTES, History, Hours, Period, Selection, Steps,
@@ -8,6 +8,9 @@ use crate::digests::Wanted;
 use crate::{SourceError, Store, this_minute};
 
 const REQUESTS_AT_ONCE: usize = 4;
+
+/// For each request, Prometheus reads the labels of all its cards' series in a block, which can be a month long.
+const MINUTES_AT_ONCE: i64 = 7 * DAY_MINUTES;
 
 impl Store {
     /// The sums of a period. `progress` is told the part of the work that is done, from 0 to 1.
@@ -21,11 +24,12 @@ impl Store {
         let wanted = |gauges| Wanted { gauges, requests_at_once: REQUESTS_AT_ONCE, ..Wanted::default() };
         let mut hours = Hours::new(selection, period);
         // No store's clock is a day ahead of ours.
-        let days =
-            Vec::from_iter(period.pieces(DAY_MINUTES).filter(|day| day.start < this_minute() + DAY_MINUTES));
-        for (index, &day) in days.iter().enumerate() {
-            progress(index as f64 / days.len() as f64);
-            let steps = Steps { period: day, minutes: HOUR_MINUTES };
+        let weeks = Vec::from_iter(
+            period.pieces(MINUTES_AT_ONCE).filter(|week| week.start < this_minute() + DAY_MINUTES),
+        );
+        for (index, &week) in weeks.iter().enumerate() {
+            progress(index as f64 / weeks.len() as f64);
+            let steps = Steps { period: week, minutes: HOUR_MINUTES };
             hours.add(&reader.digest(steps, wanted(Gauge::OF_A_BILL)).await?.0);
         }
 

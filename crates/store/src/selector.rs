@@ -11,8 +11,6 @@ pub(crate) enum Operator {
     IsNot = 1,
     #[strum(to_string = "=~")]
     Matches = 2,
-    #[strum(to_string = "!~")]
-    DoesNotMatch = 3,
 }
 
 #[derive(Clone)]
