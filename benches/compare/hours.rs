@@ -2,11 +2,12 @@
 //!
 //! The store's CPU is counted in reads. A read is one `sum_over_time` of one gauge over the same time.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use labelgraft_tests::{Client, Dir, Prometheus, Proxy, program, run};
+use labelgraft_tests::{Client, Dir, Prometheus, Proxy, program, repository, run};
 use serde_json::Value;
 
 use crate::report::{Report, Verdict, mebibytes};
@@ -27,8 +28,8 @@ struct Fleet {
     written_until: i64,
 }
 
-pub(crate) fn cost(size: Size, days: i64, report: &mut Report) -> Verdict {
-    let mut fleet = Fleet::new(size.gpus(), days);
+pub(crate) fn cost(size: Size, days: i64, folder: Option<&Path>, report: &mut Report) -> Verdict {
+    let mut fleet = Fleet::new(size.gpus(), days, folder);
     let verdict = bill(&mut fleet, days, report);
     report.add(verdict);
 
@@ -49,9 +50,20 @@ pub(crate) fn cost(size: Size, days: i64, report: &mut Report) -> Verdict {
 }
 
 impl Fleet {
-    fn new(gpus: usize, days: i64) -> Self {
+    fn new(gpus: usize, days: i64, folder: Option<&Path>) -> Self {
+        let dir = Dir::new();
+        if let Some(folder) = folder.map(|folder| repository().join(folder)) {
+            fs::create_dir_all(&folder).expect("cannot make the folder of the history");
+            std::os::unix::fs::symlink(folder, dir.join("data")).expect("cannot link to the history");
+        }
+        let prometheus = Prometheus::receiving_in(dir, "{}", &[fleet::BLOCKS]);
+        let own = Client::new().get(&format!("{}/metrics", prometheus.url())).metrics();
+        let newest = own.one("prometheus_tsdb_head_max_time_seconds", &[]).value;
+        if newest > 0.0 {
+            return Self { prometheus, gpus, written_until: newest as i64 + 1 };
+        }
+
         eprintln!("Writing {days} days of {gpus} GPUs");
-        let prometheus = Prometheus::receiving("{}", &[fleet::BLOCKS]);
         let now = store::now();
         let start = now - days * DAY;
         let full = now - FULL_DAYS.min(days) * DAY - DAY / 8;

@@ -48,6 +48,9 @@ struct Args {
     /// The days of history for `report` and the pages. The targets are set for the default
     #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=30))]
     days: u32,
+    /// Keep that history in this folder, and go on from what an earlier run with the same size left there
+    #[arg(long, value_name = "FOLDER")]
+    history: Option<PathBuf>,
     /// Measure nothing; write the bodies, objects and configs to this folder, for profiling
     #[arg(long, value_name = "FOLDER", conflicts_with = "rows")]
     write: Option<PathBuf>,
@@ -126,7 +129,7 @@ fn main() {
             Benchmark::Latency => latency::added(&mut report),
             Benchmark::Health => latency::health(&scenario, &mut report),
             Benchmark::Rules => rules::cost(&scenario, &mut report),
-            Benchmark::Hours => hours::cost(size, args.days.into(), &mut report),
+            Benchmark::Hours => hours::cost(size, args.days.into(), args.history.as_deref(), &mut report),
         };
         report.add(verdict);
     }

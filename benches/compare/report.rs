@@ -65,6 +65,7 @@ impl Report {
     }
 
     pub(crate) fn figure(&mut self, name: &str, value: String) {
+        eprintln!("{name}: {value}");
         self.figures.push([name.into(), value]);
     }
 }

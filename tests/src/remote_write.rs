@@ -10,8 +10,13 @@ pub const STALE: f64 = f64::from_bits(0x7ff0_0000_0000_0002);
 impl Prometheus {
     /// Runs a `prometheus.yml`, and takes [`Self::write`]. `flags` are the server's.
     pub fn receiving(config: &str, flags: &[&str]) -> Self {
+        Self::receiving_in(Dir::new(), config, flags)
+    }
+
+    /// The same in a folder, whose `data` may have history.
+    pub fn receiving_in(dir: Dir, config: &str, flags: &[&str]) -> Self {
         let own = ["--web.enable-remote-write-receiver", "--storage.tsdb.retention.time=100y"];
-        Self::start_in(Dir::new(), config, &[&own, flags].concat())
+        Self::start_in(dir, config, &[&own, flags].concat())
     }
 
     /// Stores the series that each sample names, with its times in milliseconds and its values. By default
