@@ -73,7 +73,13 @@ fn compare_both(case: &mut Value, differences: &str) {
 
 /// An input in the namespace. One that stands for a recorded series, such as a price, is given to both sets.
 fn forced_inputs(input: &Value) -> Vec<Value> {
-    let series = text(&input["series"]).replace("namespace=", "exported_namespace=");
+    let series = text(&input["series"]);
+    // A price's namespace is that of the pod that it was scraped from, which the forced one replaces.
+    let series = if series.starts_with("model:labelgraft_price") {
+        regex(r#"namespace="[^"]*", "#).replace(series, "").into_owned()
+    } else {
+        series.replace("namespace=", "exported_namespace=")
+    };
     let series = series.replacen('{', &format!(r#"{{namespace="{NAMESPACE}", "#), 1);
     if !series.contains(":labelgraft_") {
         return vec![json!({"series": series, "values": input["values"]})];
