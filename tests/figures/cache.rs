@@ -51,26 +51,29 @@ fn a_page_has_the_reports_figures_wherever_its_period_is_cut() {
 }
 
 #[test]
-fn once_filled_a_month_asks_only_for_the_samples_of_its_two_ends() {
+fn once_filled_a_month_asks_only_for_the_samples_of_its_last_hour() {
     let prometheus =
         Recording::default().row("a", "red", &every(240, now() - 32 * DAY..now() + 540), &[]).serve();
-    let minutes_read = Arc::new(Mutex::new(Vec::new()));
-    let (url, log) = (prometheus.url(), Arc::clone(&minutes_read));
+    let reads = Arc::new(Mutex::new(Vec::new()));
+    let (url, log) = (prometheus.url(), Arc::clone(&reads));
     let (_relay, url) = relay(move |query| {
         let samples = query.parameters["query"].strip_suffix("m]").and_then(|it| it.rsplit_once('['));
-        log.lock().unwrap().extend(samples.map(|(_, minutes)| minutes.parse::<i64>().unwrap()));
+        if let Some((_, minutes)) = samples {
+            let age = now() + ORIGIN - query.parameters["time"].parse::<f64>().unwrap() as i64;
+            log.lock().unwrap().push(minutes.parse::<i64>().unwrap() + age / 60);
+        }
         query.pass_to(&url)
     });
     let views = views("--prometheus", &url);
     api(&views, "people?range=30d");
     // Should an hour close just then, the filler reads it, or reads its whole day again.
-    eventually("a page asks for no more than its ends", || {
-        minutes_read.lock().unwrap().clear();
+    eventually("a page asks for no more than its last hour", || {
+        reads.lock().unwrap().clear();
         for page in ["cluster", "nodes", "jobs"] {
             api(&views, &format!("{page}?range=30d"));
         }
         assert_eq!(api(&views, "people?range=30d")["figures"]["gpu_hours"], 720.0);
-        minutes_read.lock().unwrap().iter().all(|&minutes| minutes <= 100)
+        reads.lock().unwrap().iter().all(|&minutes_ago| minutes_ago <= 100)
     });
 }
 

@@ -65,6 +65,12 @@ impl Digest {
         packed.map(Packed::bytes).sum::<usize>() + self.presence.bytes()
     }
 
+    /// The sum of the times in which each card was seen in a period.
+    pub fn card_millis_in(&self, period: Period) -> i64 {
+        let nodes = self.presence.0.values().flat_map(|cluster| cluster.nodes.values());
+        nodes.flat_map(|node| node.cards.values()).map(|seen| seen.within(&period.millis()).millis()).sum()
+    }
+
     /// A digest that says only when cards were seen and nodes were listed, for time whose rows are in another.
     pub fn without_rows(&self) -> Self {
         Self { presence: self.presence.clone(), ..Self::empty(self.steps) }

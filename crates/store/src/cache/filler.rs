@@ -43,6 +43,11 @@ impl CachedStore {
                     continue;
                 }
                 self.progress.send_replace(());
+            } else if let Some(hour) = self.next_by_minute() {
+                let read =
+                    self.store.reader().await.digest(Steps { period: hour, minutes: 1 }, EVERYTHING).await;
+                self.memory.lock().offer_by_minute(hour, read.ok().map(|(digest, _)| digest));
+                continue;
             } else if next_check <= Instant::now() {
                 let check = self.memory.lock().next_check(now());
                 if let Some((period, counts)) = check {
@@ -58,6 +63,10 @@ impl CachedStore {
             }
             let _ = timeout(TICK, self.wished.notified()).await;
         }
+    }
+
+    fn next_by_minute(&self) -> Option<Period> {
+        self.memory.lock().next_by_minute(now())
     }
 
     /// Remembers a period whole, or not at all. `counted` is what the store has just said that it has.

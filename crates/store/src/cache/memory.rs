@@ -10,6 +10,11 @@ use crate::census::{Counts, has_more};
 /// So many days are read before anyone asks: the longest range that a page offers, and the day before it.
 const STANDING_DAYS: i64 = 31;
 
+/// The hours in which ranges of so many days start are remembered by the minute, from a little before they are
+/// needed. Prometheus takes as long for an old hour as for a day, since it goes through a whole block's series.
+const RANGE_DAYS: [i64; 2] = [30, 7];
+const MINUTES_AHEAD: i64 = 3;
+
 /// An hour is closed this many minutes after its end, when its last scrape can no longer be followed.
 const CLOSING_MINUTES: i64 = 6;
 
@@ -47,6 +52,8 @@ pub(super) struct Memory {
 #[derive(Debug)]
 struct Kept {
     digest: Arc<Digest>,
+    /// Its hours in which a range starts. One that could not be read whole has no digest.
+    by_minute: BTreeMap<Period, Option<Arc<Digest>>>,
     counts: Counts,
     checked: i64,
     check_due: i64,
@@ -90,6 +97,10 @@ impl Kept {
 
     fn is_in(&self, period: Period) -> bool {
         self.period().shared_with(period).is_some()
+    }
+
+    fn bytes(&self) -> usize {
+        self.by_minute.values().flatten().chain([&self.digest]).map(|digest| digest.bytes()).sum()
     }
 
     fn note_checked(&mut self, now: i64) {
@@ -183,6 +194,36 @@ impl Memory {
         in_pieces.map(|(_, day)| day).find(|&day| !self.has_failed(day))
     }
 
+    /// The next hour to read by the minute. Those in which no range starts any more are forgotten.
+    pub(super) fn next_by_minute(&mut self, now: i64) -> Option<Period> {
+        let starts = RANGE_DAYS.map(|days| now / 60 - days * DAY_MINUTES);
+        let around = |start| Period { start, end: start + MINUTES_AHEAD }.widened_to(HOUR_MINUTES);
+        let hours = Vec::from_iter(starts.into_iter().flat_map(|start| around(start).pieces(HOUR_MINUTES)));
+        self.kept.values_mut().for_each(|kept| kept.by_minute.retain(|hour, _| hours.contains(hour)));
+        let lacks = |kept: &Kept, hour| kept.is_in(hour) && !kept.by_minute.contains_key(&hour);
+        hours.into_iter().find(|&hour| self.kept.values().any(|kept| lacks(kept, hour)))
+    }
+
+    /// Takes an hour's digest by the minute, unless it has less than is remembered of that hour or does not fit.
+    pub(super) fn offer_by_minute(&mut self, hour: Period, digest: Option<Digest>) {
+        let room = self.limit.saturating_sub(self.bytes());
+        if let Some(kept) = self.kept.values_mut().find(|kept| kept.is_in(hour)) {
+            let is_whole = |digest: &Digest| digest.card_millis_in(hour) >= kept.digest.card_millis_in(hour);
+            let digest = digest.filter(|digest| is_whole(digest) && digest.bytes() <= room);
+            kept.by_minute.insert(hour, digest.map(Arc::new));
+        }
+    }
+
+    /// The digest by the minute of the hour that a period is a part of.
+    pub(super) fn by_minute(&self, period: Period) -> Option<Arc<Digest>> {
+        let hour = period.widened_to(HOUR_MINUTES);
+        self.kept.values().find_map(|kept| kept.by_minute.get(&hour))?.clone()
+    }
+
+    fn bytes(&self) -> usize {
+        self.kept.values().map(Kept::bytes).sum()
+    }
+
     fn has_failed(&self, read: Period) -> bool {
         self.failures.get(&read).is_some_and(|failure| !failure.is_due)
     }
@@ -199,7 +240,7 @@ impl Memory {
     fn make_room(&mut self, new: Period, spared: &[Period]) -> bool {
         let nearest = self.kept.values().min_by_key(|kept| (kept.period().start - new.start).abs());
         let needed = nearest.map_or(0, |kept| kept.digest.bytes());
-        while self.kept.values().map(|kept| kept.digest.bytes()).sum::<usize>() + needed > self.limit {
+        while self.bytes() + needed > self.limit {
             let is_spared = |kept: &Kept| spared.iter().any(|&period| kept.is_in(period));
             let Some((&start, _)) = self.kept.iter().find(|(_, kept)| !is_spared(kept)) else { return false };
             self.kept.remove(&start);
@@ -215,6 +256,7 @@ impl Memory {
         kept.short_reads += 1;
         if has_more(&counts, &kept.counts) && !has_more(&kept.counts, &counts) {
             kept.digest = Arc::new(digest);
+            kept.by_minute.clear();
             kept.counts.append(&mut counts);
         }
         if kept.short_reads == MOST_SHORT_READS {
@@ -225,7 +267,14 @@ impl Memory {
 
     /// Remembers a digest, in the place of any of the same time.
     fn keep(&mut self, digest: Digest, counts: Counts, now: i64) {
-        let mut new = Kept { digest: Arc::new(digest), counts, checked: now, check_due: now, short_reads: 0 };
+        let mut new = Kept {
+            digest: Arc::new(digest),
+            by_minute: BTreeMap::new(),
+            counts,
+            checked: now,
+            check_due: now,
+            short_reads: 0,
+        };
         new.note_checked(now);
         self.kept.retain(|_, kept| !kept.is_in(new.period()));
         self.failures.retain(|failed, _| failed.shared_with(new.period()).is_none());
@@ -322,6 +371,23 @@ mod tests {
         assert_eq!(read(5.0, Counts::new()), 5.0);
         assert_eq!([2.0, 6.0, 9.0].map(|given| read(given, counts(9.0))), [5.0, 6.0, 9.0]);
         assert_eq!([9.0; MOST_SHORT_READS].map(|given| read(given, counts(10.0)))[8..], [9.0, 10.0]);
+    }
+
+    #[test]
+    fn the_hour_in_which_a_range_starts_is_kept_by_the_minute_while_it_is_whole_and_current() {
+        let mut memory = Memory::new(usize::MAX);
+        let hour = |day: i64| Period { start: day * DAY_MINUTES, end: day * DAY_MINUTES + HOUR_MINUTES };
+        let now = NOW - 2 * 3600;
+        fill(&mut memory, now);
+        assert_eq!(memory.next_by_minute(now), Some(hour(970)));
+        memory.offer_by_minute(hour(970), Some(digest(hour(970))));
+        assert_eq!(memory.next_by_minute(now), Some(hour(993)));
+        memory.offer_by_minute(hour(993), Some(digest(hour(0))));
+        assert_eq!(memory.next_by_minute(now), None);
+        assert_eq!([970, 993].map(|day| memory.by_minute(hour(day)).is_some()), [true, false]);
+
+        memory.keep(digest(days(970, 971)), Counts::new(), now);
+        assert_eq!(memory.next_by_minute(now), Some(hour(970)));
     }
 
     #[test]

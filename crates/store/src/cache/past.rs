@@ -63,7 +63,13 @@ impl CachedStore {
         let first = Period { end: whole_hours.start, ..period };
         let last = Period { start: whole_hours.end.max(whole_hours.start), ..period };
         let ends = [first, last].into_iter().filter_map(|end| end.shared_with(until_now));
-        let read = |period| self.fresh(Steps { period, minutes: HOUR_MINUTES }, question, None);
+        let read = |period| async move {
+            let remembered = self.memory.lock().by_minute(period);
+            match remembered {
+                Some(digest) => Ok(digest),
+                None => self.fresh(Steps { period, minutes: HOUR_MINUTES }, question, None).await,
+            }
+        };
         digests.extend(try_join_all(Vec::from_iter(ends.map(read))).await?);
         Ok(Plot::of_hours(period, digests))
     }
