@@ -48,8 +48,8 @@ fn a_gateway_that_passes_only_queries_gives_the_same_bill() {
     let prometheus = store();
     let bill = |url: &str| report(url, 1, &["--by", "cluster,team,replica", "--min-coverage", "0"]).success();
     let direct = bill(&prometheus.url());
-    // The queries count the cards' samples in the period and on either side, so all samples came by remote read.
-    assert_eq!([requests(&prometheus, "query"), requests(&prometheus, "read")], [3.0, 8.0]);
+    // The queries only count samples, once in the period and 14 times around it. So all came by remote read.
+    assert_eq!([requests(&prometheus, "query"), requests(&prometheus, "read")], [15.0, 28.0]);
     let mut labels = Vec::from_iter(rows(&direct).iter().map(|row| row.split(",held").next().unwrap()));
     labels.sort_unstable();
     assert_eq!(labels, [",a,", ",b.*,", "eu,c,", "us,d,"]);
