@@ -67,28 +67,39 @@ pub(crate) struct Means {
 }
 
 /// A reading, summed over the rows that have it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Sum {
-    total: Option<f64>,
+    /// NaN while no row has had the reading. An `Option` would make a page of 100,000 jobs 8 MB larger.
+    total: f64,
     /// The shares of those rows.
     gpus: f64,
 }
 
+impl Default for Sum {
+    fn default() -> Self {
+        Self { total: f64::NAN, gpus: 0.0 }
+    }
+}
+
 impl Sum {
+    fn total(self) -> Option<f64> {
+        Some(self.total).filter(|total| !total.is_nan())
+    }
+
     fn add(&mut self, reading: Option<f64>, gpus: f64) {
         if let Some(reading) = reading {
-            self.total = Some(self.total.unwrap_or(0.0) + reading);
+            self.total = self.total().unwrap_or(0.0) + reading;
             self.gpus += gpus;
         }
     }
 
     fn add_sum(&mut self, other: Self) {
-        self.add(other.total, other.gpus);
+        self.add(other.total(), other.gpus);
     }
 
     /// A row without the reading is in neither side of this.
     fn per_gpu(self) -> Option<f64> {
-        ratio(self.total, Some(self.gpus))
+        ratio(self.total(), Some(self.gpus))
     }
 }
 
@@ -151,7 +162,7 @@ impl Figures {
         let Self { share, idle, busy, sm_busy, tensor_busy, memory_used_bytes, watts, celsius, cost, .. } =
             self;
         for sum in [share, idle, busy, sm_busy, tensor_busy, memory_used_bytes, watts, celsius, cost] {
-            *sum = Sum { total: sum.total.map(|total| total / hours), gpus: sum.gpus / hours };
+            *sum = Sum { total: sum.total / hours, gpus: sum.gpus / hours };
         }
     }
 
@@ -183,17 +194,17 @@ impl Figures {
 
     /// The shares, in whole GPUs.
     pub fn gpus(&self) -> Option<f64> {
-        self.share.total
+        self.share.total()
     }
 
     /// The shares of the held rows that are at rest. Other states have none.
     pub fn idle_gpus(&self) -> Option<f64> {
-        self.idle.total
+        self.idle.total()
     }
 
     /// Activity, in whole GPUs.
     pub fn busy(&self) -> Option<f64> {
-        self.busy.total
+        self.busy.total()
     }
 
     /// Activity, over the GPUs that have a reading of it.
@@ -203,7 +214,7 @@ impl Figures {
 
     /// The activity of the multiprocessors, in whole GPUs.
     pub fn sm_busy(&self) -> Option<f64> {
-        self.sm_busy.total
+        self.sm_busy.total()
     }
 
     /// The activity of the multiprocessors, over the GPUs that have a reading of it.
@@ -213,7 +224,7 @@ impl Figures {
 
     /// The activity of the tensor cores, in whole GPUs.
     pub fn tensor_busy(&self) -> Option<f64> {
-        self.tensor_busy.total
+        self.tensor_busy.total()
     }
 
     /// The activity of the tensor cores, over the GPUs that have a reading of it.
@@ -223,12 +234,12 @@ impl Figures {
 
     /// The memory in use.
     pub fn memory_used_bytes(&self) -> Option<f64> {
-        self.memory_used_bytes.total
+        self.memory_used_bytes.total()
     }
 
     /// The rows' part of the boards' power.
     pub fn watts(&self) -> Option<f64> {
-        self.watts.total
+        self.watts.total()
     }
 
     /// The energy of a period.
@@ -248,7 +259,7 @@ impl Figures {
 
     /// The cost of a period. It is `None` if any of the GPU-hours has no price.
     pub fn cost(&self) -> Option<f64> {
-        self.cost.total.filter(|_| !self.has_unpriced_hours)
+        self.cost.total().filter(|_| !self.has_unpriced_hours)
     }
 
     pub(crate) fn has_unpriced_hours(&self) -> bool {

@@ -103,9 +103,9 @@ impl<'a> Hours<'a> {
     }
 
     fn add_record(&mut self, record: Record<'_>, digest: &Digest, steps: &Span) {
-        let Record { labels, state, price, mut slices } = record;
-        let slices = std::iter::from_fn(|| Slice::unpack(&mut slices, digest.steps));
-        let mut slices = slices.filter(|slice| steps.contains(&slice.step)).peekable();
+        let Record { labels, state, price, slices } = record;
+        let mut slices =
+            Slice::all(slices, digest.steps).filter(|slice| steps.contains(&slice.step)).peekable();
         if slices.peek().is_none() {
             return;
         }

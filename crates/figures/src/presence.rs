@@ -125,6 +125,6 @@ impl Presence {
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         let nodes = self.0.values().flat_map(|cluster| cluster.nodes.values());
-        nodes.map(|node| 1400 + 32 * node.cards.len()).sum()
+        nodes.map(|node| 1100 + 16 * node.cards.len()).sum()
     }
 }

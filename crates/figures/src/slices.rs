@@ -29,6 +29,28 @@ struct Sums {
     highest_celsius: f64,
 }
 
+/// A row's last count of each reading, and of its highest temperature. The next is packed as its difference from
+/// that, which is mostly small.
+#[derive(Default)]
+struct Last([i64; MEASURED + 1]);
+
+/// The place of the highest temperature in [`Last`].
+const HIGHEST: usize = MEASURED;
+
+impl Last {
+    /// The differences 0, -1, 1, -2 and so on become 0, 1, 2, 3.
+    fn pack(&mut self, place: usize, count: i64) -> i64 {
+        let difference = count.wrapping_sub(std::mem::replace(&mut self.0[place], count));
+        (difference << 1) ^ (difference >> 63)
+    }
+
+    fn unpack(&mut self, place: usize, number: i64) -> i64 {
+        let difference = (number as u64 >> 1) as i64 ^ -(number & 1);
+        self.0[place] = self.0[place].wrapping_add(difference);
+        self.0[place]
+    }
+}
+
 /// One row's slices in the making.
 #[derive(Default)]
 pub(crate) struct Slicer(Vec<Sums>);
@@ -77,15 +99,16 @@ impl Slicer {
 
     /// The numbers of its slices, for each price that it had.
     pub(crate) fn pack(self, steps: Steps) -> Vec<(Option<f64>, Vec<i64>)> {
-        let mut by_price: Vec<(Option<f64>, Vec<i64>)> = Vec::new();
+        let mut by_price: Vec<(Option<f64>, Vec<i64>, Last)> = Vec::new();
         for sums in self.0 {
-            let index = by_price.iter().position(|(price, _)| *price == sums.price).unwrap_or_else(|| {
-                by_price.push((sums.price, Vec::new()));
+            let index = by_price.iter().position(|(price, ..)| *price == sums.price).unwrap_or_else(|| {
+                by_price.push((sums.price, Vec::new(), Last::default()));
                 by_price.len() - 1
             });
-            sums.pack(steps, &mut by_price[index].1);
+            let (_, numbers, last) = &mut by_price[index];
+            sums.pack(steps, numbers, last);
         }
-        by_price
+        by_price.into_iter().map(|(price, numbers, _)| (price, numbers)).collect()
     }
 }
 
@@ -107,7 +130,7 @@ impl Sums {
         self.highest_celsius = self.highest_celsius.max(readings.celsius.unwrap_or(f64::MIN));
     }
 
-    fn pack(&self, steps: Steps, numbers: &mut Vec<i64>) {
+    fn pack(&self, steps: Steps, numbers: &mut Vec<i64>, last: &mut Last) {
         let count = |value: f64, unit: f64| (value / unit).round() as i64;
         let is_whole = self.millis as i64 == steps.minutes * MINUTE_MILLIS && self.share == self.millis;
         numbers.extend([present(&self.measured) | if is_whole { IS_WHOLE } else { 0 }, self.step]);
@@ -116,27 +139,48 @@ impl Sums {
         }
         numbers
             .push(count(if self.share > 0.0 { self.share_at_rest / self.share } else { 0.0 }, AT_REST_UNIT));
-        let means = self.measured.iter().zip(UNITS);
-        numbers.extend(means.filter_map(|(sum, unit)| Some(count((*sum)? / self.millis, unit))));
+        for (place, sum) in self.measured.iter().enumerate() {
+            numbers.extend(sum.map(|sum| last.pack(place, count(sum / self.millis, UNITS[place]))));
+        }
         if let [.., Some(_celsius)] = self.measured {
-            numbers.push(count(self.highest_celsius, CELSIUS_UNIT));
+            numbers.push(last.pack(HIGHEST, count(self.highest_celsius, CELSIUS_UNIT)));
         }
     }
 }
 
 impl Slice {
-    /// Reads the next slice that [`Slicer::pack`] wrote.
-    pub(crate) fn unpack(numbers: &mut Numbers<'_>, steps: Steps) -> Option<Self> {
+    /// Reads the slices that [`Slicer::pack`] wrote.
+    pub(crate) fn all(mut numbers: Numbers<'_>, steps: Steps) -> impl Iterator<Item = Self> {
+        let mut last = Last::default();
+        std::iter::from_fn(move || Self::unpack(&mut numbers, steps, &mut last))
+    }
+
+    fn unpack(numbers: &mut Numbers<'_>, steps: Steps, last: &mut Last) -> Option<Self> {
         let [flags, step] = [numbers.next()?, numbers.next()?];
         let is_whole = flags & IS_WHOLE != 0;
         let millis = if is_whole { steps.minutes * MINUTE_MILLIS } else { numbers.next()? };
         let mut take = |unit: f64| numbers.next().map(|count| count as f64 * unit);
         let share = if is_whole { 1.0 } else { take(SHARE_UNIT)? };
         let at_rest = take(AT_REST_UNIT)?;
+        let mut reading = |place, unit: f64| numbers.next().map(|it| last.unpack(place, it) as f64 * unit);
         let measured: [_; MEASURED] =
-            std::array::from_fn(|bit| if flags >> bit & 1 == 1 { take(UNITS[bit]) } else { None });
+            std::array::from_fn(|bit| if flags >> bit & 1 == 1 { reading(bit, UNITS[bit]) } else { None });
         let [.., celsius] = measured;
-        let highest_celsius = celsius.and_then(|_| take(CELSIUS_UNIT));
+        let highest_celsius = celsius.and_then(|_| reading(HIGHEST, CELSIUS_UNIT));
         Some(Self { step, millis, means: Means { share, at_rest, measured, highest_celsius } })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_come_back_from_their_differences() {
+        let (mut written, mut read) = (Last::default(), Last::default());
+        for count in [5, 4, 4, -300, i64::MAX, i64::MIN, 0] {
+            assert_eq!(read.unpack(0, written.pack(0, count)), count);
+        }
+        assert_eq!([-1, 0].map(|count| written.pack(0, count)), [1, 2]);
     }
 }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 /// A stretch of time, in milliseconds since 1970.
 pub(crate) type Span = Range<i64>;
 
-/// Stretches of time that are in order, and neither touch nor overlap.
+/// Stretches of time that are in order, and neither touch nor overlap. Mostly there is one.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Spans(Vec<Span>);
+pub(crate) struct Spans(SmallVec<[Span; 1]>);
 
 impl Spans {
     /// Adds a stretch. That is quickest at the end.
@@ -18,7 +20,6 @@ impl Spans {
         let first = self.0.partition_point(|own| own.end < span.start);
         let end = self.0.partition_point(|own| own.start <= span.end);
         if first == end {
-            self.0.reserve_exact(usize::from(self.0.is_empty()));
             self.0.insert(first, span);
         } else {
             span = span.start.min(self.0[first].start)..span.end.max(self.0[end - 1].end);
@@ -102,8 +103,8 @@ mod tests {
     #[test]
     fn stretches_join_where_they_touch_in_any_order() {
         let spans = Spans::from_iter([20..30, 0..5, 40..50, 5..10, 25..45, 12..12]);
-        assert_eq!(spans.0, [0..10, 20..50]);
-        assert_eq!(spans.without(&Spans::from_iter([-5..2, 8..22, 30..31])).0, [2..8, 22..30, 31..50]);
-        assert_eq!(spans.shared_with(&(5..25).into()).0, [5..10, 20..25]);
+        assert_eq!(spans.0[..], [0..10, 20..50]);
+        assert_eq!(spans.without(&Spans::from_iter([-5..2, 8..22, 30..31])).0[..], [2..8, 22..30, 31..50]);
+        assert_eq!(spans.shared_with(&(5..25).into()).0[..], [5..10, 20..25]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 
 use crate::misses::Misses;
 use crate::{Breakdown, Caveat, Figures, Labels, Row, Selection, State};
@@ -10,8 +10,10 @@ use crate::{Breakdown, Caveat, Figures, Labels, Row, Selection, State};
 /// A breakdown in the making.
 pub(crate) struct Tally {
     selection: Selection,
-    /// By state, and by the labels that the selection groups by.
-    groups: IndexMap<(State, Labels), Figures>,
+    /// The states, with the labels that the selection groups by.
+    groups: IndexSet<(State, Labels)>,
+    /// Each group's row, which gets its labels at the end. There can be too many to keep twice.
+    rows: Vec<Row>,
     /// The selection's labels that no row has had so far.
     absent_labels: BTreeSet<String>,
     misses: Misses,
@@ -23,7 +25,8 @@ impl Tally {
     pub(crate) fn new(selection: &Selection) -> Self {
         Self {
             selection: selection.clone(),
-            groups: IndexMap::new(),
+            groups: IndexSet::new(),
+            rows: Vec::new(),
             absent_labels: selection.labels().map(str::to_owned).collect(),
             misses: Misses::new(selection),
             has_rows: false,
@@ -51,11 +54,14 @@ impl Tally {
 
     /// An unseen row's figures are in the unit of its `resource`.
     pub(crate) fn add_admitted(&mut self, labels: &Labels, state: State, figures: &Figures) {
-        let group = self.groups.entry((state, labels.only(self.selection.by()))).or_default();
+        let (place, is_new) = self.groups.insert_full((state, labels.only(self.selection.by())));
+        if is_new {
+            self.rows.push(Row { labels: Labels::default(), state, figures: Figures::default() });
+        }
         if state == State::Unseen && !labelgraft_ledger::is_in_devices(labels.get("resource")) {
             return self.warn(Caveat::Uncounted(labels.get("resource").to_owned()));
         }
-        group.add(figures);
+        self.rows[place].figures.add(figures);
         if figures.has_unpriced_hours() {
             self.warn(Caveat::Unpriced(labels.get("modelName").to_owned()));
         }
@@ -69,8 +75,8 @@ impl Tally {
 
     pub(crate) fn finish(self) -> Breakdown {
         let by = self.selection.by();
-        let rows = self.groups.into_iter().map(|((state, labels), figures)| Row { labels, state, figures });
-        let mut rows = Vec::from_iter(rows);
+        let mut rows = self.rows;
+        rows.iter_mut().zip(self.groups).for_each(|(row, (_, labels))| row.labels = labels);
         // In millionths, so that the noise of a sum decides no order.
         let gpus = |row: &Row| (row.figures.gpus().unwrap_or(0.0) * 1e6).round() as i64;
         rows.sort_unstable_by(|a, b| {

@@ -70,11 +70,11 @@ fn visit_slices(
         if steps.is_empty() {
             continue;
         }
-        for Record { labels, state, mut slices, .. } in digest.records(&labels) {
+        for Record { labels, state, slices, .. } in digest.records(&labels) {
             if state == State::Unseen || !selection.keeps(&labels, state) {
                 continue;
             }
-            while let Some(slice) = Slice::unpack(&mut slices, digest.steps) {
+            for slice in Slice::all(slices, digest.steps) {
                 if steps.contains(&slice.step) {
                     visit(&labels, state, digest.steps.nth(slice.step), &slice);
                 }
