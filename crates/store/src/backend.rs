@@ -45,7 +45,8 @@ impl Backend {
                 })
             }
             Self::Store(cached) => {
-                let present = async { cached.store.present(&question.gauges).await.map(rows) };
+                let present =
+                    cached.in_turn(async { cached.store.present(&question.gauges).await.map(rows) });
                 let now = in_time(try_join(present, cached.store.facts(&question.facts, &filtered)));
                 let past = async { Ok(timeout(TIME_LIMIT, cached.past(question)).await) };
                 let ((present, facts), past) = try_join(now, past).await?;

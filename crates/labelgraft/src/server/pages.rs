@@ -18,7 +18,6 @@ use crate::visible;
 
 /// This bounds the queries that the store gets at once, and the memory of their answers.
 const REQUESTS_AT_ONCE: usize = 4;
-const FETCHING_THREADS: usize = 2;
 const WAIT_FOR_TURN: Duration = Duration::from_secs(10);
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
@@ -35,12 +34,10 @@ pub(super) struct PageServer {
 impl PageServer {
     /// The runtimes must outlast the server.
     pub(super) fn start(backend: Backend) -> std::io::Result<(Self, [Runtime; 2])> {
-        let runtime = |name: &str, threads| {
-            Builder::new_multi_thread().worker_threads(threads).thread_name(name).enable_all().build()
-        };
-        let fetching = runtime("fetching", FETCHING_THREADS)?;
-        // A page of 100,000 jobs takes tens of megabytes, so pages are drawn one at a time and in one heap.
-        let drawing = runtime("drawing", 1)?;
+        let runtime =
+            |name: &str| Builder::new_multi_thread().worker_threads(1).thread_name(name).enable_all().build();
+        // Each thread has a heap of its own, and a page of 100,000 jobs takes tens of megabytes in each.
+        let (fetching, drawing) = (runtime("fetching")?, runtime("drawing")?);
         let server = Self {
             backend: Arc::new(backend),
             turns: Semaphore::new(REQUESTS_AT_ONCE),

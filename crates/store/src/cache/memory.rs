@@ -220,6 +220,10 @@ impl Memory {
         self.kept.values().find_map(|kept| kept.by_minute.get(&hour))?.clone()
     }
 
+    pub(super) fn is_half_full(&self) -> bool {
+        self.bytes() > self.limit / 2
+    }
+
     fn bytes(&self) -> usize {
         self.kept.values().map(Kept::bytes).sum()
     }

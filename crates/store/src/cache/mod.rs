@@ -19,6 +19,7 @@ pub struct CachedStore {
     wished: Notify,
     /// Wakes the pages that wait, whenever the filler has read something or failed to.
     progress: watch::Sender<()>,
+    turn_to_read: tokio::sync::Mutex<()>,
 }
 
 impl CachedStore {
@@ -29,6 +30,15 @@ impl CachedStore {
             memory: Mutex::new(Memory::new(bytes)),
             wished: Notify::new(),
             progress: watch::Sender::new(()),
+            turn_to_read: tokio::sync::Mutex::new(()),
         }
+    }
+
+    /// Reads samples for a page. Those of a fleet that fills much of the memory take tens of megabytes, so such
+    /// reads take turns.
+    pub(crate) async fn in_turn<T>(&self, read: impl Future<Output = T>) -> T {
+        let is_large = self.memory.lock().is_half_full();
+        let _turn = if is_large { Some(self.turn_to_read.lock().await) } else { None };
+        read.await
     }
 }

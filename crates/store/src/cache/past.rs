@@ -156,7 +156,7 @@ impl CachedStore {
             cards,
             requests_at_once: REQUESTS_AT_ONCE,
         };
-        match self.store.reader().await.digest(steps, wanted).await {
+        match self.in_turn(self.store.reader().await.digest(steps, wanted)).await {
             Ok((digest, _)) => Ok(Arc::new(digest)),
             Err(error) => Err(Unanswered::Failed(error.to_string())),
         }
