@@ -202,7 +202,7 @@ pub(crate) struct Views {
     /// YAML that gives each model's price for a GPU-hour [default: the recorded prices]
     #[arg(long, value_name = "FILE")]
     pub prices: Option<PathBuf>,
-    /// The memory for the hours that are remembered. A month of 1,000 GPUs takes about 35 MiB
+    /// The memory for the hours that are remembered. A month of 1,000 GPUs takes about 30 MiB
     #[arg(long, value_name = "SIZE", default_value_t = HISTORY_MEMORY)]
     pub history_memory: ByteSize,
     /// TLS and passwords for the pages, in the format of Prometheus' web config

@@ -94,11 +94,11 @@ views:
   httpConfig: {}
   # Gives the pod a token of its own service account, for a server that asks for one.
   mountToken: false
-  # For the hours that the pages remember. Keep the memory limit about 100 MiB above it.
+  # For the hours that the pages remember. Keep the memory limit above twice this.
   historyMemory: 160MiB
   resources:
     requests: {cpu: 10m, memory: 32Mi}
-    limits: {memory: 256Mi}
+    limits: {memory: 384Mi}
   nodeSelector: {}
   tolerations: []
   affinity: {}
