@@ -113,8 +113,7 @@ impl Coverage {
 
     /// Gives the time in which any of its cards is missing.
     fn add_node(&mut self, node: &Node, history: &ClusterHistory<'_>, period: Period) -> Spans {
-        self.seen_hours +=
-            hours(node.cards.values().map(|seen| seen.within(&period.millis()).millis()).sum());
+        self.seen_hours += hours(node.card_millis_in(&period.millis()));
         self.add_missing(history.absences(node))
     }
 

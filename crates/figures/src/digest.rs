@@ -68,7 +68,7 @@ impl Digest {
     /// The sum of the times in which each card was seen in a period.
     pub fn card_millis_in(&self, period: Period) -> i64 {
         let nodes = self.presence.0.values().flat_map(|cluster| cluster.nodes.values());
-        nodes.flat_map(|node| node.cards.values()).map(|seen| seen.within(&period.millis()).millis()).sum()
+        nodes.map(|node| node.card_millis_in(&period.millis())).sum()
     }
 
     /// A digest that says only when cards were seen and nodes were listed, for time whose rows are in another.

@@ -38,6 +38,11 @@ impl Node {
         self.cards.values().flat_map(Spans::iter).collect()
     }
 
+    /// The sum of the times in which each of its cards was seen, within some time.
+    pub(crate) fn card_millis_in(&self, time: &Span) -> i64 {
+        self.cards.values().map(|seen| seen.within(time).millis()).sum()
+    }
+
     /// The numbers of devices that it was listed with in some time, each with all the time that it had them.
     pub(crate) fn devices_in(&self, time: &Span) -> impl Iterator<Item = (f64, &Spans)> {
         let offers = self.by_devices.iter().filter(|(_, listed)| !listed.within(time).is_empty());

@@ -62,7 +62,12 @@ impl Store {
     }
 }
 
+/// The present second, counted from 1970.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
+
 /// The present minute, counted from 1970.
 fn this_minute() -> i64 {
-    jiff::Timestamp::now().as_second() / 60
+    now() / 60
 }

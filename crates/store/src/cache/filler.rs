@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use labelgraft_figures::definitions::recorded::PRICE;
 use labelgraft_figures::facts::{CAPACITY, JOB_STATE, NODE_FAULTY};
 use labelgraft_figures::{Digester, Gauge, HOUR_MINUTES, Period, Steps, Unanswered};
@@ -10,9 +9,9 @@ use labelgraft_ledger::names::{BUSY, POWER_WATTS, SHARE, UNPLACED};
 use tokio::time::{Instant, timeout};
 
 use super::CachedStore;
-use crate::SourceError;
 use crate::census::{Counts, has_more};
 use crate::digests::Wanted;
+use crate::{SourceError, now};
 
 /// The pause after a check is this many times as long as the check took, so checks cost the store little.
 const PAUSE_PER_CHECK: u32 = 50;
@@ -27,10 +26,6 @@ const EVERYTHING: Wanted<'_> =
 /// Late samples are looked for among these: the gauges of a bill, and a metric of each other kind.
 const WATCHED: [&str; 7] =
     [SHARE, BUSY, POWER_WATTS, UNPLACED, CAPACITY.metric, JOB_STATE.metric, NODE_FAULTY.metric];
-
-pub(super) fn now() -> i64 {
-    Timestamp::now().as_second()
-}
 
 impl CachedStore {
     pub(crate) async fn keep_filled(&self) {

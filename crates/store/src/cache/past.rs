@@ -9,9 +9,9 @@ use labelgraft_figures::{Answer, Digest, HOUR_MINUTES, Hours, Period, Plot, Ques
 use tokio::time::{Instant, timeout_at};
 
 use super::CachedStore;
-use super::filler::now;
 use super::memory::closed_until;
 use crate::digests::Wanted;
+use crate::{now, this_minute};
 
 /// A page waits for hours that are not remembered yet, if they will be within this time.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -43,7 +43,8 @@ impl CachedStore {
         let period = question.period;
         let (mut digests, closed) = self.remembered(period).await?;
         // A store's clock may be a little ahead of ours.
-        let Some(until_now) = period.shared_with(Period { start: 0, end: now() / 60 + HOUR_MINUTES }) else {
+        let Some(until_now) = period.shared_with(Period { start: 0, end: this_minute() + HOUR_MINUTES })
+        else {
             return Ok(Plot::of_hours(period, digests));
         };
         let whole_hours = Period {
