@@ -13,7 +13,6 @@ allow:
 labels:
   team:
     - namespace.labels.team
-    - pod.labels.team
     - {value: unassigned, when: {pod.name: "*"}}
     - {value: unknown, when: {namespace.name: "*"}}
 

@@ -3,6 +3,9 @@
 # What the two Go proxies of 360's HBox platform did, by config alone. Its published description shows
 # neither the keys behind the short names nor the node selector step of `gpu_product`: those are inferred.
 # `watch`, `team`, `user`, `node_pool` and the rollups are additions, with which it drives the shipped views.
+#
+# `team` is read from the pod, which is safe only where the platform makes every pod. If tenants can make or
+# edit pods, take it from the namespace, as views.yaml does.
 
 kubernetes:
   watch: [claims, jobs]

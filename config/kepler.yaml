@@ -7,7 +7,7 @@ kubernetes:
   node: ${NODE_NAME}
 
 labels:
-  team: [namespace.labels.team, pod.labels.team]
+  team: namespace.labels.team
 
 upstreams:
   kepler:

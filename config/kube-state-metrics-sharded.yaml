@@ -6,7 +6,6 @@
 labels:
   team:
     - namespace.labels.team
-    - pod.labels.team
     - {value: unassigned, when: {pod.name: "*"}}
     - {value: unknown, when: {namespace.name: "*"}}
   node_pool: node.labels.node-pool

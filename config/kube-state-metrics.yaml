@@ -7,7 +7,7 @@ allow:
   pod_labels: [app.kubernetes.io/name]
 
 labels:
-  team: [namespace.labels.team, pod.labels.team]
+  team: namespace.labels.team
   node_pool: node.labels.node-pool
 
 upstreams:

@@ -78,10 +78,26 @@ fn a_pod_cannot_charge_another_team_than_its_namespaces() {
         ["team", "user", "node_pool"].map(|name| row.label(name))
     };
     assert_eq!(owner("forger"), ["vision", "user-01", "training"]);
-    assert_eq!(owner("labelled"), ["speech", "unassigned", "training"]);
+    assert_eq!(owner("labelled"), ["unassigned", "unassigned", "training"]);
     assert_eq!(owner("bare"), ["unassigned", "unassigned", "training"]);
     assert_eq!(owner("lost"), ["unknown", "unknown", "training"]);
     assert_eq!(owner(""), ["", "", "training"]);
+}
+
+#[test]
+fn a_job_cannot_put_its_demand_under_another_team() {
+    let forged = json!({"namespace": "owned", "labels": {"team": "vision"}});
+    let container = json!({"name": "main", "resources": {"limits": {"nvidia.com/gpu": "8"}}});
+    let job = json!({
+        "apiVersion": "batch/v1", "kind": "Job",
+        "metadata": {"namespace": "shared", "name": "forger", "labels": {"team": "vision"}},
+        "spec": {"suspend": true, "template": {"metadata": forged, "spec": {"containers": [container]}}},
+    });
+    let cluster = [objects::namespace("owned", &[("team", "vision")]), objects::namespace("shared", &[]), job];
+
+    let served = enrich("ksm", &cluster, "kube_node_info 1\n");
+    assert_eq!(served.one("labelgraft_workload_pending_devices", &[]).label("team"), "unassigned");
+    assert!(!served.text.contains("vision"));
 }
 
 #[test]

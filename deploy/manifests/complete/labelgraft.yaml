@@ -56,7 +56,6 @@ data:
       - node.labels.kubernetes.azure.com/agentpool
       team:
       - namespace.labels.team
-      - pod.labels.team
       - value: unassigned
         when:
           pod.name: '*'
@@ -116,7 +115,6 @@ data:
       - node.labels.kubernetes.azure.com/agentpool
       team:
       - namespace.labels.team
-      - pod.labels.team
       - value: unassigned
         when:
           pod.name: '*'

@@ -43,7 +43,6 @@ data:
       - node.labels.kubernetes.azure.com/agentpool
       team:
       - namespace.labels.team
-      - pod.labels.team
       - value: unassigned
         when:
           pod.name: '*'

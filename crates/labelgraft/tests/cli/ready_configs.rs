@@ -37,6 +37,22 @@ fn every_config_loads_and_fits_the_schema() {
 }
 
 #[test]
+fn no_config_takes_a_pods_word_for_its_team() {
+    let objects = json!([
+        {"kind": "Namespace", "metadata": {"name": "ml"}},
+        {"kind": "Pod", "metadata": {"namespace": "ml", "name": "p", "labels": {"team": "vision"}}, "spec": {"nodeName": "n1"}},
+    ]);
+    let names =
+        fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    for name in names.filter(|name| name.ends_with(".yaml")) {
+        let sandbox = Sandbox::new(read(&name), objects.to_string(), "");
+        let report = sandbox.run("explain ml/p --config config.yaml --objects objects.yaml -o json").json();
+        assert_eq!(report["found"], true, "{name}");
+        assert!(!report["upstreams"].to_string().contains(r#""vision""#), "{name}: {report}");
+    }
+}
+
+#[test]
 fn the_schema_file_is_current() {
     let printed = Sandbox::new("", "", "").run("schema").stdout;
     assert!(read("schema.json") == printed, "run `cargo run -- schema > config/schema.json`");
@@ -50,11 +66,14 @@ fn sharded_rollups_count_unfinished_pods_and_tell_waiting_from_scheduled() {
         ("wait", "Pending", "", 4),
         ("done", "Succeeded", "n1", 2),
     ];
-    let mut objects = vec![json!({"kind": "Node", "metadata": {"name": "n1", "labels": {"node-pool": "a"}}})];
+    let mut objects = vec![
+        json!({"kind": "Node", "metadata": {"name": "n1", "labels": {"node-pool": "a"}}}),
+        json!({"kind": "Namespace", "metadata": {"name": "ml", "labels": {"team": "t"}}}),
+    ];
     let mut scrape = String::new();
     for (name, phase, node, gpus) in pods {
         let metadata =
-            json!({"namespace": "ml", "name": name, "labels": {"team": "t", "kai.scheduler/queue": "q"}});
+            json!({"namespace": "ml", "name": name, "labels": {"kai.scheduler/queue": "q"}});
         objects.push(json!({"kind": "Pod", "metadata": metadata, "spec": {"nodeName": node}, "status": {"phase": phase}}));
         let labels = format!(r#"namespace="ml",pod="{name}",node="{node}",resource="nvidia_com_gpu""#);
         scrape += &format!("kube_pod_container_resource_requests{{{labels}}} {gpus}\n");

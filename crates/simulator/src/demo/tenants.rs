@@ -29,9 +29,8 @@ pub(super) const KUEUE_QUEUE: kueue::Queue =
 const OPERATOR_NAMESPACE: &str = "gpu-operator";
 
 pub(super) fn namespaces(start: i64) -> Vec<Namespace> {
-    let namespace = |(name, cost_center, team): (&str, &str, Option<&str>)| {
-        let mut labels = vec![("cost-center", cost_center.to_owned())];
-        labels.extend(team.map(|team| ("team", team.to_owned())));
+    let namespace = |(name, cost_center, team): (&str, &str, &str)| {
+        let mut labels = vec![("cost-center", cost_center.to_owned()), ("team", team.to_owned())];
         if name == OPERATOR_NAMESPACE {
             // The API server refuses an admin claim in a namespace without this.
             labels.push(("resource.kubernetes.io/admin-access", "true".to_owned()));
@@ -39,15 +38,13 @@ pub(super) fn namespaces(start: i64) -> Vec<Namespace> {
         Namespace { name: name.to_owned(), created: founded(start), labels }
     };
     [
-        ("llm", "cc-1001", Some("language")),
-        ("vision", "cc-1002", Some("vision")),
-        ("speech", "cc-1003", Some("speech")),
-        ("search", "cc-2001", Some("search")),
-        ("platform", "cc-9000", Some("platform")),
-        (OPERATOR_NAMESPACE, "cc-9000", Some("platform")),
-        (RESERVATION_NAMESPACE, "cc-9000", Some("platform")),
-        // Several teams share this one, so only a pod's own label tells its team.
-        ("notebooks", "cc-3001", None),
+        ("llm", "cc-1001", "language"),
+        ("vision", "cc-1002", "vision"),
+        ("speech", "cc-1003", "speech"),
+        ("search", "cc-2001", "search"),
+        ("platform", "cc-9000", "platform"),
+        (OPERATOR_NAMESPACE, "cc-9000", "platform"),
+        (RESERVATION_NAMESPACE, "cc-9000", "platform"),
     ]
     .map(namespace)
     .into()
@@ -95,7 +92,7 @@ fn whole_cards(start: i64) -> Vec<Pod> {
     let ranker =
         Workload::deployment("search", "ranker", start - 8 * DAY).user(7).load(Load::wave(0.3, 0.15, 420.0));
     let forgotten =
-        Workload::stateful_set("notebooks", "notebook-user-04", start - 4 * DAY).team("vision").user(4);
+        Workload::stateful_set("vision", "notebook-user-04", start - 4 * DAY).team("vision").user(4);
     let intruder =
         Workload::bare("platform", "debug-shell", start - 2 * HOUR).user(9).load(Load::wave(0.8, 0.1, 90.0));
     vec![
@@ -122,7 +119,7 @@ fn mig(start: i64) -> Vec<Pod> {
         .load(Load::wave(0.6, 0.25, 300.0));
     let ocr =
         Workload::deployment("vision", "ocr", start - 5 * DAY).user(4).load(Load::wave(0.4, 0.2, 180.0));
-    let notebook = Workload::stateful_set("notebooks", "notebook-user-06", start - DAY)
+    let notebook = Workload::stateful_set("speech", "notebook-user-06", start - DAY)
         .team("speech")
         .user(6)
         .load(Load::wave(0.2, 0.18, 330.0));

@@ -12,12 +12,12 @@ allow:
 # Change where these three come from, but keep their names: the rules group by them.
 # A pod that names no owner is `unassigned`. One that is not in the cache is `unknown`.
 labels:
-  # The namespace comes first because a pod's owner can write any team on the pod.
+  # From the namespace alone, because a pod's owner can write any team on the pod (docs/security.md).
   team:
     - namespace.labels.team
-    - pod.labels.team
     - {value: unassigned, when: {pod.name: "*"}}
     - {value: unknown, when: {namespace.name: "*"}}
+  # Kubernetes does not record who made a pod, so this is the pod's own word. Bill by `team` first.
   user:
     - pod.labels.user
     # Notebooks: JupyterHub names the person on the pod, and Kubeflow on the namespace.
