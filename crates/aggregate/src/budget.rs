@@ -17,7 +17,7 @@ pub struct MemoryBudget {
 }
 
 /// A scrape wants more than the budget has left.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{} would hold more than limits.total_scrape_bytes ({limit} bytes)",
     if wanted > limit { "the scrape" } else { "the scrapes that run at once" }

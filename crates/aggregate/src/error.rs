@@ -2,6 +2,8 @@
 
 use labelgraft_exposition::BodyError;
 
+use crate::OverBudget;
+
 /// A failure of the pipeline.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -14,6 +16,9 @@ pub enum Error {
     /// The passes together keep more than this many bytes.
     #[error("the scrape would hold more than limits.merge_bytes ({0} bytes)")]
     MergeBytes(usize),
+    /// The budget has no room for the series about jobs.
+    #[error(transparent)]
+    Memory(#[from] OverBudget),
     /// A rollup has too many groups.
     #[error("rollup {rollup} has more groups than limits.rollup_groups ({limit})")]
     RollupGroups {
@@ -35,6 +40,6 @@ pub enum Error {
 impl Error {
     /// Whether the whole scrape fails, and not just the target whose pass met this.
     pub fn fails_scrape(&self) -> bool {
-        matches!(self, Self::MergeBytes(_) | Self::RollupGroups { .. } | Self::RollupName { .. })
+        !matches!(self, Self::Body(_) | Self::LedgerTooLarge)
     }
 }

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
-use labelgraft_enrich::Text;
+use labelgraft_enrich::{LeftOut, Text};
 use labelgraft_exposition::{Label, MetricType, SampleBuf, escape, format_value};
 
 use crate::booking::{Booking, IsFirst};
@@ -13,7 +13,7 @@ use crate::families::Families;
 use crate::merge::Merge;
 use crate::scrape::UP;
 use crate::tally::Loss;
-use crate::{Answer, Ended, Error, Fetched, Mode, Recipe, Scrape, Summary};
+use crate::{Allotment, Answer, Ended, Error, Fetched, Mode, Recipe, Scrape, Summary, over_limit};
 
 /// The targets of one upstream, and the series that the proxy computes from them.
 struct UpstreamResults<'a> {
@@ -28,9 +28,12 @@ pub(crate) fn finish<'a>(scrape: &Scrape<'a>, targets: Vec<Fetched<'a>>) -> Resu
     write_up_metric(scrape, &mut upstreams);
     book_ledgers(scrape, &mut upstreams);
     compute_rollups(scrape, &mut upstreams)?;
-    write_jobs(scrape, &mut upstreams);
+    let mut left_out = scrape.snapshot.index::<LeftOut>().cloned().unwrap_or_default();
+    let mut job_text = scrape.account.allot();
+    write_jobs(scrape, &mut upstreams, &mut job_text, &mut left_out)?;
+    write_over_limit(scrape, &mut upstreams, left_out);
     let pieces = merge(&mut upstreams);
-    Ok(answer(pieces, upstreams))
+    Ok(answer(pieces, upstreams, job_text))
 }
 
 fn group_by_upstream<'a>(scrape: &Scrape<'a>, mut targets: Vec<Fetched<'a>>) -> Vec<UpstreamResults<'a>> {
@@ -127,17 +130,23 @@ fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) -
 
 /// Serves the series about jobs with the first upstream that speaks of the whole cluster. They come from
 /// the cache, so they are whole even where that upstream's targets failed.
-fn write_jobs(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) {
+fn write_jobs(
+    scrape: &Scrape<'_>,
+    upstreams: &mut [UpstreamResults<'_>],
+    allotment: &mut Allotment,
+    left_out: &mut LeftOut,
+) -> Result<(), Error> {
     // A scraper that asks for the exporter's series in parts would get these with each part.
     if !scrape.has_rollups {
-        return;
+        return Ok(());
     }
     let Some(UpstreamResults { recipe, computed, .. }) =
         upstreams.iter_mut().find(|it| it.recipe.serves_jobs())
     else {
-        return;
+        return Ok(());
     };
-    for (identity, series) in (0..).zip(labelgraft_jobs::series(scrape.snapshot, &recipe.policy)) {
+    let bytes_before = computed.bytes;
+    for (identity, series) in (0..).zip(labelgraft_jobs::series(scrape.snapshot, &recipe.policy, left_out)) {
         let escaped: Vec<_> = series.labels().map(|(name, value)| (name, escape(value))).collect();
         let labels = escaped.iter().map(|(name, value)| Label { name, value });
         let sample = SampleBuf::new(series.name(), labels, &format_value(series.value()));
@@ -146,6 +155,21 @@ fn write_jobs(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) {
             text.extend(sample.as_sample().as_str().as_bytes());
             text.push(b'\n');
         });
+    }
+    Ok(allotment.resize(computed.bytes - bytes_before)?)
+}
+
+/// Says what the cache, the ledgers and the jobs have left out, in a scrape that has a ledger or jobs.
+fn write_over_limit(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>], mut left_out: LeftOut) {
+    if !scrape.computed_names.contains(&LeftOut::METRIC) {
+        return;
+    }
+    for statement in upstreams.iter().flat_map(|upstream| &upstream.summary.statements) {
+        left_out.add_all(&statement.left_out);
+    }
+    let is_concerned = |it: &&mut UpstreamResults<'_>| it.recipe.ledger.is_some() || it.recipe.serves_jobs();
+    if let Some(UpstreamResults { recipe, computed, .. }) = upstreams.iter_mut().find(is_concerned) {
+        over_limit::write(&left_out, &recipe.policy.constants, computed);
     }
 }
 
@@ -163,9 +187,9 @@ fn merge(upstreams: &mut [UpstreamResults<'_>]) -> Vec<Vec<u8>> {
     merge.into_pieces(|index, lines| upstreams[index].summary.tally.lose(Loss::Duplicate, lines))
 }
 
-fn answer(pieces: Vec<Vec<u8>>, upstreams: Vec<UpstreamResults<'_>>) -> Answer {
+fn answer(pieces: Vec<Vec<u8>>, upstreams: Vec<UpstreamResults<'_>>, job_text: Allotment) -> Answer {
     let mut summaries = Vec::new();
-    let mut allotments = Vec::new();
+    let mut allotments = vec![job_text];
     for UpstreamResults { targets, mut summary, .. } in upstreams {
         for ended in targets.into_iter().filter_map(|target| target.ended) {
             summary.tally.add(&ended.tally);

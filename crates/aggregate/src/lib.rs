@@ -32,6 +32,7 @@ mod error;
 mod families;
 mod finish;
 mod merge;
+mod over_limit;
 mod pass;
 mod recipe;
 mod rollup;

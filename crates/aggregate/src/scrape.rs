@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use labelgraft_enrich::{LaterSnapshots, Series, Snapshot};
+use labelgraft_enrich::{LaterSnapshots, LeftOut, Series, Snapshot};
 use labelgraft_exposition::{Family, Format, MetricType};
 
 use crate::{Account, Answer, Error, Fetched, Limits, Pass, Recipe, finish};
@@ -54,6 +54,7 @@ impl<'s> Scrape<'s> {
             }
             if recipe.ledger.is_some() {
                 labelgraft_ledger::families().for_each(|name| computed_names.push(name));
+                computed_names.push(LeftOut::METRIC);
             }
         }
         Self {

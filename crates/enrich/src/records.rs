@@ -49,6 +49,19 @@ pub struct Pod {
     pub controller: Option<Box<ControllerRef>>,
 }
 
+impl Pod {
+    /// About how many bytes of memory it takes.
+    pub fn memory(&self) -> usize {
+        let Workload { kind, name, role, queue, pod_group } = &self.workload;
+        let texts = [&self.name, &self.uid, &self.node, &self.scheduler, kind, name, role, queue, pod_group];
+        let text_bytes: usize = texts.into_iter().map(Text::len).sum();
+        let maps = [&self.metadata.labels, &self.metadata.annotations, &self.node_selector];
+        let map_bytes: usize = maps.into_iter().map(Entries::memory).sum();
+        let controller = |it: &ControllerRef| size_of::<ControllerRef>() + it.name.len() + it.uid.len();
+        size_of::<Self>() + text_bytes + map_bytes + self.controller.as_deref().map_or(0, controller)
+    }
+}
+
 /// What is kept of a node.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Node {

@@ -108,7 +108,7 @@ impl<'a> Writer<'a, '_, '_> {
             );
             self.output.add(&WAITING_PODS, labels.clone().with_size(resource, devices_per_pod), pods as f64);
             let size = PodSize { resource, devices_per_pod };
-            if !self.sizes.contains(&size) {
+            if !labels.is_summed() && !self.sizes.contains(&size) {
                 self.sizes.push(size);
             }
         }

@@ -89,7 +89,7 @@ const ALL: &[JobFamily] = &[
     LOCAL_QUEUE,
 ];
 
-/// The names of all families that [`series`](crate::series) can give.
+/// The names of all families that [`series`](crate::series) can give, and of the one that counts what it leaves out.
 pub fn families() -> impl Iterator<Item = &'static str> {
-    ALL.iter().map(|family| family.name)
+    ALL.iter().map(|family| family.name).chain([names::NAMESPACE_OVER_LIMIT])
 }

@@ -1,5 +1,7 @@
 //! What is kept of a job object, of whichever kind.
 
+use std::sync::Arc;
+
 use labelgraft_enrich::{Pod, Text};
 
 use crate::{GpuRequest, ObjectName};
@@ -25,6 +27,8 @@ pub struct Job {
     pub replaces_ended_pods: bool,
     /// Whether it was made by the job of the same kind and name, and only has that job's pod sets.
     pub is_stand_in: bool,
+    /// Whether only its demand is kept, because its namespace has too much in the cache.
+    pub is_brief: bool,
     /// When it was created.
     pub created: Option<i64>,
     /// When its controller says that it started.
@@ -50,7 +54,7 @@ pub enum End {
 #[derive(Debug, PartialEq)]
 pub struct PodSet {
     /// The record that one of them would have.
-    pub template: Pod,
+    pub template: Arc<Pod>,
     /// How many run at once.
     pub count: u64,
     /// What each asks for.
@@ -60,9 +64,10 @@ pub struct PodSet {
 impl Job {
     /// About how many bytes of memory it takes.
     pub fn memory(&self) -> usize {
-        let set = |PodSet { template, .. }: &PodSet| {
-            size_of::<PodSet>() + template.metadata.labels.memory() + template.metadata.annotations.memory()
+        let set = |PodSet { template, request, .. }: &PodSet| {
+            size_of::<PodSet>() + template.memory() + request.memory()
         };
-        size_of::<Self>() + self.pod_sets.iter().map(set).sum::<usize>()
+        let texts = self.id.memory() + self.pods_of.memory() + self.namespace.len() + self.queue.len();
+        size_of::<Self>() + texts + self.pod_sets.iter().map(set).sum::<usize>()
     }
 }

@@ -6,22 +6,23 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use labelgraft_enrich::{Pod, Policy, Snapshot};
+//! use labelgraft_enrich::{LeftOut, Policy, Snapshot};
 //! use labelgraft_jobs::{Job, PodSet, Records, GpuRequest};
 //!
 //! let request = GpuRequest { devices: vec![("nvidia.com/gpu".into(), 8.0)], claims: Vec::new() };
-//! let pod_sets = vec![PodSet { template: Pod::default(), count: 4, request }];
+//! let pod_sets = vec![PodSet { template: Arc::default(), count: 4, request }];
 //! let job = Job { pod_sets, is_suspended: true, makes_pods: true, ..Job::default() };
 //! let mut cluster = Snapshot::default();
 //! Records::add(&mut cluster, [Arc::new(job)]);
 //!
-//! let series = labelgraft_jobs::series(&cluster, &Policy::default());
+//! let series = labelgraft_jobs::series(&cluster, &Policy::default(), &mut LeftOut::default());
 //! let pending = series.iter().find(|series| series.name() == "labelgraft_workload_pending_devices");
 //! assert_eq!(pending.map(|series| series.value()), Some(32.0));
 //! ```
 
 mod claims;
 mod demand;
+mod detail;
 mod family;
 mod job;
 mod lifecycle;
@@ -33,8 +34,9 @@ mod pod;
 mod queue;
 mod records;
 mod request;
+mod sums;
 
-use labelgraft_enrich::{Policy, Snapshot};
+use labelgraft_enrich::{LeftOut, Policy, Snapshot};
 
 pub use crate::claims::ClaimSize;
 pub use crate::family::families;
@@ -57,12 +59,14 @@ pub fn has_records(cluster: &Snapshot) -> bool {
 }
 
 /// All series about jobs, demand, nodes and queues, by name and then by labels. `policy` adds the labels.
-pub fn series(cluster: &Snapshot, policy: &Policy) -> Vec<JobSeries> {
+/// The objects that are past their namespace's limits are counted in `left_out`.
+pub fn series(cluster: &Snapshot, policy: &Policy, left_out: &mut LeftOut) -> Vec<JobSeries> {
     let mut output = SeriesSet::new(cluster, policy);
     let matched = matching::match_pods(cluster);
+    output.sums = detail::choose(&matched, cluster, &output, left_out);
     lifecycle::write(&matched.jobs, cluster, &mut output);
     let waiting_sizes = demand::write(&matched, cluster, &mut output);
     nodes::write(cluster, &waiting_sizes, &mut output);
-    queue::write(cluster, &mut output);
+    queue::write(cluster, &mut output, left_out);
     output.into_series()
 }

@@ -22,3 +22,4 @@ pub const QUEUE_QUOTA_DEVICES: &str = "labelgraft_queue_quota_devices";
 pub const QUEUE_DESERVED_DEVICES: &str = "labelgraft_queue_deserved_devices";
 pub const QUEUE_ALLOCATED_DEVICES: &str = "labelgraft_queue_allocated_devices";
 pub const LOCAL_QUEUE_INFO: &str = "labelgraft_local_queue_info";
+pub const NAMESPACE_OVER_LIMIT: &str = labelgraft_enrich::LeftOut::METRIC;

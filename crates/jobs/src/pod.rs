@@ -7,7 +7,7 @@ use labelgraft_enrich::{Pod, Text};
 use crate::GpuRequest;
 
 /// A message becomes a label's value, and a scheduler's can list every node.
-const MAX_MESSAGE_BYTES: usize = 256;
+pub(crate) const MAX_MESSAGE_BYTES: usize = 256;
 const MAX_REASON_BYTES: usize = 64;
 
 /// The kind and name of an object in a known namespace. Volcano's Job has the kind `VolcanoJob`.
@@ -21,6 +21,10 @@ impl ObjectName {
     /// The object of this kind and name.
     pub fn new(kind: &str, name: &str) -> Self {
         Self { kind: kind.into(), name: name.into() }
+    }
+
+    pub(crate) fn memory(&self) -> usize {
+        size_of::<Self>() + self.kind.len() + self.name.len()
     }
 }
 
@@ -42,7 +46,7 @@ impl Reason {
 }
 
 /// A pod that asks for GPUs, in any phase. Times are in seconds since 1970.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RequestingPod {
     /// Its record for the join.
     pub pod: Arc<Pod>,
@@ -61,8 +65,8 @@ pub struct RequestingPod {
 impl RequestingPod {
     /// About how many bytes of memory it takes, beside its [`Pod`].
     pub fn memory(&self) -> usize {
-        let entries = self.request.devices.len() + self.request.claims.len();
-        size_of::<Self>() + MAX_MESSAGE_BYTES + entries * 128
+        let controller = self.controller.as_ref().map_or(0, ObjectName::memory);
+        size_of::<Self>() + MAX_MESSAGE_BYTES + controller + self.request.memory()
     }
 
     pub(crate) fn has_ended(&self) -> bool {

@@ -1,11 +1,14 @@
 //! The queues of Volcano and Kueue: their quotas, and their reasons for holding work back.
 
 use foldhash::HashMap;
-use labelgraft_enrich::{Pod, Snapshot, Text};
+use labelgraft_enrich::{LeftOut, NamespaceLimit, Pod, Snapshot, Text};
 
 use crate::family::{LOCAL_QUEUE, QUEUE_ALLOCATED, QUEUE_DESERVED, QUEUE_QUOTA};
 use crate::output::SeriesSet;
 use crate::{Job, ObjectName, Reason, Records};
+
+/// The most LocalQueues of one namespace that get a series.
+const MAX_LOCAL_QUEUES: usize = 1_000;
 
 /// A queue with a quota. Its amounts are devices by resource, and those of one resource add up.
 #[derive(Debug, PartialEq)]
@@ -68,7 +71,7 @@ impl<'a> QueueReasons<'a> {
     }
 }
 
-pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>) {
+pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>, left_out: &mut LeftOut) {
     for queue in Records::<Queue>::of(cluster) {
         let labels = output.labels_of_cluster().with("queue", &queue.name).with("source", queue.source);
         let mut add = |family, amounts: &[(Text, f64)]| {
@@ -88,7 +91,7 @@ pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>) {
             add(&QUEUE_ALLOCATED, allocated);
         }
     }
-    for local in Records::<LocalQueue>::of(cluster) {
+    for local in served_local_queues(cluster, left_out) {
         let labels = output.labels_of_cluster().with("namespace", &local.namespace);
         output.set(
             &LOCAL_QUEUE,
@@ -96,4 +99,16 @@ pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>) {
             1.0,
         );
     }
+}
+
+fn served_local_queues<'a>(cluster: &'a Snapshot, left_out: &mut LeftOut) -> Vec<&'a LocalQueue> {
+    let mut all: Vec<&LocalQueue> = Records::<LocalQueue>::of(cluster).iter().map(AsRef::as_ref).collect();
+    all.sort_by_key(|local| (&local.namespace, &local.name));
+    let mut served = Vec::new();
+    for of_namespace in all.chunk_by(|a, b| a.namespace == b.namespace) {
+        let surplus = of_namespace.len().saturating_sub(MAX_LOCAL_QUEUES);
+        left_out.add(&of_namespace[0].namespace, NamespaceLimit::Queues, surplus);
+        served.extend(of_namespace.iter().take(MAX_LOCAL_QUEUES));
+    }
+    served
 }

@@ -25,4 +25,11 @@ impl GpuRequest {
     pub fn is_empty(&self) -> bool {
         self.devices.is_empty() && self.claims.is_empty()
     }
+
+    /// About how many bytes of memory its entries take.
+    pub(crate) fn memory(&self) -> usize {
+        let devices = self.devices.iter().map(|(resource, _)| size_of::<(Text, f64)>() + resource.len());
+        let claims = self.claims.iter().map(|it| size_of::<ClaimRef>() + it.claim.len() + it.template.len());
+        devices.chain(claims).sum()
+    }
 }

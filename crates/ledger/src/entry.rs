@@ -174,7 +174,8 @@ impl Unplaced {
         Entry {
             family: names::UNPLACED,
             help: UNPLACED_HELP,
-            subject: self.holder.subject(),
+            // A sum has no pod to find its node by.
+            subject: Subject { node: &self.node, ..self.holder.subject() },
             labels,
             value: self.amount,
         }

@@ -40,6 +40,7 @@ mod board;
 mod card;
 mod card_nodes;
 mod dcgm;
+mod detail;
 mod devices;
 mod doubt;
 mod entry;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use labelgraft_enrich::{Joiner, Reads, Snapshot, Subject, Text};
+use labelgraft_enrich::{Joiner, LeftOut, Reads, Snapshot, Subject, Text};
 
 use crate::allocation::allocate;
 use crate::devices::Devices;
@@ -13,7 +13,7 @@ use crate::node_view::NodeView;
 use crate::observations::ObservedCard;
 use crate::reconcile::Holdings;
 use crate::{
-    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, replicas, resources, sources, split,
+    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, replicas, resources, sources, split,
     suspects,
 };
 
@@ -54,6 +54,8 @@ pub struct Statement {
     pub suspects: Vec<Suspect>,
     /// What the containers on the cards' nodes were granted, and no row shows.
     pub unplaced: Vec<Unplaced>,
+    /// The pods whose entries in those two lists are past their namespace's limits.
+    pub left_out: LeftOut,
     ignored: IgnoredCounts,
 }
 
@@ -125,7 +127,7 @@ impl Ledger {
         joiner: &mut Joiner<'_>,
         statement: &mut Statement,
     ) {
-        let Statement { cards, suspects, unplaced, ignored } = statement;
+        let Statement { cards, suspects, unplaced, left_out, ignored } = statement;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
         let evidence = sources::evidence(view, &self.reservation_namespaces, joiner, ignored);
         let holdings = Holdings::reconcile(view, &evidence, now, ignored);
@@ -139,8 +141,8 @@ impl Ledger {
             card.portions = split::portions(&allocation, watts, model.idle_watts);
             card.board = board::values(readings);
         }
-        unplaced.extend(holdings.unplaced);
-        suspects.extend(suspects::on_node(view, cards));
+        unplaced.extend(detail::limit_unplaced(holdings.unplaced, left_out));
+        suspects.extend(detail::limit_suspects(&suspects::on_node(view, cards), left_out));
     }
 }
 

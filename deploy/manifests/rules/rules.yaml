@@ -965,6 +965,7 @@ spec:
           max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, pod) (
             ksm_gpu_requests_running
           ) > 0
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
         record: pod:labelgraft_devices:running
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
@@ -976,6 +977,7 @@ spec:
           max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
             ksm_gpu_requests_pending
           ) > 0
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
         record: workload:labelgraft_devices:pending
       - expr: |
           group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
@@ -1084,6 +1086,7 @@ spec:
           and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
           unless on (cluster, namespace, workload, workload_kind)
             (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
         record: workload:labelgraft_job:succeeded
       - expr: |
           max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu"}) > 0

@@ -1,5 +1,6 @@
 # What the schedulers believe. The series of `kubernetes.watch: [jobs]` go first. Where they say nothing,
 # the rollups of config/views.yaml and Volcano's own metrics do.
+# A namespace that is past its limit has sums with no `workload`, and the rollups would count their pods again.
 # Each rule takes a `max` across proxies, so that two in front of one source count once.
 groups:
   - name: labelgraft-scheduler
@@ -14,6 +15,7 @@ groups:
           max by ($WORKLOAD, node, resource, pod) (
             ksm_gpu_requests_running
           ) > 0
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
       - record: workload:labelgraft_devices:pending
         expr: |
           max by ($WORKLOAD, node, resource) (
@@ -25,6 +27,7 @@ groups:
           max by ($WORKLOAD, node, resource) (
             ksm_gpu_requests_pending
           ) > 0
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
 
       # The scheduler knows no model names, so a node takes the one that its exporter gave.
       - record: node:labelgraft_model:info
@@ -142,6 +145,7 @@ groups:
           and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
           unless on ($WORKLOAD_KEY)
             (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
 
       # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
       - record: queue:labelgraft_devices:quota

@@ -56,13 +56,22 @@ pub(crate) enum ScrapeError {
     #[error("no target answered; {0}")]
     NoTarget(String),
     #[error(transparent)]
-    Limit(#[from] PipelineError),
+    Limit(PipelineError),
     #[error("the scraper left")]
     ScraperLeft,
     #[error(transparent)]
     Memory(#[from] OverBudget),
     #[error(transparent)]
     Panicked(#[from] Panicked),
+}
+
+impl From<PipelineError> for ScrapeError {
+    fn from(error: PipelineError) -> Self {
+        match error {
+            PipelineError::Memory(over_budget) => Self::Memory(over_budget),
+            error => Self::Limit(error),
+        }
+    }
 }
 
 impl ScrapeError {

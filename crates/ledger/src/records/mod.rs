@@ -6,6 +6,7 @@ mod node;
 mod pod;
 mod requested;
 mod spec;
+mod trim;
 
 pub use self::container::ContainerSpec;
 pub use self::node::{GpuNode, GpuNodeIndex};

@@ -8,6 +8,7 @@ use labelgraft_enrich::{Metadata, Patterns, Pod, Text};
 use super::container::{ContainerSpec, MAX_LIMITS};
 use super::pod::{GpuContainer, GpuPod, Role};
 use super::requested::Requested;
+use super::trim::trim;
 use crate::schedulers::vgpu::SCHEDULERS;
 use crate::schedulers::{RECORD_KEYS, kai};
 
@@ -98,6 +99,7 @@ impl<'a> PodSpec<'a> {
         kept.extend(suspects.into_iter().rev().take(MAX_CONTAINERS));
         let record = |place: usize| self.containers[place].record(self.is_of_node(), self.gpu_resources);
         let mut containers: Box<[GpuContainer]> = kept.into_iter().map(record).collect();
+        trim(&mut containers);
 
         let mut room = MAX_NAMED_CARDS;
         for named in containers.iter_mut().filter_map(|container| container.visible_devices.as_mut()) {

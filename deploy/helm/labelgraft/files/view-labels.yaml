@@ -183,6 +183,7 @@ rules:
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource, pod) (
         ksm_gpu_requests_running
       ) > 0
+      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
   - expr: |
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
         sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource, job, instance) (
@@ -193,6 +194,7 @@ rules:
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
         ksm_gpu_requests_pending
       ) > 0
+      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
   - expr: |
       min by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_job_start_timestamp_seconds{workload_kind!="CronJob"}
@@ -246,6 +248,7 @@ rules:
       and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
       unless on (cluster, namespace, workload, workload_kind)
         (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
+      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
   - expr: |
       time() - min by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_workload_waiting_since_timestamp_seconds

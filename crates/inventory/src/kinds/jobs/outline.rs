@@ -1,6 +1,7 @@
 //! A job in the terms that all its kinds share, and how its record is made of that.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use labelgraft_enrich::{ControllerRef, Reads, Text, Workload};
 use labelgraft_jobs::{End, Job, ObjectName, PodSet};
@@ -127,7 +128,9 @@ impl Outline {
         }
         let replicas = std::mem::take(&mut self.replicas).into_iter();
         let sets = replicas.filter_map(|replicas| self.pod_set(replicas, &meta, reads));
-        let sets: Vec<_> = sets.take(MAX_POD_SETS).collect();
+        let mut sets: Vec<_> = sets.take(MAX_POD_SETS).collect();
+        // It may have taken over the room of the templates, which are many times larger.
+        sets.shrink_to_fit();
         if sets.is_empty() && !self.is_partial {
             return None;
         }
@@ -147,6 +150,7 @@ impl Outline {
             makes_pods: !self.is_elastic && meta.deletion_timestamp.is_empty(),
             replaces_ended_pods: self.is_batch,
             is_stand_in: self.is_stand_in,
+            is_brief: false,
             created: seconds(&meta.creation_timestamp),
             started: self.started,
             end: self.end.as_ref().map(|ending| ending.end),
@@ -175,7 +179,7 @@ impl Outline {
         }
         // So `owner.*` gives the template what it will give the job's pods.
         pod.controller = reads.controllers().map(|_| Box::new(ControllerRef::new(self.kind, &job.name, "")));
-        Some(PodSet { template: pod, count, request })
+        Some(PodSet { template: Arc::new(pod), count, request })
     }
 
     /// The metadata of a pod that is named as its job, was created with it, and has it as its controller.

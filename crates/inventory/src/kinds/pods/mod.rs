@@ -20,7 +20,7 @@ use super::claims::Claims;
 use super::conditions::StatusCondition;
 use super::controllers;
 use crate::kind::{ApiResource, Kind, Object, OnNode, Reference};
-use crate::wire::{Meta, keep_read, metadata_memory, seconds};
+use crate::wire::{Meta, keep_read, seconds};
 
 pub(crate) struct Pods;
 
@@ -85,19 +85,9 @@ impl Kind for Pods {
     }
 
     fn memory(PodRecord { pod, gpus, requesting }: &PodRecord) -> usize {
-        let Workload { kind, name, role, queue, pod_group } = &pod.workload;
-        let texts = [&pod.name, &pod.uid, &pod.node, &pod.scheduler, kind, name, role, queue, pod_group];
-        let text_bytes: usize = texts.into_iter().map(Text::len).sum();
-        let maps = metadata_memory(&pod.metadata) + pod.node_selector.memory();
-        size_of::<Pod>()
-            + text_bytes
-            + maps
+        pod.memory()
             + gpus.as_deref().map_or(0, GpuPod::memory)
             + requesting.as_deref().map_or(0, RequestingPod::memory)
-            + pod
-                .controller
-                .as_ref()
-                .map_or(0, |it| size_of::<ControllerRef>() + it.name.len() + it.uid.len())
     }
 
     fn index(records: Vec<(PodRecord, Liveness)>, snapshot: &mut Snapshot) {
