@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::future::BoxFuture;
-use labelgraft_enrich::Snapshot;
+use labelgraft_enrich::{LeftOut, Snapshot};
 use parking_lot::Mutex;
 
+use crate::allowance::Allowances;
 use crate::by_name::NameReader;
 use crate::kind::{ApiResource, Kind, OnNode, Reference, live};
 use crate::store::RecordStore;
@@ -49,6 +50,9 @@ pub(crate) trait AnyCache: Any + Send + Sync {
     /// Puts the index of its records into a snapshot.
     fn index(&self, snapshot: &mut Snapshot);
 
+    /// Counts the objects that are past a limit of their namespace.
+    fn count_left_out(&self, left_out: &mut LeftOut);
+
     /// A number that goes up whenever a record changes.
     fn version(&self) -> u64;
 
@@ -63,9 +67,9 @@ pub(crate) trait AnyCache: Any + Send + Sync {
 }
 
 impl<K: Kind> Cache<K> {
-    pub(crate) fn new(scope: &Scope) -> Self {
+    pub(crate) fn new(scope: &Scope, allowances: &Arc<Allowances>) -> Self {
         let deleted_limit = if scope.node.is_some() { DELETED_BYTES_ON_NODE } else { DELETED_BYTES };
-        Self { store: RecordStore::new(deleted_limit), status: Mutex::default() }
+        Self { store: RecordStore::new(deleted_limit).within(allowances), status: Mutex::default() }
     }
 }
 
@@ -114,6 +118,10 @@ impl<K: Kind> AnyCache for Cache<K> {
 
     fn index(&self, snapshot: &mut Snapshot) {
         K::index(self.store.records(), snapshot);
+    }
+
+    fn count_left_out(&self, left_out: &mut LeftOut) {
+        self.store.count_brief(left_out);
     }
 
     fn version(&self) -> u64 {

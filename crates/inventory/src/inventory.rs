@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use labelgraft_enrich::Snapshot;
+use labelgraft_enrich::{LeftOut, Snapshot};
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 
+use crate::allowance::Allowances;
 use crate::cache::{AnyCache, Caches};
 use crate::supervise::restart_on_panic;
 use crate::table::KINDS;
@@ -67,8 +68,9 @@ impl Inventory {
 
     fn empty(scope: Scope) -> Self {
         let kinds = KINDS.iter().filter(|kind| (kind.is_read)(&scope.reads));
+        let allowances = Arc::new(Allowances::of(&scope));
         Self {
-            caches: kinds.map(|kind| (kind.new_cache)(&scope)).collect(),
+            caches: kinds.map(|kind| (kind.new_cache)(&scope, &allowances)).collect(),
             scope,
             tasks: None,
             latest: Mutex::default(),
@@ -130,6 +132,9 @@ impl Inventory {
         let version = self.version();
         let mut snapshot = Snapshot::default();
         self.synced().for_each(|cache| cache.index(&mut snapshot));
+        let mut left_out = LeftOut::default();
+        self.synced().for_each(|cache| cache.count_left_out(&mut left_out));
+        snapshot.set_index(left_out);
         let snapshot = Arc::new(snapshot);
 
         let first_deletion = self.synced().filter_map(AnyCache::first_deletion).min();

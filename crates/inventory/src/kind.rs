@@ -37,6 +37,17 @@ pub(crate) trait Kind: Sized + 'static {
     /// About how many bytes of memory a record takes.
     fn memory(record: &Self::Record) -> usize;
 
+    /// What is kept in a record's place when its namespace's allowance is used up. `None` where nothing
+    /// could be left out.
+    fn brief(_record: &Self::Record) -> Option<Self::Record> {
+        None
+    }
+
+    /// The namespace of a record. Only a kind that has [`Kind::brief`] needs to tell.
+    fn namespace(_record: &Self::Record) -> &str {
+        ""
+    }
+
     /// Puts the index of all the records into a snapshot.
     fn index(records: Vec<(Self::Record, Liveness)>, snapshot: &mut Snapshot);
 

@@ -14,6 +14,7 @@
 //! # Ok::<(), labelgraft_inventory::ManifestError>(())
 //! ```
 
+mod allowance;
 mod api;
 mod by_name;
 mod cache;

@@ -1,13 +1,15 @@
 //! The records of one kind, with the deleted ones that are still within their grace.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Instant;
 
 use dashmap::DashMap;
-use labelgraft_enrich::{Liveness, Text};
+use labelgraft_enrich::{LeftOut, Liveness, NamespaceLimit, Text};
 use parking_lot::Mutex;
 
+use crate::allowance::{Allowances, Standing};
 use crate::deletions::Deletions;
 use crate::kind::Kind;
 
@@ -19,6 +21,8 @@ pub(crate) struct RecordStore<K: Kind> {
     deletions: Mutex<Deletions<K>>,
     /// The most memory that deleted records may take. Past it, the oldest lose the rest of their grace.
     deleted_limit: usize,
+    /// The memory for live records, which the stores of all kinds share.
+    allowances: Arc<Allowances>,
     /// Goes up after each change, and so also orders them.
     version: AtomicU64,
     /// The number of the list that is being read, or was read last.
@@ -27,6 +31,7 @@ pub(crate) struct RecordStore<K: Kind> {
 
 struct Slot<R> {
     record: R,
+    standing: Standing,
     liveness: Liveness,
     /// The last [`RecordStore::listing`] during or after which the object was seen.
     listing: u64,
@@ -39,9 +44,15 @@ impl<K: Kind> RecordStore<K> {
             slots: DashMap::with_shard_amount(8),
             deletions: Mutex::default(),
             deleted_limit,
+            allowances: Arc::new(Allowances::new(usize::MAX)),
             version: AtomicU64::new(0),
             listing: AtomicU64::new(0),
         }
+    }
+
+    /// Holds each namespace to its allowance. A store has no limit without this.
+    pub(crate) fn within(self, allowances: &Arc<Allowances>) -> Self {
+        Self { allowances: Arc::clone(allowances), ..self }
     }
 
     pub(crate) fn version(&self) -> u64 {
@@ -57,15 +68,20 @@ impl<K: Kind> RecordStore<K> {
         let key = K::key(&record);
         if let Some(mut slot) = self.slots.get_mut(&key) {
             slot.listing = listing;
+            self.allowances.release::<K>(&slot.record, slot.standing);
+            let (record, standing) = self.allowances.admit::<K>(record);
             // Most updates touch nothing that is kept, and need no new snapshot.
-            if slot.record == record {
+            if slot.record == record && slot.standing == standing {
                 return;
             }
             slot.record = record;
+            slot.standing = standing;
         } else {
+            let (record, standing) = self.allowances.admit::<K>(record);
             let mut deletions = self.deletions.lock();
             deletions.remove(&key);
-            self.slots.insert(key, Slot { record, liveness: Liveness::Live(self.version()), listing });
+            let liveness = Liveness::Live(self.version());
+            self.slots.insert(key, Slot { record, standing, liveness, listing });
         }
         self.version.fetch_add(1, SeqCst);
     }
@@ -82,13 +98,20 @@ impl<K: Kind> RecordStore<K> {
     fn forget(&self, record: &K::Record) {
         let key = K::key(record);
         let mut deletions = self.deletions.lock();
-        if self.slots.remove(&key).is_some() || deletions.remove(&key) {
+        if self.remove_slot(&key) || deletions.remove(&key) {
             self.version.fetch_add(1, SeqCst);
         }
     }
 
+    /// Drops a live record, and tells whether there was one.
+    fn remove_slot(&self, key: &Text) -> bool {
+        let Some((_, slot)) = self.slots.remove(key) else { return false };
+        self.allowances.release::<K>(&slot.record, slot.standing);
+        true
+    }
+
     fn delete_at(&self, at: Instant, record: K::Record, deletions: &mut Deletions<K>) {
-        self.slots.remove(&K::key(&record));
+        self.remove_slot(&K::key(&record));
         deletions.push(record, self.version(), at);
         while deletions.bytes() > self.deleted_limit {
             deletions.forget_oldest();
@@ -172,6 +195,13 @@ impl<K: Kind> RecordStore<K> {
         records
     }
 
+    /// Counts the live records that are kept in brief.
+    pub(crate) fn count_brief(&self, left_out: &mut LeftOut) {
+        for slot in self.slots.iter().filter(|slot| slot.standing == Standing::Brief) {
+            left_out.add(K::namespace(&slot.record), NamespaceLimit::Cache, 1);
+        }
+    }
+
     /// When the longest-deleted of the records was deleted.
     pub(crate) fn first_deletion(&self) -> Option<Instant> {
         self.deletions.lock().oldest_time()
@@ -200,6 +230,40 @@ mod tests {
     fn best(store: &RecordStore<Pods>) -> Text {
         let (record, _) = store.records().into_iter().max_by_key(|(_, liveness)| *liveness).unwrap();
         record.pod.uid.clone()
+    }
+
+    #[test]
+    fn a_namespace_past_its_allowance_has_brief_records_until_there_is_room() {
+        let large = |namespace: &str, uid: &str| {
+            let mut pod = Pod { namespace: namespace.into(), uid: uid.into(), ..Pod::default() };
+            pod.workload.queue = "q".repeat(1_000).into();
+            PodRecord { pod: pod.into(), gpus: None, requesting: None }
+        };
+        let room_for_one = Arc::new(Allowances::new(Pods::memory(&large("red", "a"))));
+        let store = RecordStore::<Pods>::new(0).within(&room_for_one);
+        let brief = || {
+            let records = store.records().into_iter().map(|(record, _)| record.pod);
+            let uids: Vec<_> = records.filter(|pod| pod.workload.queue.is_empty()).map(|pod| pod.uid.clone()).collect();
+            let mut left_out = LeftOut::default();
+            store.count_brief(&mut left_out);
+            assert_eq!(left_out.iter().map(|(_, _, objects)| objects).sum::<usize>(), uids.len());
+            uids
+        };
+        for (namespace, uid) in [("red", "a"), ("red", "b"), ("blue", "c"), ("red", "a"), ("red", "b")] {
+            store.apply(large(namespace, uid));
+        }
+        assert_eq!(brief(), ["b"]);
+
+        store.delete(large("red", "a"));
+        store.apply(large("red", "b"));
+        assert_eq!(brief(), [""; 0]);
+
+        store.apply(large("red", "d"));
+        assert_eq!(brief(), ["d"]);
+        let mut placed = large("red", "d");
+        Arc::make_mut(&mut placed.pod).node = "n1".into();
+        store.apply(placed);
+        assert_eq!(brief(), [""; 0], "it may be on a row of the ledger");
     }
 
     #[test]

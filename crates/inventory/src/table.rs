@@ -5,6 +5,7 @@ use std::sync::Arc;
 use labelgraft_enrich::Reads;
 
 use crate::Scope;
+use crate::allowance::Allowances;
 use crate::cache::{AnyCache, Cache};
 use crate::kind::{ApiResource, Kind};
 use crate::kinds::controllers::Controllers;
@@ -65,7 +66,7 @@ pub(crate) const KINDS: &[AnyKind] = &[
 pub(crate) struct AnyKind {
     pub resource: ApiResource,
     pub is_read: fn(&Reads) -> bool,
-    pub new_cache: fn(&Scope) -> Arc<dyn AnyCache>,
+    pub new_cache: fn(&Scope, &Arc<Allowances>) -> Arc<dyn AnyCache>,
     /// Adds one object, given as JSON.
     pub decode: fn(&mut Manifests, &str) -> Result<(), Undecodable>,
 }
@@ -75,7 +76,7 @@ impl AnyKind {
         Self {
             resource: K::RESOURCE,
             is_read: K::is_read,
-            new_cache: |scope| Arc::new(Cache::<K>::new(scope)),
+            new_cache: |scope, allowances| Arc::new(Cache::<K>::new(scope, allowances)),
             decode: Manifests::decode::<K>,
         }
     }

@@ -7,7 +7,7 @@ use labelgraft_enrich::{Pod, Text};
 use crate::{GpuRequest, ObjectName};
 
 /// A job that wants GPUs. Times are in seconds since 1970.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Job {
     /// Its kind and name.
     pub id: ObjectName,
@@ -51,7 +51,7 @@ pub enum End {
 }
 
 /// The pods of a job that are made from one template.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PodSet {
     /// The record that one of them would have.
     pub template: Arc<Pod>,

@@ -20,6 +20,7 @@
 //! assert_eq!(pending.map(|series| series.value()), Some(32.0));
 //! ```
 
+mod brief;
 mod claims;
 mod demand;
 mod detail;

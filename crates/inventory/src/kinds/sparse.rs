@@ -30,6 +30,11 @@ pub(crate) trait SparseKind: 'static {
         1 << 10
     }
 
+    /// See [`Kind::brief`].
+    fn brief(_record: &Self::Record) -> Option<Self::Record> {
+        None
+    }
+
     /// Whether a record stays in snapshots for the grace after its object is deleted.
     fn outlives_object(_record: &Self::Record) -> bool {
         false
@@ -79,6 +84,15 @@ impl<K: SparseKind> Kind for Sparse<K> {
 
     fn memory(record: &Self::Record) -> usize {
         record.kept.as_deref().map_or(0, K::memory)
+    }
+
+    fn brief(record: &Self::Record) -> Option<Self::Record> {
+        let brief = K::brief(record.kept.as_deref()?)?;
+        Some(SparseRecord { key: record.key.clone(), kept: Some(Arc::new(brief)) })
+    }
+
+    fn namespace(record: &Self::Record) -> &str {
+        record.key.split_once('/').map_or("", |(namespace, _)| namespace)
     }
 
     fn index(records: Vec<(Self::Record, Liveness)>, snapshot: &mut Snapshot) {

@@ -115,6 +115,10 @@ impl<K: JobKind> SparseKind for JobRecords<K> {
         job.memory()
     }
 
+    fn brief(job: &Job) -> Option<Job> {
+        Some(job.brief())
+    }
+
     /// A job can be deleted as it ends, before any scrape has seen its verdict.
     fn outlives_object(job: &Job) -> bool {
         job.end.is_some()

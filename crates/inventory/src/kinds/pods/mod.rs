@@ -1,5 +1,6 @@
 //! Pods, for their labels, their workloads and their use of GPUs.
 
+mod brief;
 mod containers;
 mod node_selector;
 mod request;
@@ -88,6 +89,14 @@ impl Kind for Pods {
         pod.memory()
             + gpus.as_deref().map_or(0, GpuPod::memory)
             + requesting.as_deref().map_or(0, RequestingPod::memory)
+    }
+
+    fn brief(record: &PodRecord) -> Option<PodRecord> {
+        brief::brief(record)
+    }
+
+    fn namespace(record: &PodRecord) -> &str {
+        &record.pod.namespace
     }
 
     fn index(records: Vec<(PodRecord, Liveness)>, snapshot: &mut Snapshot) {

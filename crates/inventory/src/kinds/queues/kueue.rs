@@ -110,6 +110,14 @@ impl SparseKind for KueueWorkloads {
     type Status = WorkloadStatus;
     type Record = QueueEntry;
 
+    fn memory(entry: &QueueEntry) -> usize {
+        entry.memory()
+    }
+
+    fn brief(entry: &QueueEntry) -> Option<QueueEntry> {
+        Some(entry.brief())
+    }
+
     fn record(
         meta: Meta,
         _: Unread,

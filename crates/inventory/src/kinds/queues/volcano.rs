@@ -64,6 +64,14 @@ impl SparseKind for PodGroups {
     type Status = PodGroupStatus;
     type Record = QueueEntry;
 
+    fn memory(entry: &QueueEntry) -> usize {
+        entry.memory()
+    }
+
+    fn brief(entry: &QueueEntry) -> Option<QueueEntry> {
+        Some(entry.brief())
+    }
+
     fn record(meta: Meta, _: Unread, status: PodGroupStatus, _: &Reads) -> Option<QueueEntry> {
         // The condition stays true after the group has been placed.
         if matches!(&*status.phase, "Running" | "Completed") {
