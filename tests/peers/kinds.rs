@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use labelgraft_enrich::Reads;
+use labelgraft_enrich::{LeftOut, NamespaceLimit, Reads};
 use labelgraft_inventory::{Api, Inventory, Scope};
 use labelgraft_ledger::dra::{ClaimIndex, SliceIndex};
 use labelgraft_tests::{ApiServer, eventually, objects};
@@ -97,6 +97,34 @@ fn a_node_reads_the_claims_of_its_own_pods_by_name_and_only_once() {
     let for_claims: Vec<_> = for_claims.map(|event| &event["requestURI"]).collect();
     assert_eq!(for_claims, ["/apis/resource.k8s.io/v1/namespaces/default/resourceclaims/own"]);
     assert_eq!(cache.errors(), [""; 0]);
+}
+
+#[test]
+fn pods_that_name_thousands_of_claims_do_not_hold_up_another_namespaces() {
+    let api = ApiServer::start();
+    api.create(&objects::namespace("red", &[]));
+    let token = api.account("reader", &["pods", "nodes", SLICES]);
+    api.grant("reader", &["get"], CLAIMS);
+    let cache = Cache::start(&api.kubeconfig(&token), Some("own"));
+    let flood = |pod: usize| {
+        let claim = |n| json!({"name": format!("c{n}"), "resourceClaimName": format!("missing-{pod}-{n}")});
+        let mut pod = objects::pod("red", &format!("flood-{pod}"), "own", &[]);
+        pod["spec"]["resourceClaims"] = (0..64).map(claim).collect();
+        pod["status"].take();
+        pod
+    };
+    api.create_all(&Vec::from_iter((0..100).map(flood)));
+    let backlog = || {
+        let cluster = cache.inventory.snapshot().unwrap();
+        let counts = cluster.index::<LeftOut>().unwrap().iter();
+        Vec::from_iter(counts.map(|(namespace, limit, objects)| (namespace.to_owned(), limit, objects > 3_200)))
+    };
+    let most_of_the_flood = [("red".to_owned(), NamespaceLimit::Requests, true)];
+    eventually("the flood is in line", || backlog() == most_of_the_flood);
+
+    add_gpu_user(&api, "v1", "own");
+    eventually("the claim is read", || cache.gpu_of("own").is_some());
+    assert_eq!(backlog(), most_of_the_flood);
 }
 
 #[test]

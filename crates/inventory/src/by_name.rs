@@ -1,13 +1,13 @@
 //! Keeps a store of only those objects that others refer to, by asking for each one.
 
-use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use labelgraft_enrich::{Reads, Text};
+use labelgraft_enrich::Reads;
 use parking_lot::Mutex;
 
-use crate::api::Backoff;
+use crate::api::pace;
 use crate::kind::{Kind, Reference};
+use crate::lookups::{Lookup, Lookups};
 use crate::store::RecordStore;
 use crate::{Api, ApiError, WatchStatus};
 
@@ -15,6 +15,11 @@ use crate::{Api, ApiError, WatchStatus};
 const ROUND_INTERVAL: Duration = Duration::from_secs(1);
 /// The same while they are not known yet. Each kind waits for the one before it.
 const WAITING_INTERVAL: Duration = Duration::from_millis(25);
+/// A second's worth. The references are then looked through again, so that a new pod gets its turn.
+const REQUESTS_PER_ROUND: usize = 50;
+/// The cache counts as synced after this many rounds, or one tenant could keep the proxy unready. They have
+/// room for four objects for each pod of a full node.
+const MAX_ROUNDS_TO_SYNC: usize = 10;
 
 pub(crate) struct NameReader<'a, K: Kind> {
     pub api: Api,
@@ -25,83 +30,70 @@ pub(crate) struct NameReader<'a, K: Kind> {
     pub status: &'a Mutex<WatchStatus>,
 }
 
-/// What is known of the object that one reference names.
-struct Lookup {
-    /// Its key in the store. `None` where there is no such object, or it has not been read yet.
-    key: Option<Text>,
-    has_failed: bool,
-    next_request: Instant,
-    backoff: Backoff,
-}
-
 impl<K: Kind> NameReader<'_, K> {
     /// `wanted` gives the references as they are now, or `None` while they are not known.
     pub(crate) async fn run(self, wanted: impl Fn() -> Option<Vec<Reference>>) {
-        let mut lookups = HashMap::new();
+        let mut lookups = Lookups::default();
+        let mut rounds = 0;
         loop {
             let Some(wanted) = wanted() else {
                 tokio::time::sleep(WAITING_INTERVAL).await;
                 continue;
             };
-            lookups = self.round(wanted, lookups).await;
-            tokio::time::sleep(ROUND_INTERVAL).await;
+            let start = Instant::now();
+            lookups.follow(wanted, start);
+            let due = lookups.due(start);
+            let has_asked = !due.is_empty();
+            self.ask_for(due).await;
+            rounds += 1;
+
+            // What no one refers to any more counts as deleted.
+            self.store.keep_only(&lookups.found());
+            self.store.set_backlog(lookups.backlog(start));
+            if rounds >= MAX_ROUNDS_TO_SYNC || lookups.are_all_asked_for() {
+                self.update_status(&lookups, has_asked);
+            }
+            tokio::time::sleep(ROUND_INTERVAL.saturating_sub(start.elapsed())).await;
         }
     }
 
-    /// Asks for what is new or due, and counts what no one refers to any more as deleted.
-    async fn round(
-        &self,
-        wanted: Vec<Reference>,
-        mut earlier: HashMap<Reference, Lookup>,
-    ) -> HashMap<Reference, Lookup> {
-        let mut lookups = HashMap::new();
-        for reference in wanted {
-            let lookup = earlier.remove(&reference).unwrap_or_else(Lookup::new);
-            lookups.entry(reference).or_insert(lookup);
-        }
-
-        let now = Instant::now();
-        let due: Vec<_> = lookups.iter_mut().filter(|(_, lookup)| lookup.next_request <= now).collect();
-        let has_news = !due.is_empty() || !self.status.lock().is_synced;
-        self.ask_for(due).await;
-
-        let found: HashSet<Text> = lookups.values().filter_map(|lookup| lookup.key.clone()).collect();
-        self.store.keep_only(&found);
+    fn update_status(&self, lookups: &Lookups, has_asked: bool) {
         let mut status = self.status.lock();
-        if lookups.values().any(|lookup| lookup.has_failed) {
+        if lookups.has_failure() {
             // One object that cannot be read must not hide all the others.
-            status.is_synced |= !found.is_empty();
-        } else if has_news || !status.is_up {
+            status.is_synced |= !lookups.found().is_empty();
+        } else if has_asked || !status.is_synced || !status.is_up {
             status.record_contact(K::RESOURCE.name());
         }
-        lookups
     }
 
-    async fn ask_for(&self, mut due: Vec<(&Reference, &mut Lookup)>) {
+    /// Asks for the first of these. The others stay due.
+    async fn ask_for(&self, due: Vec<(&Reference, &mut Lookup)>) {
         if due.is_empty() {
             return;
         }
         // The API version is found each time, so that an upgrade of the cluster is noticed.
+        pace::BY_NAME.wait().await;
         let collection = match self.api.collection::<K>().await {
             Ok(collection) => collection,
             Err(error) if K::RESOURCE.name_as_controller.is_some() && error.cause.is_not_served() => {
-                return due.iter_mut().for_each(|(_, lookup)| lookup.missing());
+                return due.into_iter().for_each(|(_, lookup)| lookup.missing(Instant::now()));
             }
             Err(error) => {
-                due.iter_mut().for_each(|(_, lookup)| lookup.failed(&error));
+                due.into_iter().for_each(|(_, lookup)| lookup.failed(&error, Instant::now()));
                 return self.report(error);
             }
         };
-        for (reference, lookup) in due {
+        for (reference, lookup) in due.into_iter().take(REQUESTS_PER_ROUND) {
             match collection.get(&reference.namespace, &reference.name).await {
                 Ok(Some(object)) => {
                     let record = K::record(object, &self.reads);
-                    lookup.found(K::key(&record), self.refresh);
+                    lookup.found(K::key(&record), self.refresh, Instant::now());
                     self.store.apply(record);
                 }
-                Ok(None) => lookup.missing(),
+                Ok(None) => lookup.missing(Instant::now()),
                 Err(error) => {
-                    lookup.failed(&error);
+                    lookup.failed(&error, Instant::now());
                     self.report(error);
                 }
             }
@@ -110,28 +102,5 @@ impl<K: Kind> NameReader<'_, K> {
 
     fn report(&self, error: ApiError) {
         self.status.lock().record_error(error, K::RESOURCE.is_required);
-    }
-}
-
-impl Lookup {
-    fn new() -> Self {
-        Self { key: None, has_failed: false, next_request: Instant::now(), backoff: Backoff::new() }
-    }
-
-    fn found(&mut self, key: Text, refresh: Duration) {
-        *self = Self { key: Some(key), next_request: Instant::now() + refresh, ..Self::new() };
-    }
-
-    /// An object that is missing may only be late.
-    fn missing(&mut self) {
-        self.next_request = Instant::now() + self.backoff.next();
-        self.has_failed = false;
-        self.key = None;
-    }
-
-    /// The last answer goes on being served.
-    fn failed(&mut self, error: &ApiError) {
-        self.next_request = Instant::now() + self.backoff.after(&error.cause);
-        self.has_failed = true;
     }
 }

@@ -121,7 +121,7 @@ impl<K: Kind> AnyCache for Cache<K> {
     }
 
     fn count_left_out(&self, left_out: &mut LeftOut) {
-        self.store.count_brief(left_out);
+        self.store.count_left_out(left_out);
     }
 
     fn version(&self) -> u64 {

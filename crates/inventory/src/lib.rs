@@ -23,6 +23,7 @@ mod documents;
 mod inventory;
 mod kind;
 mod kinds;
+mod lookups;
 mod manifests;
 mod one_pod;
 mod quantity;

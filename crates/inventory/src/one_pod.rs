@@ -1,11 +1,12 @@
 //! Reads the objects behind one pod's labels and GPUs, without a watch.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use labelgraft_enrich::Reads;
+use labelgraft_enrich::{Reads, Text};
 
 use crate::kind::{Kind, Object};
 use crate::kinds::{Claims, Namespaces, Nodes, Pods, Slices, controllers};
+use crate::lookups::MAX_IN_LINE;
 use crate::{Api, ApiError, Manifests};
 
 impl Api {
@@ -40,8 +41,7 @@ impl Api {
     /// Adds the claims of the pods that were fetched, and the slices of their node.
     pub async fn fetch_claims(&self, manifests: &mut Manifests) -> Result<(), ApiError> {
         let Some(selector) = node_selector(manifests) else { return Ok(()) };
-        let pods = manifests.objects::<Pods>().iter();
-        let names: BTreeSet<_> = pods.flat_map(Pods::claims_of).collect();
+        let names = claims_to_fetch(manifests.objects::<Pods>());
         if names.is_empty() {
             return Ok(());
         }
@@ -85,4 +85,18 @@ impl Api {
 fn node_selector(manifests: &mut Manifests) -> Option<String> {
     let node = &manifests.objects::<Pods>().first()?.spec.node_name;
     (!node.is_empty()).then(|| format!("spec.nodeName={}", node.0))
+}
+
+/// The namespace and name of these pods' claims. Of a namespace that names too many, they are those of the
+/// pods that name the fewest.
+fn claims_to_fetch(pods: &[Object<Pods>]) -> BTreeSet<(Text, Text)> {
+    let mut of_pods: Vec<Vec<_>> = pods.iter().map(|pod| Pods::claims_of(pod).collect()).collect();
+    of_pods.sort_by_key(Vec::len);
+    let mut counts = BTreeMap::<Text, usize>::new();
+    let has_room = |(namespace, _): &(Text, Text)| {
+        let count = counts.entry(namespace.clone()).or_default();
+        *count += 1;
+        *count <= MAX_IN_LINE
+    };
+    of_pods.into_iter().flatten().filter(has_room).collect()
 }

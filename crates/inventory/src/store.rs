@@ -23,6 +23,8 @@ pub(crate) struct RecordStore<K: Kind> {
     deleted_limit: usize,
     /// The memory for live records, which the stores of all kinds share.
     allowances: Arc<Allowances>,
+    /// The objects that it would have by now, if their namespaces had not named so many.
+    backlog: Mutex<LeftOut>,
     /// Goes up after each change, and so also orders them.
     version: AtomicU64,
     /// The number of the list that is being read, or was read last.
@@ -45,6 +47,7 @@ impl<K: Kind> RecordStore<K> {
             deletions: Mutex::default(),
             deleted_limit,
             allowances: Arc::new(Allowances::new(usize::MAX)),
+            backlog: Mutex::default(),
             version: AtomicU64::new(0),
             listing: AtomicU64::new(0),
         }
@@ -195,8 +198,17 @@ impl<K: Kind> RecordStore<K> {
         records
     }
 
-    /// Counts the live records that are kept in brief.
-    pub(crate) fn count_brief(&self, left_out: &mut LeftOut) {
+    pub(crate) fn set_backlog(&self, backlog: LeftOut) {
+        let mut own = self.backlog.lock();
+        if *own != backlog {
+            *own = backlog;
+            self.version.fetch_add(1, SeqCst);
+        }
+    }
+
+    /// Counts the backlog, and the live records that are kept in brief.
+    pub(crate) fn count_left_out(&self, left_out: &mut LeftOut) {
+        left_out.add_all(&self.backlog.lock());
         for slot in self.slots.iter().filter(|slot| slot.standing == Standing::Brief) {
             left_out.add(K::namespace(&slot.record), NamespaceLimit::Cache, 1);
         }
@@ -245,7 +257,7 @@ mod tests {
             let records = store.records().into_iter().map(|(record, _)| record.pod);
             let uids: Vec<_> = records.filter(|pod| pod.workload.queue.is_empty()).map(|pod| pod.uid.clone()).collect();
             let mut left_out = LeftOut::default();
-            store.count_brief(&mut left_out);
+            store.count_left_out(&mut left_out);
             assert_eq!(left_out.iter().map(|(_, _, objects)| objects).sum::<usize>(), uids.len());
             uids
         };

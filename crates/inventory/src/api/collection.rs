@@ -17,6 +17,7 @@ use tracing::info;
 use super::backoff::Backoff;
 use super::error::{ApiError, Cause};
 use super::list_reader::{ListMeta, read_list};
+use super::pace;
 use super::request::{fetch, in_time, open, refusal};
 use crate::kind::{ApiResource, Kind, Object};
 
@@ -70,6 +71,7 @@ impl<K: Kind> Collection<K> {
 
     /// One object of a namespace, or `None` if there is none of that name.
     pub(crate) async fn get(&self, namespace: &str, name: &str) -> Result<Option<Object<K>>, ApiError> {
+        pace::BY_NAME.wait().await;
         let get =
             async { fetch(&self.client, self.request_in(namespace).get(name, &GetParams::default())?).await };
         match get.await {

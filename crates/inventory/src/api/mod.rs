@@ -4,6 +4,7 @@ mod backoff;
 mod collection;
 mod error;
 mod list_reader;
+pub(crate) mod pace;
 mod request;
 mod settings;
 
