@@ -48,7 +48,7 @@ fn an_installed_proxy_serves_owners_and_its_account_can_do_nothing_else() {
     let core = list_and_watch(&["namespaces", "nodes", "pods"]);
     let with_claims = &core | &claims_by_name();
     let with_jobs = &(&with_claims | &watched_centrally()) | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
-    for (account, expected) in [("labelgraft", with_claims), ("labelgraft-ksm", with_jobs)] {
+    for (account, expected) in [("labelgraft", &with_claims | &bindings(&["get"])), ("labelgraft-ksm", with_jobs)] {
         let token = cluster.api.token("labelgraft", account);
         let extra = &rights(&cluster.api, &token) - &stranger;
         assert_eq!(extra, expected);
@@ -114,10 +114,11 @@ fn the_role_grants_exactly_what_the_proxy_asks_for() {
 
         let resources = &["pods", "nodes", "namespaces"][..2 + usize::from(reads_namespaces)];
         let granted = pairs(&release.one("ClusterRole")["rules"]);
-        assert_eq!(granted, list_and_watch(resources), "{config}");
+        let asked = list_and_watch(resources);
+        assert_eq!(granted, &asked | &bindings(&["get", "list", "watch"]), "{config}");
 
         let _proxy = Running::start(&cluster.api, &release, "cpu-1").pass_probes(&Client::new());
-        eventually_eq(granted, || requests(&cluster.api, &name));
+        eventually_eq(asked, || requests(&cluster.api, &name));
     }
 }
 
@@ -132,9 +133,10 @@ fn claims_are_read_by_name_on_a_node_and_watched_by_a_central_proxy() {
 
     let release = cluster.apply("labelgraft", "labelgraft", &cluster.values("gpu-operator"));
     let granted = pairs(&release.one("ClusterRole")["rules"]);
-    assert_eq!(granted, &core | &claims_by_name());
+    let asked = &core | &claims_by_name();
+    assert_eq!(granted, &asked | &bindings(&["get"]));
     let _on_node = Running::start(&cluster.api, &release, "gpu-1").pass_probes(&Client::new());
-    eventually_eq(granted, || requests(&cluster.api, "labelgraft"));
+    eventually_eq(asked, || requests(&cluster.api, "labelgraft"));
 
     let mut values = cluster.values("kube-state-metrics");
     values["config"]["upstreams"]["dcgm"] = json!({"kind": "dcgm", "url": cluster.dcgm.url()});
@@ -142,6 +144,7 @@ fn claims_are_read_by_name_on_a_node_and_watched_by_a_central_proxy() {
     let watched = &core | &watched_centrally();
     // The `get` is for `explain`, and this cluster has no custom resources to ask for.
     let unused = &claims_by_name() | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
+    let unused = &unused | &bindings(&["get", "list", "watch"]);
     assert_eq!(pairs(&release.one("ClusterRole")["rules"]), &watched | &unused);
     let _central = Running::start(&cluster.api, &release, "cpu-1").pass_probes(&Client::new());
     eventually_eq(watched, || requests(&cluster.api, "labelgraft-central"));
@@ -207,6 +210,11 @@ fn claims_by_name() -> BTreeSet<String> {
     let mut rights = list_and_watch(&["resourceslices"]);
     rights.insert("get resourceclaims".to_owned());
     rights
+}
+
+/// What a ledger needs under KAI. A proxy uses none of it in a cluster that lacks the kind.
+fn bindings(verbs: &[&str]) -> BTreeSet<String> {
+    pairs(&json!([{"verbs": verbs, "resources": ["bindrequests"]}]))
 }
 
 /// The built-in kinds that a central proxy watches for `claims` and `jobs`.

@@ -3,6 +3,7 @@
 mod access;
 mod api_load;
 mod api_outage;
+mod bindings;
 mod cache;
 #[cfg(feature = "samples")]
 mod captures;

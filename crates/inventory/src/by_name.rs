@@ -76,7 +76,7 @@ impl<K: Kind> NameReader<'_, K> {
         pace::BY_NAME.wait().await;
         let collection = match self.api.collection::<K>().await {
             Ok(collection) => collection,
-            Err(error) if K::RESOURCE.name_as_controller.is_some() && error.cause.is_not_served() => {
+            Err(error) if K::RESOURCE.is_often_absent && error.cause.is_not_served() => {
                 return due.into_iter().for_each(|(_, lookup)| lookup.missing(Instant::now()));
             }
             Err(error) => {

@@ -94,8 +94,10 @@ pub(crate) struct ApiResource {
     /// Nothing is served until a required kind has been read. An optional one that cannot be read is
     /// missing from snapshots, and is tried again.
     pub is_required: bool,
-    /// What it is called where it is read for `owner.*`, and perhaps for another purpose too. A cluster that
-    /// does not serve such a kind has none of it, so that holds nothing back.
+    /// Whether a cluster that does not serve the kind simply has none of it. That is then no error, and holds
+    /// nothing back.
+    pub is_often_absent: bool,
+    /// What it is called where it is read for `owner.*`, and perhaps for another purpose too.
     pub name_as_controller: Option<&'static str>,
 }
 
@@ -109,6 +111,7 @@ impl ApiResource {
             plural,
             is_namespaced: false,
             is_required: true,
+            is_often_absent: false,
             name_as_controller: None,
         }
     }
@@ -122,6 +125,7 @@ impl ApiResource {
             plural,
             is_namespaced: false,
             is_required: false,
+            is_often_absent: false,
             name_as_controller: None,
         }
     }
@@ -140,6 +144,7 @@ impl ApiResource {
             plural,
             is_namespaced: false,
             is_required: false,
+            is_often_absent: false,
             name_as_controller: None,
         }
     }

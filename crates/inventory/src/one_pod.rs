@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use labelgraft_enrich::{Reads, Text};
 
 use crate::kind::{Kind, Object};
-use crate::kinds::{Claims, Namespaces, Nodes, Pods, Slices, controllers};
+use crate::kinds::{BindRequests, Claims, Namespaces, Nodes, Pods, Slices, controllers};
 use crate::lookups::MAX_IN_LINE;
 use crate::{Api, ApiError, Manifests};
 
@@ -51,6 +51,24 @@ impl Api {
             manifests.objects().extend(claim);
         }
         *manifests.objects() = self.select::<Slices>(selector).await?;
+        Ok(())
+    }
+
+    /// Adds the BindRequests of the pods that were fetched, where the cluster has that kind.
+    pub async fn fetch_bindings(&self, manifests: &mut Manifests, reads: &Reads) -> Result<(), ApiError> {
+        let pods = manifests.objects::<Pods>().iter().filter(|pod| Pods::may_have_binding(pod, reads));
+        let names: Vec<_> = pods.map(|pod| (pod.metadata.namespace(), pod.metadata.name.0.clone())).collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        let collection = match self.collection::<BindRequests>().await {
+            Err(error) if error.cause.is_not_served() => return Ok(()),
+            found => found?,
+        };
+        for (namespace, name) in names {
+            let request = collection.get(&namespace, &name).await?;
+            manifests.objects().extend(request);
+        }
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use crate::cache::{AnyCache, Cache};
 use crate::kind::{ApiResource, Kind};
 use crate::kinds::controllers::Controllers;
 use crate::kinds::jobs::{self, Jobs};
-use crate::kinds::{ClaimTemplates, Claims, Namespaces, Nodes, Pods, Slices, Sparse, queues};
+use crate::kinds::{BindRequests, ClaimTemplates, Claims, Namespaces, Nodes, Pods, Slices, Sparse, queues};
 use crate::manifests::{Manifests, Undecodable};
 
 /// Every kind, in the order in which the status page lists them.
@@ -20,6 +20,7 @@ pub(crate) const KINDS: &[AnyKind] = &[
     AnyKind::of::<Namespaces>(),
     AnyKind::of::<Slices>(),
     AnyKind::of::<Claims>(),
+    AnyKind::of::<BindRequests>(),
     AnyKind::of::<Sparse<ClaimTemplates>>(),
     AnyKind::of::<Jobs<jobs::BatchJobs>>(),
     AnyKind::of::<Jobs<jobs::JobSets>>(),

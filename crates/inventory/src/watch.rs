@@ -36,7 +36,7 @@ impl<K: Kind> Watcher<'_, K> {
         loop {
             let error = match self.list(&mut version).await {
                 Ok(collection) => self.watch_on(&collection, &mut version, &mut backoff).await,
-                Err(error) if K::RESOURCE.name_as_controller.is_some() && error.cause.is_not_served() => {
+                Err(error) if K::RESOURCE.is_often_absent && error.cause.is_not_served() => {
                     self.store.keep_only(&HashSet::new());
                     self.status.lock().record_contact(K::RESOURCE.name());
                     tokio::time::sleep(backoff.next()).await;

@@ -18,6 +18,8 @@ pub enum Ignored {
     UnknownCard,
     /// A record names a card that the exporter gives to another pod.
     HeldByOther,
+    /// A pod names a group whose users have BindRequests, and has none for it.
+    NotBound,
     /// A node's list of its cards cannot be read.
     MalformedRegistration,
     /// A MIG profile does not say how many slices it has. The instance counts as one.

@@ -137,6 +137,7 @@ serviceAccount:
 
 rbac:
   # list and watch on pods and nodes, and on namespaces if the config reads their labels or annotations.
+  # With a ledger, also reading KAI's bindrequests.
   # With a ledger and `kubernetes.watch: [claims]`, also reading resourceslices and resourceclaims.
   # With kube-state-metrics and `kubernetes.watch: [jobs]`, also reading jobs and queues.
   create: true

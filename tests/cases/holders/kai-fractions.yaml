@@ -29,6 +29,26 @@ variants:
 - about: A claim for a network card takes nothing from a fraction.
   patch:
     Pod/a: {spec: {containers: [{resources: {claims: [{name: nic}]}}], resourceClaims: [{name: nic, resourceClaimName: nic}]}}
+- about: A pod that joins a group whose users have BindRequests takes nothing from them.
+  add:
+  - {apiVersion: scheduling.run.ai/v1alpha2, kind: BindRequest, metadata: {name: a, namespace: red, ownerReferences: [{kind: Pod, name: a, uid: pod-a}]},
+    spec: {selectedNode: n1, selectedGPUGroups: [g1], receivedResourceType: Fraction, receivedGPU: {count: 1, portion: '0.50'}}}
+  - {apiVersion: scheduling.run.ai/v1alpha2, kind: BindRequest, metadata: {name: b, namespace: blue, ownerReferences: [{kind: Pod, name: b, uid: pod-b}]},
+    spec: {selectedNode: n1, selectedGPUGroups: [g1], receivedResourceType: Fraction, receivedGPU: {count: 1, portion: '0.25'}}}
+  - {apiVersion: v1, kind: Pod, metadata: {name: c, namespace: red, uid: pod-c, labels: {runai-gpu-group: g1}},
+    spec: {nodeName: n1, containers: [{name: main}]}, status: {phase: Running}}
+- about: A fraction counts to its last digit while it rounds to its BindRequest's, and one of an earlier pod counts for nothing.
+  patch: {Pod/a: {metadata: {annotations: {gpu-fraction: '0.125'}}}}
+  add:
+  - {apiVersion: scheduling.run.ai/v1alpha2, kind: BindRequest, metadata: {name: a, namespace: red, ownerReferences: [{kind: Pod, name: a, uid: pod-a}]},
+    spec: {selectedNode: n1, selectedGPUGroups: [g1], receivedResourceType: Fraction, receivedGPU: {count: 1, portion: '0.12'}}}
+  - {apiVersion: scheduling.run.ai/v1alpha2, kind: BindRequest, metadata: {name: b, namespace: blue, ownerReferences: [{kind: Pod, name: b, uid: earlier-pod-b}]},
+    spec: {selectedNode: n1, selectedGPUGroups: [g1], receivedResourceType: Fraction, receivedGPU: {count: 1, portion: '0.75'}}}
+  expect:
+  - query: sum by (pod) (labelgraft_gpu_share{pod!="", sharing="vgpu"})
+    gives: {'{pod="a"}': 0.125}
+  - query: sum by (pod) (labelgraft_gpu_unplaced)
+    gives: {'{pod="b"}': 20000}
 phases:
 - minutes: 8
   objects:

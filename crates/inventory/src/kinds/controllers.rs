@@ -17,6 +17,7 @@ macro_rules! resources {
         &[$(ApiResource {
             name_as_controller: Some(concat!("owners/", $plural, ".", $group)),
             is_required: true,
+            is_often_absent: true,
             ..ApiResource::optional($group, &$versions, $kind, $plural).namespaced()
         }),*]
     };

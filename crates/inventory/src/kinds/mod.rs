@@ -1,5 +1,6 @@
 //! The kinds that the inventory can read, one to a module.
 
+mod bind_requests;
 mod claim_templates;
 mod claims;
 mod conditions;
@@ -12,6 +13,7 @@ pub(crate) mod queues;
 mod slices;
 mod sparse;
 
+pub(crate) use self::bind_requests::BindRequests;
 pub(crate) use self::claim_templates::ClaimTemplates;
 pub(crate) use self::claims::Claims;
 pub(crate) use self::namespaces::Namespaces;

@@ -1,5 +1,6 @@
 //! What the cache keeps for the ledger, beside the records that the join reads.
 
+mod binding;
 mod container;
 pub mod dra;
 mod node;
@@ -8,6 +9,7 @@ mod requested;
 mod spec;
 mod trim;
 
+pub use self::binding::{Binding, BindingIndex};
 pub use self::container::ContainerSpec;
 pub use self::node::{GpuNode, GpuNodeIndex};
 pub(crate) use self::pod::GpuContainer;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use labelgraft_enrich::{Entries, Pod, Text};
 
 use crate::Holder;
+use crate::schedulers::kai;
 use crate::schedulers::vgpu::{SCHEDULERS, VgpuLimit};
 
 /// A pod that has not ended, with what it has asked for, been given, or can reach.
@@ -21,7 +22,8 @@ pub struct GpuPod {
     /// The names of its ResourceClaims.
     pub claims: Box<[Text]>,
     pub(crate) is_of_daemon_set: bool,
-    /// Whether it has asked for GPUs. Otherwise it only has a suspect, or a vGPU record that nothing bears out.
+    /// Whether it has asked for GPUs. Otherwise it only has a suspect, a vGPU record that nothing bears out, or
+    /// KAI as its scheduler.
     pub(crate) has_asked: bool,
 }
 
@@ -76,6 +78,12 @@ impl GpuPod {
         // A card that is named is one text.
         let named_cards = self.containers.iter().flat_map(|it| &it.visible_devices).flatten().count();
         size_of::<Self>() + self.records.memory() + items * 128 + named_cards * 64
+    }
+
+    /// Whether KAI or Run:ai may have given it a fraction. Its owner cannot change its scheduler's name.
+    pub fn may_have_binding(&self) -> bool {
+        let is_reservation = self.records.get(kai::CARD_KEY).is_some();
+        kai::is_their_scheduler(&self.pod.scheduler) || !(self.groups.is_empty() || is_reservation)
     }
 
     pub(crate) fn holder(&self, container: &GpuContainer) -> Holder {

@@ -55,7 +55,9 @@ impl<'a> PodSpec<'a> {
             || !self.claims.is_empty()
             || self.containers.iter().any(|container| container.has_gpus(self.gpu_resources));
         let has_suspect = self.containers.iter().any(|container| self.is_suspect(container));
-        (has_asked || has_suspect || !vgpu_records.is_empty()).then(|| GpuPod {
+        // Its owner may have taken every other sign of a fraction off it.
+        let is_of_kai = kai::is_their_scheduler(&pod.scheduler);
+        (has_asked || has_suspect || is_of_kai || !vgpu_records.is_empty()).then(|| GpuPod {
             pod: Arc::clone(pod),
             containers: self.containers_to_keep(!vgpu_records.is_empty()),
             records: records.into_iter().chain(vgpu_records).collect(),

@@ -2,7 +2,8 @@
 //! pods of its group on that node.
 //!
 //! Only an administrator makes pods in a reservation namespace. A user's own labels and annotations are its
-//! owner's to change, so they count only for a container that has no GPU in any other way.
+//! owner's to change. So the scheduler's [`Binding`] goes first, and without one they count only for a
+//! container that has no GPU in any other way.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,7 @@ use crate::devices::DeviceKey;
 use crate::grant::{Demand, Evidence, Extent, HolderSource};
 use crate::ignored::IgnoredCounts;
 use crate::node_view::NodeView;
-use crate::records::{GpuContainer, GpuPod, Role};
+use crate::records::{Binding, BindingIndex, GpuContainer, GpuPod, Role};
 use crate::schedulers::kai::{
     CARD_KEY, CONTAINER_KEY, DEVICES_KEY, FRACTION_KEY, MEMORY_KEY, is_their_scheduler, positive,
 };
@@ -59,10 +60,20 @@ pub(super) fn add(
         }
     }
 
+    let binding_of = |pod: &GpuPod| view.cluster.index::<BindingIndex>()?.of(&pod.pod);
+    let bound_groups: BTreeSet<_> =
+        users.iter().filter_map(|pod| binding_of(pod)).flat_map(|binding| &binding.groups).collect();
     for pod in users {
         let Some(container) = fraction_container(pod) else { continue };
-        let mut own_cards: Vec<usize> =
-            pod.groups.iter().filter_map(|group| cards.get(group).copied()).collect();
+        if let Some(binding) = binding_of(pod) {
+            let own_cards = binding.groups.iter().filter_map(|group| cards.get(group).copied());
+            add_bound(view, pod, container, binding, own_cards.collect(), evidence);
+            continue;
+        }
+        // Otherwise any pod could join a group, and so shrink its users' shares or make them unknown.
+        let (closed, open): (Vec<_>, Vec<_>) = pod.groups.iter().partition(|group| bound_groups.contains(group));
+        closed.iter().for_each(|_| ignored.count(Ignored::NotBound));
+        let mut own_cards: Vec<usize> = open.into_iter().filter_map(|group| cards.get(group).copied()).collect();
         own_cards.sort_unstable();
         own_cards.dedup();
         let holder = pod.holder(container);
@@ -78,6 +89,30 @@ pub(super) fn add(
         }
         evidence.demands.extend(demand(pod, container));
     }
+}
+
+/// Adds a pod whose cards and fraction the scheduler has recorded.
+fn add_bound(
+    view: &NodeView<'_>,
+    pod: &GpuPod,
+    container: &GpuContainer,
+    binding: &Binding,
+    cards: BTreeSet<usize>,
+    evidence: &mut Evidence,
+) {
+    let bound = binding.portion.map(|portion| 100.0 * portion);
+    // The binding is rounded to a hundredth, so the pod's own figure is the better one while the two agree.
+    let agreed = percent(view, pod).filter(|own| bound.is_some_and(|bound| (own - bound).abs() < 0.501));
+    let percent = agreed.or(bound.filter(|&bound| bound > 0.0));
+    for card in cards {
+        let extent = percent.map_or(Extent::Untold, Extent::Percent);
+        evidence.grant(HolderSource::Scheduler, pod.holder(container), DeviceKey::whole(card), extent);
+    }
+    let devices = binding.groups.len();
+    evidence.demands.extend(percent.map(|percent| Demand {
+        amount: percent / 100.0 * devices as f64,
+        ..Demand::of(pod, container, FRACTION_KEY, devices, Doubt::RecordUnusable)
+    }));
 }
 
 /// The container that has the fraction, in a pod that one of these schedulers has placed.

@@ -24,6 +24,11 @@ rules:
     resources: [resourceclaims]
     verbs: [get{{ if not $config.kubernetes.node }}, list, watch{{ end }}]
   {{- end }}
+  {{- if include "labelgraft.hasLedger" $config }}
+  - apiGroups: [scheduling.run.ai]
+    resources: [bindrequests]
+    verbs: [get{{ if not ($config.kubernetes).node }}, list, watch{{ end }}]
+  {{- end }}
   {{- if include "labelgraft.readsJobs" $config }}
   {{- if include "labelgraft.readsClaims" $config }}
   - apiGroups: [resource.k8s.io]

@@ -17,6 +17,7 @@ use labelgraft_ledger::{GpuPod, GpuPodIndex};
 pub(super) use self::request::request;
 use self::request::requesting_pod;
 pub(super) use self::wire::{Container, Resources, Spec, Status};
+use super::bind_requests::BindRequests;
 use super::claims::Claims;
 use super::conditions::StatusCondition;
 use super::controllers;
@@ -41,6 +42,15 @@ impl Pods {
         let workload = pod(&object.metadata, &all, &object.spec, &object.status, reads).workload;
         let own = controllers::above_pod(&object.metadata, &all, &workload);
         own.into_iter().chain([ControllerRef::new(&workload.kind, &workload.name, "")]).collect()
+    }
+
+    /// Whether a pod may have a BindRequest with a fraction.
+    pub(crate) fn may_have_binding(object: &Object<Self>, reads: &Reads) -> bool {
+        let Object { metadata: meta, spec, status } = object;
+        let all = meta.to_metadata();
+        let pod = Arc::new(pod(meta, &all, spec, status, reads));
+        let gpus = containers::describe_pod(meta, &all, spec, status, reads).gpu_pod(&pod);
+        gpus.is_some_and(|gpus| gpus.may_have_binding())
     }
 
     /// The namespace and name of each of a pod's claims.
@@ -107,15 +117,18 @@ impl Kind for Pods {
     }
 
     fn references(PodRecord { pod, gpus, .. }: &PodRecord, to: &ApiResource) -> Vec<Reference> {
-        if *to != Claims::RESOURCE {
-            return controllers::references_of_pod(pod, to);
-        }
         let reference = |name: &Text| Reference {
             namespace: pod.namespace.clone(),
             name: name.clone(),
             from: pod.uid.clone(),
         };
-        gpus.iter().flat_map(|gpus| &gpus.claims).map(reference).collect()
+        if *to == Claims::RESOURCE {
+            gpus.iter().flat_map(|gpus| &gpus.claims).map(reference).collect()
+        } else if *to == BindRequests::RESOURCE {
+            gpus.iter().filter(|gpus| gpus.may_have_binding()).map(|_| reference(&pod.name)).collect()
+        } else {
+            controllers::references_of_pod(pod, to)
+        }
     }
 }
 

@@ -79,7 +79,12 @@ async fn manifests(config: &Config, namespace: &str, pod: &str) -> anyhow::Resul
     if reads.ledger {
         api.fetch_neighbours(&mut manifests).await?;
     }
-    // The proxy too goes on without claims that it cannot read.
+    // The proxy too goes on without BindRequests or claims that it cannot read.
+    if reads.ledger
+        && let Err(error) = api.fetch_bindings(&mut manifests, &reads).await
+    {
+        tracing::warn!("{error}");
+    }
     if reads.claims
         && let Err(error) = api.fetch_claims(&mut manifests).await
     {
