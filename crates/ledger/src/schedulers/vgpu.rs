@@ -7,6 +7,22 @@ pub(crate) struct VgpuLimit {
     pub devices: u16,
     /// The part of each card's cores, where the container asks for one.
     pub core_percent: Option<u8>,
+    /// The memory that it asks for on each card, or 0. A scheduler may multiply that by a factor of its own.
+    memory: u32,
+    /// The part of each card's memory that it asks for, or 0. It counts only without an amount.
+    memory_percent: u8,
+}
+
+impl VgpuLimit {
+    /// The least that a true record can give of a card with this much memory, in the scheduler's unit.
+    pub(crate) fn least_memory(self, card_memory: u64) -> u64 {
+        match u64::from(self.memory) {
+            0 => card_memory.saturating_mul(self.memory_percent.into()) / 100,
+            // No scheduler would have placed it, so the two are in different units.
+            memory if memory > card_memory => 0,
+            memory => memory,
+        }
+    }
 }
 
 /// The names that one scheduler uses. Both write their records in one format.
@@ -19,6 +35,8 @@ pub(crate) struct Scheduler {
     /// Whether its device count may have any name, since that is a setting of the scheduler's.
     is_often_renamed: bool,
     memory_resources: &'static [&'static str],
+    memory_amount_resource: &'static str,
+    memory_percent_resource: &'static str,
     cores_resource: &'static str,
     /// Whether a container that asks for cores alone is given a card.
     cores_suffice: bool,
@@ -34,6 +52,8 @@ pub(crate) const SCHEDULERS: [Scheduler; 2] = [
         devices_resource: "volcano.sh/vgpu-number",
         is_often_renamed: false,
         memory_resources: &["volcano.sh/vgpu-memory"],
+        memory_amount_resource: "volcano.sh/vgpu-memory",
+        memory_percent_resource: "volcano.sh/vgpu-memory-percentage",
         cores_resource: "volcano.sh/vgpu-cores",
         cores_suffice: false,
         records_instance_size: false,
@@ -44,6 +64,8 @@ pub(crate) const SCHEDULERS: [Scheduler; 2] = [
         devices_resource: "nvidia.com/gpu",
         is_often_renamed: true,
         memory_resources: &["nvidia.com/gpumem", "nvidia.com/gpumem-percentage"],
+        memory_amount_resource: "nvidia.com/gpumem",
+        memory_percent_resource: "nvidia.com/gpumem-percentage",
         cores_resource: "nvidia.com/gpucores",
         cores_suffice: true,
         records_instance_size: true,
@@ -68,6 +90,8 @@ impl Scheduler {
         asks_for_a_card.then(|| VgpuLimit {
             devices: u16::try_from(devices.unwrap_or(1)).unwrap_or(u16::MAX),
             core_percent: cores.map(|cores| cores.min(100) as u8),
+            memory: amount(self.memory_amount_resource).map_or(0, |it| it.try_into().unwrap_or(u32::MAX)),
+            memory_percent: amount(self.memory_percent_resource).map_or(0, |percent| percent.min(100) as u8),
         })
     }
 }

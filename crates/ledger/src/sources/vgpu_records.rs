@@ -94,6 +94,7 @@ fn read_record<'a>(
     }
     // The limit is preferred to the record, because a limit cannot be changed once the pod is made.
     let cores = limit.core_percent.map_or(cores, u64::from);
+    let memory = memory.max(limit.least_memory(card_memory));
     if cores == 0 && memory == 0 {
         return Err(Ignored::EmptyRecord);
     }
