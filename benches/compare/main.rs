@@ -12,7 +12,9 @@ mod config;
 mod cost;
 mod cpu;
 mod fleet;
+mod floods;
 mod hours;
+mod installed;
 mod latency;
 mod memory;
 mod nginx;
@@ -83,6 +85,8 @@ enum Benchmark {
     Sidecar,
     /// Peak memory among huge annotations and 20,000 namespaces, on a real API server
     Tenants,
+    /// Peak memory and requests by name under one tenant's floods of objects, against the chart's limits
+    Floods,
     /// Peak memory when large merges overlap, with the chart's limits and a real API server
     Merges,
     /// Time added to a dcgm-exporter scrape
@@ -125,6 +129,7 @@ fn main() {
             Benchmark::Churn => churn::peak_memory(size, &mut report),
             Benchmark::Sidecar => memory::sidecar(&mut report),
             Benchmark::Tenants => pressure::tenants(&mut report),
+            Benchmark::Floods => floods::within_limits(size, &mut report),
             Benchmark::Merges => pressure::overlapping_merges(size, &mut report),
             Benchmark::Latency => latency::added(&mut report),
             Benchmark::Health => latency::health(&scenario, &mut report),
