@@ -48,7 +48,9 @@ fn an_installed_proxy_serves_owners_and_its_account_can_do_nothing_else() {
     let core = list_and_watch(&["namespaces", "nodes", "pods"]);
     let with_claims = &core | &claims_by_name();
     let with_jobs = &(&with_claims | &watched_centrally()) | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
-    for (account, expected) in [("labelgraft", &with_claims | &bindings(&["get"])), ("labelgraft-ksm", with_jobs)] {
+    for (account, expected) in
+        [("labelgraft", &with_claims | &bindings(&["get"])), ("labelgraft-ksm", with_jobs)]
+    {
         let token = cluster.api.token("labelgraft", account);
         let extra = &rights(&cluster.api, &token) - &stranger;
         assert_eq!(extra, expected);

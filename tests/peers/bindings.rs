@@ -1,6 +1,8 @@
 //! KAI's BindRequests, read from a real API server.
 
-use labelgraft_tests::{ApiServer, Config, Exporter, Proxy, eventually, eventually_eq, labelgraft, objects, run};
+use labelgraft_tests::{
+    ApiServer, Config, Exporter, Proxy, eventually, eventually_eq, labelgraft, objects, run,
+};
 use serde_json::{Value, json};
 
 const BIND_REQUESTS: &str = "bindrequests.scheduling.run.ai";
@@ -62,11 +64,15 @@ fn a_pod_that_edits_its_fraction_and_group_pays_for_what_it_was_given() {
     let central = Proxy::serve(config("central", &["list", "watch"]));
 
     // The label `team` shows when a proxy has seen the edit.
-    for (team, fraction, group) in [("smaller", json!("0.01"), json!("g1")), ("bare", Value::Null, Value::Null)] {
+    for (team, fraction, group) in
+        [("smaller", json!("0.01"), json!("g1")), ("bare", Value::Null, Value::Null)]
+    {
         let labels = json!({"team": team, "runai-gpu-group": group});
         api.patch(&pod, &json!({"metadata": {"labels": labels, "annotations": {"gpu-fraction": fraction}}}));
         for proxy in [&on_node, &central] {
-            eventually_eq(0.5, || proxy.scrape().sum("labelgraft_gpu_share", &[("team", team), ("sharing", "vgpu")]));
+            eventually_eq(0.5, || {
+                proxy.scrape().sum("labelgraft_gpu_share", &[("team", team), ("sharing", "vgpu")])
+            });
         }
     }
 

@@ -117,7 +117,9 @@ fn pods_that_name_thousands_of_claims_do_not_hold_up_another_namespaces() {
     let backlog = || {
         let cluster = cache.inventory.snapshot().unwrap();
         let counts = cluster.index::<LeftOut>().unwrap().iter();
-        Vec::from_iter(counts.map(|(namespace, limit, objects)| (namespace.to_owned(), limit, objects > 3_200)))
+        Vec::from_iter(
+            counts.map(|(namespace, limit, objects)| (namespace.to_owned(), limit, objects > 3_200)),
+        )
     };
     let most_of_the_flood = [("red".to_owned(), NamespaceLimit::Requests, true)];
     eventually("the flood is in line", || backlog() == most_of_the_flood);

@@ -93,7 +93,8 @@ fn a_job_cannot_put_its_demand_under_another_team() {
         "metadata": {"namespace": "shared", "name": "forger", "labels": {"team": "vision"}},
         "spec": {"suspend": true, "template": {"metadata": forged, "spec": {"containers": [container]}}},
     });
-    let cluster = [objects::namespace("owned", &[("team", "vision")]), objects::namespace("shared", &[]), job];
+    let cluster =
+        [objects::namespace("owned", &[("team", "vision")]), objects::namespace("shared", &[]), job];
 
     let served = enrich("ksm", &cluster, "kube_node_info 1\n");
     assert_eq!(served.one("labelgraft_workload_pending_devices", &[]).label("team"), "unassigned");

@@ -131,7 +131,8 @@ mod tests {
 
     fn claims(namespace: &str, pod: &str, count: usize) -> Vec<Reference> {
         let from = Text::from(format!("{namespace}/{pod}"));
-        let claim = |n| Reference { namespace: namespace.into(), name: format!("c{n}").into(), from: from.clone() };
+        let claim =
+            |n| Reference { namespace: namespace.into(), name: format!("c{n}").into(), from: from.clone() };
         (0..count).map(claim).collect()
     }
 

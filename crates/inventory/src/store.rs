@@ -255,7 +255,8 @@ mod tests {
         let store = RecordStore::<Pods>::new(0).within(&room_for_one);
         let brief = || {
             let records = store.records().into_iter().map(|(record, _)| record.pod);
-            let uids: Vec<_> = records.filter(|pod| pod.workload.queue.is_empty()).map(|pod| pod.uid.clone()).collect();
+            let uids: Vec<_> =
+                records.filter(|pod| pod.workload.queue.is_empty()).map(|pod| pod.uid.clone()).collect();
             let mut left_out = LeftOut::default();
             store.count_left_out(&mut left_out);
             assert_eq!(left_out.iter().map(|(_, _, objects)| objects).sum::<usize>(), uids.len());

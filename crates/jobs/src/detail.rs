@@ -153,7 +153,13 @@ impl<'a> Candidate<'_, 'a> {
 
 impl<'r, 'o> Room<'r, 'o> {
     fn new(output: &'r SeriesSet<'o>, offered: &'r HashSet<String>) -> Self {
-        Self { output, offered, used: Weight::default(), resources: HashSet::default(), sums: HashSet::default() }
+        Self {
+            output,
+            offered,
+            used: Weight::default(),
+            resources: HashSet::default(),
+            sums: HashSet::default(),
+        }
     }
 
     /// Takes room for a candidate's own series. If there is none, it tells how the candidate is summed.

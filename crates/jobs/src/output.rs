@@ -60,7 +60,10 @@ impl LabelSet {
     /// The bytes that they take in a line of the scrape.
     pub(crate) fn text_bytes(&self) -> usize {
         let escapes = |value: &str| value.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | b'\n')).count();
-        self.pairs.iter().map(|(name, value)| name.len() + value.len() + escapes(value) + r#"="","#.len()).sum()
+        self.pairs
+            .iter()
+            .map(|(name, value)| name.len() + value.len() + escapes(value) + r#"="","#.len())
+            .sum()
     }
 
     /// Sets a label, in place of any other of its name. An empty value leaves none.

@@ -74,7 +74,10 @@ pub use grant::HolderSource;
 pub use holder::Holder;
 pub use ignored::Ignored;
 pub use observations::Observations;
-pub use records::{Binding, BindingIndex, ClaimUse, ContainerSpec, GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, PodSpec, Role, dra};
+pub use records::{
+    Binding, BindingIndex, ClaimUse, ContainerSpec, GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, PodSpec,
+    Role, dra,
+};
 pub use resources::{add_built_in_resources, counts_devices};
 pub use settle::{Ledger, Model, Statement};
 pub use suspects::Suspect;

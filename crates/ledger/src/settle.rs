@@ -13,8 +13,8 @@ use crate::node_view::NodeView;
 use crate::observations::ObservedCard;
 use crate::reconcile::Holdings;
 use crate::{
-    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, replicas, resources, sources, split,
-    suspects,
+    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, replicas, resources, sources,
+    split, suspects,
 };
 
 /// The length of `GPU-` and a UUID.

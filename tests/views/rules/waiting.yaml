@@ -115,3 +115,33 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{queue="q"}', value: 3}
+
+  - name: a namespace that is past its limit counts each pod once, and its jobs get no verdict from their pods
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_namespace_over_limit{namespace="red", limit="jobs"}', values: 2x10}
+      - {series: 'labelgraft_workload_pending_devices{namespace="red", workload="kept", resource="gpu"}', values: 1x10}
+      - {series: 'labelgraft_workload_pending_devices{namespace="red", resource="gpu"}', values: 8x10}
+      - {series: 'labelgraft_pod_running_devices{namespace="red", node="n1", resource="gpu"}', values: 4x10}
+      - {series: 'ksm_gpu_requests_pending{namespace="red", workload="kept", resource="gpu"}', values: 1x10}
+      - {series: 'ksm_gpu_requests_pending{namespace="red", workload="summed", resource="gpu"}', values: 8x10}
+      # One of its pods is done, and another runs on.
+      - {series: 'ksm_gpu_requests_running{namespace="red", workload="gang", pod="p", node="n1", resource="gpu"}', values: 4x10}
+      - {series: 'ksm_gpu_requests_succeeded{namespace="red", workload="gang"}', values: 4x10}
+      - {series: 'ksm_job_start_time_seconds{namespace="red", workload="gang"}', values: 1x10}
+      # This one is past a limit that sums no demand.
+      - {series: 'labelgraft_namespace_over_limit{namespace="blue", limit="suspects"}', values: 1x10}
+      - {series: 'ksm_gpu_requests_pending{namespace="blue", workload="book", resource="gpu"}', values: 2x10}
+    promql_expr_test:
+      - expr: sum by (cluster, namespace) (workload:labelgraft_devices:pending)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{namespace="red"}', value: 9}
+          - {labels: '{namespace="blue"}', value: 2}
+      - expr: sum by (cluster, namespace) (pod:labelgraft_devices:running)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{namespace="red"}', value: 4}
+      - expr: workload:labelgraft_job:succeeded
+        eval_time: 10m
+        exp_samples: []

@@ -42,7 +42,8 @@ struct ReceivedGpu {
 impl Kind for BindRequests {
     const RESOURCE: ApiResource = ApiResource {
         is_often_absent: true,
-        ..ApiResource::optional("scheduling.run.ai", &["v1alpha2"], "BindRequest", "bindrequests").namespaced()
+        ..ApiResource::optional("scheduling.run.ai", &["v1alpha2"], "BindRequest", "bindrequests")
+            .namespaced()
     };
     // So a node with no pod of KAI's asks for nothing.
     const ON_NODE: OnNode<Self> = OnNode::ByName { refresh: Duration::from_secs(300) };

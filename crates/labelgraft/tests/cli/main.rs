@@ -2,6 +2,7 @@
 
 mod config;
 mod ledger;
+mod namespace_limits;
 mod readings;
 mod ready_configs;
 mod reports;

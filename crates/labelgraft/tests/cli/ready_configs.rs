@@ -72,8 +72,7 @@ fn sharded_rollups_count_unfinished_pods_and_tell_waiting_from_scheduled() {
     ];
     let mut scrape = String::new();
     for (name, phase, node, gpus) in pods {
-        let metadata =
-            json!({"namespace": "ml", "name": name, "labels": {"kai.scheduler/queue": "q"}});
+        let metadata = json!({"namespace": "ml", "name": name, "labels": {"kai.scheduler/queue": "q"}});
         objects.push(json!({"kind": "Pod", "metadata": metadata, "spec": {"nodeName": node}, "status": {"phase": phase}}));
         let labels = format!(r#"namespace="ml",pod="{name}",node="{node}",resource="nvidia_com_gpu""#);
         scrape += &format!("kube_pod_container_resource_requests{{{labels}}} {gpus}\n");

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use labelgraft_enrich::{Entries, Pod, Text};
 
-use crate::Holder;
 use crate::schedulers::kai;
 use crate::schedulers::vgpu::{SCHEDULERS, VgpuLimit};
+use crate::{BindingIndex, Holder};
 
 /// A pod that has not ended, with what it has asked for, been given, or can reach.
 #[derive(Debug, PartialEq)]
@@ -119,9 +119,11 @@ impl GpuPodIndex {
         Self(by_node)
     }
 
-    /// Whether a pod on `node` has asked for GPUs.
-    pub fn has(&self, node: &str, namespace: &str, name: &str) -> bool {
-        self.on(node).iter().any(|it| it.has_asked && it.pod.namespace == namespace && it.pod.name == name)
+    /// Whether a pod on `node` has asked for GPUs, or has been given a fraction.
+    pub fn has(&self, node: &str, namespace: &str, name: &str, bindings: Option<&BindingIndex>) -> bool {
+        let mut named =
+            self.on(node).iter().filter(|it| it.pod.namespace == namespace && it.pod.name == name);
+        named.any(|it| it.has_asked || bindings.is_some_and(|bindings| bindings.of(&it.pod).is_some()))
     }
 
     /// The node of each device that a kubelet lists, by its id without the number of a replica.

@@ -71,9 +71,11 @@ pub(super) fn add(
             continue;
         }
         // Otherwise any pod could join a group, and so shrink its users' shares or make them unknown.
-        let (closed, open): (Vec<_>, Vec<_>) = pod.groups.iter().partition(|group| bound_groups.contains(group));
+        let (closed, open): (Vec<_>, Vec<_>) =
+            pod.groups.iter().partition(|group| bound_groups.contains(group));
         closed.iter().for_each(|_| ignored.count(Ignored::NotBound));
-        let mut own_cards: Vec<usize> = open.into_iter().filter_map(|group| cards.get(group).copied()).collect();
+        let mut own_cards: Vec<usize> =
+            open.into_iter().filter_map(|group| cards.get(group).copied()).collect();
         own_cards.sort_unstable();
         own_cards.dedup();
         let holder = pod.holder(container);

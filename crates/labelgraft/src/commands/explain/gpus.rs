@@ -75,7 +75,9 @@ impl GpuReport {
         namespace: &str,
         pod: &str,
     ) -> Vec<Self> {
-        let has_asked = cluster.index::<GpuPodIndex>().is_some_and(|pods| pods.has(node, namespace, pod));
+        let has_asked = cluster
+            .index::<GpuPodIndex>()
+            .is_some_and(|pods| pods.has(node, namespace, pod, cluster.index()));
         let mut reports = Vec::new();
         if !has_asked || node.is_empty() {
             return reports;
