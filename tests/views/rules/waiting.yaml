@@ -122,7 +122,7 @@ tests:
       - {series: 'labelgraft_namespace_over_limit{namespace="red", limit="jobs"}', values: 2x10}
       - {series: 'labelgraft_workload_pending_devices{namespace="red", workload="kept", resource="gpu"}', values: 1x10}
       - {series: 'labelgraft_workload_pending_devices{namespace="red", resource="gpu"}', values: 8x10}
-      - {series: 'labelgraft_pod_running_devices{namespace="red", node="n1", resource="gpu"}', values: 4x10}
+      - {series: 'labelgraft_pod_running_devices{namespace="red", pod="", node="n1", resource="gpu"}', values: 4x10}
       - {series: 'ksm_gpu_requests_pending{namespace="red", workload="kept", resource="gpu"}', values: 1x10}
       - {series: 'ksm_gpu_requests_pending{namespace="red", workload="summed", resource="gpu"}', values: 8x10}
       # One of its pods is done, and another runs on.
