@@ -40,7 +40,9 @@ pub(crate) struct Tenants {
 
 pub(crate) fn within_limits(size: Size, report: &mut Report) -> Verdict {
     let tenants = Tenants::start();
+    note(&tenants.on_node, "a node, before any flood", report);
     tenants.flood_with_suspects();
+    note(&tenants.on_node, "a node, after the suspects", report);
     tenants.flood_with_missing_claims(report);
     let requests = tenants.most_requests_in_a_second();
     report.add(Verdict {
@@ -50,10 +52,11 @@ pub(crate) fn within_limits(size: Size, report: &mut Report) -> Verdict {
         met: requests <= MAX_REQUESTS_A_SECOND,
     });
 
+    note(&tenants.central, "central, before the Jobs", report);
     tenants.flood_with_heavy_jobs();
-    tenants.note_central("heavy Jobs", report);
+    note(&tenants.central, "central, after the heavy Jobs", report);
     tenants.flood_with_plain_jobs(PLAIN_JOBS * size.pods / Size::FULL.pods);
-    tenants.note_central("heavy and plain Jobs", report);
+    note(&tenants.central, "central, after the plain Jobs too", report);
 
     let memory = |place, Installed { proxy, memory_limit_mib, .. }: &Installed| {
         verdict(format!("Peak memory under tenants' floods, {place}"), proxy, *memory_limit_mib)
@@ -230,13 +233,12 @@ impl Tenants {
         eventually("the flood has lasted a while", || by_second().values().sum::<usize>() >= 500);
         by_second().into_values().max().expect("there are requests")
     }
+}
 
-    fn note_central(&self, flood: &str, report: &mut Report) {
-        let proxy = &self.central.proxy;
-        report
-            .figure(&format!("The central body after {flood}"), mebibytes(proxy.scrape().text.len() as u64));
-        report.figure(&format!("Central peak memory after {flood}"), mebibytes(proxy.process.peak_memory()));
-    }
+fn note(Installed { proxy, .. }: &Installed, stage: &str, report: &mut Report) {
+    let body = mebibytes(proxy.scrape().text.len() as u64);
+    let peak = mebibytes(proxy.process.peak_memory());
+    report.figure(&format!("Body and peak memory: {stage}"), format!("{body}, {peak}"));
 }
 
 fn honest_lines(served: &Metrics) -> Vec<String> {
