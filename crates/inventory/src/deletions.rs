@@ -1,9 +1,9 @@
 //! The deleted records of one kind, in the order of their deletion.
 //!
-//! They are forgotten in that order too, or a name would go back to an earlier object. Where pods come and go
-//! quickly they outnumber the live ones, so no key is kept for them: it is read from the record.
+//! Those of a namespace are forgotten in that order too, or a name would go back to an earlier object. Where pods
+//! come and go quickly they outnumber the live ones, so no key is kept for them: it is read from the record.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
@@ -22,36 +22,61 @@ pub(crate) struct Deletions<K: Kind> {
     /// The number of each deletion that has a record, by the hash of its key.
     numbers: HashTable<usize>,
     hasher: RandomState,
+    namespaces: HashMap<Text, Share>,
+    /// The sum of the namespaces' bytes.
+    record_bytes: usize,
+}
+
+/// The records of one namespace.
+#[derive(Default)]
+struct Share {
+    /// Their deletions' numbers, oldest first. The first always has its record.
+    numbers: VecDeque<usize>,
     bytes: usize,
 }
 
 struct Deletion<R> {
-    /// `None` once an object of the same key has come since.
+    /// `None` once an object of the same key has come since, or it has had to make room.
     record: Option<R>,
     key_hash: u64,
     /// Its place in the order of the store's changes.
     version: u64,
     at: Instant,
-    bytes: usize,
 }
 
 impl<K: Kind> Default for Deletions<K> {
     fn default() -> Self {
-        let hasher = RandomState::new();
-        Self { queue: VecDeque::new(), forgotten: 0, numbers: HashTable::new(), hasher, bytes: 0 }
+        Self {
+            queue: VecDeque::new(),
+            forgotten: 0,
+            numbers: HashTable::new(),
+            hasher: RandomState::new(),
+            namespaces: HashMap::new(),
+            record_bytes: 0,
+        }
     }
 }
 
 impl<K: Kind> Deletions<K> {
+    /// What a deletion takes of the queue, with or without its record.
+    const PLACE_BYTES: usize = size_of::<Deletion<K::Record>>();
+
+    fn bytes_of(record: &K::Record) -> usize {
+        K::memory(record) + BYTES_PER_DELETION - Self::PLACE_BYTES
+    }
+
     /// Adds a record, in place of any of the same key.
     pub(crate) fn push(&mut self, record: K::Record, version: u64, at: Instant) {
         let key = K::key(&record);
         self.remove(&key);
         let key_hash = self.hasher.hash_one(&key);
-        let bytes = K::memory(&record) + BYTES_PER_DELETION;
-        self.bytes += bytes;
         let number = self.forgotten + self.queue.len();
-        self.queue.push_back(Deletion { record: Some(record), key_hash, version, at, bytes });
+        let bytes = Self::bytes_of(&record);
+        let share = self.namespaces.entry(K::namespace(&record).into()).or_default();
+        share.numbers.push_back(number);
+        share.bytes += bytes;
+        self.record_bytes += bytes;
+        self.queue.push_back(Deletion { record: Some(record), key_hash, version, at });
         self.numbers.insert_unique(key_hash, number, |number| self.queue[number - self.forgotten].key_hash);
     }
 
@@ -77,13 +102,42 @@ impl<K: Kind> Deletions<K> {
         if let Ok(entry) = self.numbers.find_entry(deletion.key_hash, |&other| other == number) {
             entry.remove();
         }
-        deletion.record.take().is_some()
+        let Some(record) = deletion.record.take() else { return false };
+        self.take_off_share(&record);
+        true
+    }
+
+    fn take_off_share(&mut self, record: &K::Record) {
+        let namespace = K::namespace(record);
+        let share = self.namespaces.get_mut(namespace).expect("each record is in its namespace's share");
+        let bytes = Self::bytes_of(record);
+        share.bytes -= bytes;
+        self.record_bytes -= bytes;
+        while share.numbers.front().is_some_and(|first| self.queue[first - self.forgotten].record.is_none()) {
+            share.numbers.pop_front();
+        }
+        if share.numbers.is_empty() {
+            self.namespaces.remove(namespace);
+        }
+    }
+
+    /// Frees some memory, at the cost of the namespace that has the most.
+    pub(crate) fn make_room(&mut self) {
+        let is_oldest_empty = self.queue.front().is_some_and(|oldest| oldest.record.is_none());
+        // Only the oldest place can be freed, and the empty ones behind it must not take all the room.
+        let has_too_many_places = self.queue.len() * Self::PLACE_BYTES > self.record_bytes;
+        if is_oldest_empty || has_too_many_places {
+            self.forget_oldest();
+        } else if let Some(largest) = self.namespaces.values().max_by_key(|share| share.bytes) {
+            self.drop_record(largest.numbers[0]);
+        }
     }
 
     /// Forgets the oldest deletion, and tells whether it still had a record.
     pub(crate) fn forget_oldest(&mut self) -> bool {
-        let Some(oldest) = self.queue.front() else { return false };
-        self.bytes -= oldest.bytes;
+        if self.queue.is_empty() {
+            return false;
+        }
         let had_record = self.drop_record(self.forgotten);
         self.queue.pop_front();
         self.forgotten += 1;
@@ -105,6 +159,6 @@ impl<K: Kind> Deletions<K> {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.bytes
+        self.record_bytes + self.queue.len() * Self::PLACE_BYTES
     }
 }

@@ -43,7 +43,8 @@ pub(crate) trait Kind: Sized + 'static {
         None
     }
 
-    /// The namespace of a record. Only a kind that has [`Kind::brief`] needs to tell.
+    /// The namespace of a record. A kind that does not tell has no [`Kind::brief`], and its deleted records
+    /// all share one room.
     fn namespace(_record: &Self::Record) -> &str {
         ""
     }

@@ -19,7 +19,7 @@ pub(crate) struct RecordStore<K: Kind> {
     /// It is locked before any slot is, and for as long as a key is added to `slots` or removed. So its holder
     /// sees each key in one of the two at most.
     deletions: Mutex<Deletions<K>>,
-    /// The most memory that deleted records may take. Past it, the oldest lose the rest of their grace.
+    /// The most memory that deleted records may take. Past it, the namespace that has the most loses its oldest.
     deleted_limit: usize,
     /// The memory for live records, which the stores of all kinds share.
     allowances: Arc<Allowances>,
@@ -117,7 +117,7 @@ impl<K: Kind> RecordStore<K> {
         self.remove_slot(&K::key(&record));
         deletions.push(record, self.version(), at);
         while deletions.bytes() > self.deleted_limit {
-            deletions.forget_oldest();
+            deletions.make_room();
         }
         self.version.fetch_add(1, SeqCst);
     }
@@ -348,6 +348,27 @@ mod tests {
         (10..99).for_each(|number| store.delete(pod(&number.to_string())));
         assert_eq!(store.count(), (1, 10));
         assert!(store.records().iter().all(|(record, _)| record.pod.uid.as_str() >= "89"));
+    }
+
+    #[test]
+    fn one_namespaces_churn_does_not_end_the_grace_of_anothers_pod() {
+        let of = |namespace: &str, uid: &str| {
+            let mut record = pod(uid);
+            Arc::make_mut(&mut record.pod).namespace = namespace.into();
+            record
+        };
+        let store = RecordStore::<Pods>::new(100 * (Pods::memory(&pod("000")) + BYTES_PER_DELETION));
+        store.delete(of("blue", "own"));
+        (100..400).for_each(|number| store.delete(of("red", &number.to_string())));
+        let uids: Vec<_> = store.records().into_iter().map(|(record, _)| record.pod.uid.clone()).collect();
+        assert_eq!(uids[0], "own");
+        assert!(uids.len() < 100);
+        assert!(uids[1..].iter().map(Text::to_string).eq((401 - uids.len()..400).map(|it| it.to_string())));
+
+        (400..4_000).for_each(|number| store.delete(of("red", &number.to_string())));
+        assert!(store.count().1 > 40, "empty places have not taken all the room");
+        store.expire(Instant::now());
+        assert_eq!(store.deletions.lock().bytes(), 0);
     }
 
     #[test]
