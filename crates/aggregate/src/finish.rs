@@ -4,9 +4,10 @@ use std::hash::BuildHasher;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
-use labelgraft_enrich::{LeftOut, Text};
-use labelgraft_exposition::{Label, MetricType, SampleBuf, escape, format_value};
+use labelgraft_enrich::{LeftOut, NamespaceLimit, Text};
+use labelgraft_exposition::{Label, MetricType, SampleBuf, escape, format_value, unescape};
 
+use crate::allowance::{Allowance, namespace_of};
 use crate::booking::{Booking, IsFirst};
 use crate::ended::SettledLedger;
 use crate::families::Families;
@@ -27,8 +28,8 @@ pub(crate) fn finish<'a>(scrape: &Scrape<'a>, targets: Vec<Fetched<'a>>) -> Resu
     let mut upstreams = group_by_upstream(scrape, targets);
     write_up_metric(scrape, &mut upstreams);
     book_ledgers(scrape, &mut upstreams);
-    compute_rollups(scrape, &mut upstreams)?;
     let mut left_out = scrape.snapshot.index::<LeftOut>().cloned().unwrap_or_default();
+    compute_rollups(scrape, &mut upstreams, &mut left_out)?;
     let mut job_text = scrape.account.allot();
     write_jobs(scrape, &mut upstreams, &mut job_text, &mut left_out)?;
     write_over_limit(scrape, &mut upstreams, left_out);
@@ -103,7 +104,11 @@ fn book_ledgers(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) {
     }
 }
 
-fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) -> Result<(), Error> {
+fn compute_rollups(
+    scrape: &Scrape<'_>,
+    upstreams: &mut [UpstreamResults<'_>],
+    left_out: &mut LeftOut,
+) -> Result<(), Error> {
     if !scrape.has_rollups {
         return Ok(());
     }
@@ -121,8 +126,26 @@ fn compute_rollups(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>]) -
         }
         let constants: Vec<_> = recipe.policy.constants.labels().collect();
         for (place, rollup) in recipe.rollups.iter().enumerate() {
-            let inputs = answered(targets).map(|ended| &ended.rollups[place]).map(|(_, inputs)| inputs);
-            rollup.compute(inputs, scrape.limits.rollup_groups, &taken_names, &constants, computed)?;
+            let ended = targets.iter_mut().filter_map(|target| target.ended.as_mut());
+            let mut inputs = Vec::from_iter(ended.map(|ended| &mut ended.rollups[place].1));
+            let allowance = Allowance::of(rollup, &recipe.policy, scrape.limits);
+            let folded = allowance.map(|allowance| allowance.fit_together(&mut inputs)).unwrap_or_default();
+            let count_folded = |key: &[u8], series| {
+                if !folded.is_empty()
+                    && let Some(namespace) = folded.get(namespace_of(key))
+                {
+                    left_out.add(&unescape(namespace), NamespaceLimit::Rollups, series);
+                }
+            };
+            let inputs = inputs.iter().map(|inputs| &**inputs);
+            rollup.compute(
+                inputs,
+                scrape.limits.rollup_groups,
+                &taken_names,
+                &constants,
+                computed,
+                count_folded,
+            )?;
         }
     }
     Ok(())
@@ -159,7 +182,7 @@ fn write_jobs(
     Ok(allotment.resize(computed.bytes - bytes_before)?)
 }
 
-/// Says what the cache, the ledgers and the jobs have left out, in a scrape that has a ledger or jobs.
+/// Says what the cache, the ledgers, the jobs and the rollups have left out, in a scrape that has any of the last three.
 fn write_over_limit(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>], mut left_out: LeftOut) {
     if !scrape.computed_names.contains(&LeftOut::METRIC) {
         return;
@@ -167,7 +190,9 @@ fn write_over_limit(scrape: &Scrape<'_>, upstreams: &mut [UpstreamResults<'_>], 
     for statement in upstreams.iter().flat_map(|upstream| &upstream.summary.statements) {
         left_out.add_all(&statement.left_out);
     }
-    let is_concerned = |it: &&mut UpstreamResults<'_>| it.recipe.ledger.is_some() || it.recipe.serves_jobs();
+    let is_concerned = |it: &&mut UpstreamResults<'_>| {
+        it.recipe.ledger.is_some() || it.recipe.serves_jobs() || it.recipe.may_fold()
+    };
     if let Some(UpstreamResults { recipe, computed, .. }) = upstreams.iter_mut().find(is_concerned) {
         over_limit::write(&left_out, &recipe.policy.constants, computed);
     }

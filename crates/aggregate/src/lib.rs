@@ -24,6 +24,7 @@
 //! # Ok::<(), labelgraft_aggregate::Error>(())
 //! ```
 
+mod allowance;
 mod answer;
 mod booking;
 mod budget;
@@ -31,6 +32,7 @@ mod ended;
 mod error;
 mod families;
 mod finish;
+mod fold;
 mod merge;
 mod over_limit;
 mod pass;

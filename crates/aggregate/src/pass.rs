@@ -8,6 +8,7 @@ use labelgraft_exposition::{
 };
 use labelgraft_ledger::{Observations, Statement};
 
+use crate::allowance::Allowance;
 use crate::ended::SettledLedger;
 use crate::families::{BYTES_PER_IDENTITY, Families};
 use crate::rollup::RollupInputs;
@@ -162,7 +163,7 @@ impl<'s> Pass<'s> {
 }
 
 impl Stages<'_> {
-    fn check_limits(&self, allotment: &mut Allotment) -> Result<(), Error> {
+    fn check_limits(&mut self, allotment: &mut Allotment) -> Result<(), Error> {
         if self.observations.as_ref().is_some_and(Observations::is_too_large) {
             return Err(Error::LedgerTooLarge);
         }
@@ -170,7 +171,10 @@ impl Stages<'_> {
             Outlet::Stream(seen) => seen.as_ref().map_or(0, |seen| seen.len() * BYTES_PER_IDENTITY),
             Outlet::Kept(families) => families.bytes,
         };
-        for (rollup, inputs) in &self.rollups {
+        for (rollup, inputs) in &mut self.rollups {
+            if let Some(allowance) = Allowance::of(rollup, &self.recipe.policy, self.scrape.limits) {
+                allowance.fit(inputs);
+            }
             rollup.check(inputs, self.scrape.limits.rollup_groups)?;
             bytes += inputs.bytes;
         }

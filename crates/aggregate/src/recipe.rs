@@ -56,6 +56,11 @@ impl Recipe {
         self.join.kind.reports_whole_cluster
     }
 
+    /// Whether a namespace can be past its allowance in one of the rollups.
+    pub(crate) fn may_fold(&self) -> bool {
+        self.rollups.iter().any(Rollup::groups_by_namespace)
+    }
+
     /// Adds all that the recipe reads of the cluster.
     pub fn add_reads(&self, reads: &mut Reads) {
         reads.add_policy(&self.policy);

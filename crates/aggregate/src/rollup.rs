@@ -7,7 +7,11 @@ use labelgraft_enrich::{Condition, Joined, Patterns, Series};
 use labelgraft_exposition::{Family, Label, MetricType, format_value, unescape};
 
 use crate::Error;
+use crate::allowance::Usage;
 use crate::families::{BYTES_PER_IDENTITY, Families};
+
+/// What a group takes beside its key.
+const GROUP_OVERHEAD: usize = 64;
 
 /// A family that is computed from the series of another, in groups.
 #[derive(Clone, Debug)]
@@ -63,6 +67,8 @@ pub(crate) struct RollupInputs {
     pub bytes: usize,
     /// The part of that which the groups take.
     pub group_bytes: usize,
+    /// What each namespace takes of its allowance.
+    pub usage: Usage,
 }
 
 struct Input {
@@ -71,7 +77,61 @@ struct Input {
     value: f64,
 }
 
+impl RollupInputs {
+    pub(crate) fn group_count(&self) -> usize {
+        self.groups.len()
+    }
+
+    pub(crate) fn series_count(&self) -> usize {
+        self.series.len()
+    }
+
+    pub(crate) fn key_bytes(&self) -> usize {
+        self.group_bytes - GROUP_OVERHEAD * self.groups.len()
+    }
+
+    /// The keys of the groups, from this one on.
+    pub(crate) fn keys_from(&self, first_group: usize) -> impl Iterator<Item = &[u8]> {
+        self.groups[first_group..].iter().map(|key| &key[..])
+    }
+
+    /// The index of a group, which is made if it is new.
+    pub(crate) fn add_group(&mut self, key: Box<[u8]>) -> usize {
+        let bytes = key.len() + GROUP_OVERHEAD;
+        let (group, is_new) = self.groups.insert_full(key);
+        if is_new {
+            self.bytes += bytes;
+            self.group_bytes += bytes;
+        }
+        group
+    }
+
+    /// Gives new keys to the groups from `first_group` on, and joins those that then agree. No series before
+    /// `first_series` may be in one of them.
+    pub(crate) fn regroup(
+        &mut self,
+        first_group: usize,
+        first_series: usize,
+        new_key: impl Fn(Box<[u8]>) -> Box<[u8]>,
+    ) {
+        let mut moved_to = Vec::new();
+        for key in self.groups.split_off(first_group) {
+            self.bytes -= key.len() + GROUP_OVERHEAD;
+            self.group_bytes -= key.len() + GROUP_OVERHEAD;
+            moved_to.push(self.add_group(new_key(key)));
+        }
+        for input in self.series[first_series..].iter_mut().filter(|input| input.group >= first_group) {
+            input.group = moved_to[input.group - first_group];
+        }
+    }
+}
+
 impl Rollup {
+    /// Whether each namespace has groups of its own, and so an allowance.
+    pub(crate) fn groups_by_namespace(&self) -> bool {
+        self.by.iter().any(|label| label == "namespace")
+    }
+
     /// Whether the samples of this name are among its inputs. Of a histogram or a summary, a sum leaves out
     /// the quantiles and the times of creation, since those do not add up.
     pub(crate) fn takes(&self, family: &Family, sample_name: &str) -> bool {
@@ -120,11 +180,10 @@ impl Rollup {
             key.push(b'}');
         }
 
-        let group = inputs.groups.get_index_of(&key[..]).unwrap_or_else(|| {
-            inputs.bytes += key.len() + 64;
-            inputs.group_bytes += key.len() + 64;
-            inputs.groups.insert_full(key[..].into()).0
-        });
+        let group = match inputs.groups.get_index_of(&key[..]) {
+            Some(group) => group,
+            None => inputs.add_group(inputs.key[..].into()),
+        };
         inputs.series.push(Input { identity: series.identity(name), group, value: value() });
         inputs.bytes += size_of::<Input>() + BYTES_PER_IDENTITY;
     }
@@ -141,7 +200,8 @@ impl Rollup {
     }
 
     /// Adds the rollup's series to `out`, in order of their labels. The parts of a histogram add a
-    /// suffix to its name, and must not come out as one of the names in `taken`.
+    /// suffix to its name, and must not come out as one of the names in `taken`. `see` is shown each
+    /// group's key, and the number of series that count in it.
     pub(crate) fn compute<'a>(
         &self,
         targets: impl Iterator<Item = &'a RollupInputs> + Clone,
@@ -149,6 +209,7 @@ impl Rollup {
         taken: &HashSet<String>,
         constants: &[Label<'_>],
         out: &mut Families,
+        mut see: impl FnMut(&[u8], usize),
     ) -> Result<(), Error> {
         let series = targets.clone().map(|inputs| inputs.series.len()).sum();
         let mut seen = HashSet::with_capacity_and_hasher(series, RandomState::default());
@@ -166,6 +227,7 @@ impl Rollup {
         let mut constants = constants.to_vec();
         constants.retain(|constant| !self.by.iter().any(|name| name == constant.name));
         for (identity, (key, accumulator)) in (0..).zip(groups) {
+            see(key, accumulator.series);
             let suffix = key.split(|&byte| byte == b'{').next().unwrap_or_default();
             let name = format!("{}{}", self.name, String::from_utf8_lossy(suffix));
             if !suffix.is_empty() && taken.contains(&name) {
@@ -199,6 +261,7 @@ fn write_with_labels(text: &mut Vec<u8>, key: &[u8], labels: &[Label<'_>]) {
 
 #[derive(Default)]
 struct Accumulator {
+    series: usize,
     value: Option<f64>,
     /// What rounding has taken from a sum. Prometheus' `sum` keeps this too (Neumaier's method).
     lost: f64,
@@ -206,6 +269,7 @@ struct Accumulator {
 
 impl Accumulator {
     fn add(&mut self, op: Op, input: f64) {
+        self.series += 1;
         self.value = Some(match (op, self.value) {
             (Op::Count, count) => count.unwrap_or(0.0) + 1.0,
             (_, None) => input,

@@ -54,6 +54,8 @@ impl<'s> Scrape<'s> {
             }
             if recipe.ledger.is_some() {
                 labelgraft_ledger::families().for_each(|name| computed_names.push(name));
+            }
+            if recipe.ledger.is_some() || recipe.may_fold() {
                 computed_names.push(LeftOut::METRIC);
             }
         }

@@ -69,7 +69,7 @@ impl List {
     }
 
     /// The list whose prefix `label` starts with.
-    pub(crate) fn owning(label: &str) -> Option<Self> {
+    pub fn owning(label: &str) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|list| label.starts_with(list.label_prefix()))
     }
 }

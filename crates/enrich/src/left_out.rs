@@ -21,6 +21,8 @@ pub enum NamespaceLimit {
     Suspects,
     /// The series of its unplaced containers on one node.
     Unplaced,
+    /// Its groups in one rollup.
+    Rollups,
 }
 
 /// For each namespace that is past a limit, the number of objects whose detail is left out.

@@ -966,6 +966,10 @@ spec:
             ksm_gpu_requests_running
           ) > 0
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+          unless on (cluster, namespace) (
+            labelgraft_namespace_over_limit{limit="rollups"}
+            and on (cluster, namespace) labelgraft_pod_running_devices
+          )
         record: pod:labelgraft_devices:running
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
@@ -978,6 +982,10 @@ spec:
             ksm_gpu_requests_pending
           ) > 0
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+          unless on (cluster, namespace) (
+            labelgraft_namespace_over_limit{limit="rollups"}
+            and on (cluster, namespace) labelgraft_workload_pending_devices
+          )
         record: workload:labelgraft_devices:pending
       - expr: |
           group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
@@ -1035,7 +1043,7 @@ spec:
             or on (cluster, namespace, workload, workload_kind) pod:labelgraft_devices:running
           )
           * on (cluster, namespace, workload, workload_kind) group_left ()
-          min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds)
+          min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds{workload!=""})
         record: workload:labelgraft_job:start_time_seconds
       - expr: |
           group by (cluster, namespace, workload, workload_kind, queue, team, user) (pod:labelgraft_devices:running)
@@ -1069,6 +1077,7 @@ spec:
             "workload", "$1", "job_name", "(.+)"
           )
           unless on (cluster, namespace, workload) labelgraft_job_state{workload_kind="Job"}
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="rollups"}
         labels:
           workload_kind: Job
         record: workload:labelgraft_job:succeeded
@@ -1086,7 +1095,7 @@ spec:
           and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
           unless on (cluster, namespace, workload, workload_kind)
             (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
-          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
         record: workload:labelgraft_job:succeeded
       - expr: |
           max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu"}) > 0

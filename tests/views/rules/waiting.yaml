@@ -116,6 +116,47 @@ tests:
         exp_samples:
           - {labels: '{queue="q"}', value: 3}
 
+  - name: a namespace with folded rollups counts each pod once, and they give it no job and no verdict
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_namespace_over_limit{namespace="red", limit="rollups"}', values: 4x10}
+      - {series: 'labelgraft_workload_pending_devices{namespace="red", workload="waits", resource="gpu"}', values: 8x10}
+      - {series: 'labelgraft_pod_running_devices{namespace="red", pod="p", node="n1", resource="gpu"}', values: 4x10}
+      - {series: 'ksm_gpu_requests_pending{namespace="red", resource="gpu"}', values: 8x10}
+      - {series: 'ksm_gpu_requests_running{namespace="red", pod="", node="n1", resource="gpu"}', values: 4x10}
+      # This one has the rollups alone.
+      - {series: 'labelgraft_namespace_over_limit{namespace="blue", limit="rollups"}', values: 4x10}
+      - {series: 'ksm_gpu_requests_pending{namespace="blue", resource="gpu"}', values: 2x10}
+      - {series: 'ksm_gpu_requests_running{namespace="blue", pod="", node="n1", resource="gpu"}', values: 3x10}
+      - {series: 'ksm_job_start_time_seconds{namespace="blue"}', values: 1x10}
+      # The failures of this one are folded, and its successes are not.
+      - {series: 'labelgraft_namespace_over_limit{namespace="green", limit="rollups"}', values: 2x10}
+      - {series: 'ksm_gpu_requests_failed{namespace="green"}', values: 1x10}
+      - {series: 'ksm_job_failed{namespace="green"}', values: 1x10}
+      - {series: 'ksm_gpu_requests_succeeded{namespace="green", workload="gang"}', values: 1x10}
+      - {series: 'ksm_job_start_time_seconds{namespace="green", workload="gang"}', values: 1x10}
+      - {series: 'ksm_gpu_requests_succeeded{namespace="green", workload="done", workload_kind="Job"}', values: 1x10}
+      - {series: 'ksm_job_start_time_seconds{namespace="green", workload="done", workload_kind="Job"}', values: 1x10}
+      - {series: 'ksm_job_complete{namespace="green", job_name="done"}', values: 1x10}
+    promql_expr_test:
+      - expr: sum by (cluster, namespace) (workload:labelgraft_devices:pending)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{namespace="red"}', value: 8}
+          - {labels: '{namespace="blue"}', value: 2}
+      - expr: sum by (cluster, namespace) (pod:labelgraft_devices:running)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{namespace="red"}', value: 4}
+          - {labels: '{namespace="blue"}', value: 3}
+      - expr: count by (cluster, namespace) (workload:labelgraft_job:start_time_seconds)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{namespace="green"}', value: 2}
+      - expr: workload:labelgraft_job:succeeded
+        eval_time: 10m
+        exp_samples: []
+
   - name: a namespace that is past its limit counts each pod once, and its jobs get no verdict from their pods
     interval: 1m
     input_series:

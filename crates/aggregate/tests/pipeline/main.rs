@@ -1,5 +1,6 @@
 //! The pipeline as a whole, on seeded random input and across targets.
 
+mod allowance;
 mod labels;
 mod ledger;
 mod merge;

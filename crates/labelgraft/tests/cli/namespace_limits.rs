@@ -15,11 +15,15 @@ const LONG_AGO: &str = "2020-01-01T00:00:00Z";
 
 /// What the shipped config serves of these objects, beside a node of two GPUs and the namespaces `red` and `blue`.
 fn serve(upstream: &str, objects: impl IntoIterator<Item = Value>) -> Served {
+    let scrape = "DCGM_FI_DEV_GPU_UTIL{UUID=\"GPU-0\",Hostname=\"n1\",namespace=\"red\",pod=\"holder\"} 1\n\
+                  DCGM_FI_DEV_GPU_UTIL{UUID=\"GPU-1\",Hostname=\"n1\"} 1\n";
+    serve_scrape(upstream, objects, scrape)
+}
+
+fn serve_scrape(upstream: &str, objects: impl IntoIterator<Item = Value>, scrape: &str) -> Served {
     let namespace = |name| json!({"kind": "Namespace", "metadata": {"name": name, "labels": {"team": name}}});
     let node = json!({"kind": "Node", "metadata": {"name": "n1"}, "status": {"capacity": {GPU: "2"}}});
     let objects: Value = [node, namespace("red"), namespace("blue")].into_iter().chain(objects).collect();
-    let scrape = "DCGM_FI_DEV_GPU_UTIL{UUID=\"GPU-0\",Hostname=\"n1\",namespace=\"red\",pod=\"holder\"} 1\n\
-                  DCGM_FI_DEV_GPU_UTIL{UUID=\"GPU-1\",Hostname=\"n1\"} 1\n";
     let sandbox = Sandbox::new(include_str!("../../../../config/views.yaml"), objects.to_string(), scrape);
     let run = sandbox.enrich(&format!("--upstream {upstream}"));
     assert_eq!(run.code, 0, "{}", run.stderr);
@@ -158,6 +162,32 @@ fn jobs_that_the_cache_keeps_in_brief_still_count_and_are_no_ones() {
     let brief = served.sums(OVER_LIMIT, &["limit"])["cache"] as usize;
     let expected = sums([("red research ada", 64 * (450 - brief)), ("red research unknown", 64 * brief)]);
     assert_eq!(served.sums(PENDING, &["team", "queue", "user"]), expected);
+}
+
+#[test]
+fn past_the_limit_a_namespaces_rollup_is_folded_and_keeps_its_team_and_queue() {
+    let queue = "q".repeat(1_024);
+    let pending = |namespace: &str, n: usize| {
+        let mut pod = template(&json!({GPU: "2"}), &queue);
+        pod["kind"] = json!("Pod");
+        pod["metadata"]["namespace"] = json!(namespace);
+        pod["metadata"]["name"] = json!(format!("p{n}"));
+        pod["status"] = json!({"phase": "Pending"});
+        let labels = format!(r#"namespace="{namespace}",pod="p{n}",resource="nvidia_com_gpu""#);
+        (pod, format!("kube_pod_container_resource_requests{{{labels}}} 2\n"))
+    };
+    let serve_with = |flood: usize| {
+        let all = (0..flood).map(|n| pending("red", n)).chain([pending("blue", 0)]);
+        let (pods, scrape): (Vec<_>, String) = all.unzip();
+        serve_scrape("ksm", pods, &scrape)
+    };
+    let served = serve_with(4_000);
+
+    let by_owner =
+        served.sums("ksm_gpu_requests_pending", &["team", "user", "queue", "workload", "resource"]);
+    assert_eq!(by_owner, sums([(&format!("red ada {queue}  nvidia_com_gpu"), 8_000)]));
+    assert_eq!(served.sums(OVER_LIMIT, &["limit"])["rollups"], 4_000.0);
+    assert_eq!(served.lines_of_blue(), serve_with(0).lines_of_blue());
 }
 
 #[test]

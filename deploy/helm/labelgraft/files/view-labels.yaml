@@ -184,6 +184,10 @@ rules:
         ksm_gpu_requests_running
       ) > 0
       unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+      unless on (cluster, namespace) (
+        labelgraft_namespace_over_limit{limit="rollups"}
+        and on (cluster, namespace) labelgraft_pod_running_devices
+      )
   - expr: |
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
         sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource, job, instance) (
@@ -195,6 +199,10 @@ rules:
         ksm_gpu_requests_pending
       ) > 0
       unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+      unless on (cluster, namespace) (
+        labelgraft_namespace_over_limit{limit="rollups"}
+        and on (cluster, namespace) labelgraft_workload_pending_devices
+      )
   - expr: |
       min by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_job_start_timestamp_seconds{workload_kind!="CronJob"}
@@ -205,7 +213,7 @@ rules:
         or on (cluster, namespace, workload, workload_kind) pod:labelgraft_devices:running
       )
       * on (cluster, namespace, workload, workload_kind) group_left ()
-      min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds)
+      min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds{workload!=""})
   - expr: |
       group by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (pod:labelgraft_devices:running)
       and on (cluster, namespace, workload, workload_kind) workload:labelgraft_job:start_time_seconds
@@ -234,6 +242,7 @@ rules:
         "workload", "$1", "job_name", "(.+)"
       )
       unless on (cluster, namespace, workload) labelgraft_job_state{workload_kind="Job"}
+      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="rollups"}
   - expr: |
       0 * group by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_job_state{state="failed", workload_kind!="CronJob"}
@@ -248,7 +257,7 @@ rules:
       and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
       unless on (cluster, namespace, workload, workload_kind)
         (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
-      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
   - expr: |
       time() - min by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_workload_waiting_since_timestamp_seconds

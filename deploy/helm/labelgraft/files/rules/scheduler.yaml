@@ -2,6 +2,7 @@
 # What the schedulers believe. The series of `kubernetes.watch: [jobs]` go first. Where they say nothing,
 # the rollups of config/views.yaml and Volcano's own metrics do.
 # A namespace that is past its limit has sums with no `workload`, and the rollups would count their pods again.
+# So would a folded rollup, which names no pod or workload, beside the series that do.
 # Each rule takes a `max` across proxies, so that two in front of one source count once.
 groups:
   - name: labelgraft-scheduler
@@ -17,6 +18,10 @@ groups:
             ksm_gpu_requests_running
           ) > 0
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+          unless on (cluster, namespace) (
+            labelgraft_namespace_over_limit{limit="rollups"}
+            and on (cluster, namespace) labelgraft_pod_running_devices
+          )
       - record: workload:labelgraft_devices:pending
         expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
@@ -29,6 +34,10 @@ groups:
             ksm_gpu_requests_pending
           ) > 0
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+          unless on (cluster, namespace) (
+            labelgraft_namespace_over_limit{limit="rollups"}
+            and on (cluster, namespace) labelgraft_workload_pending_devices
+          )
 
       # The scheduler knows no model names, so a node takes the one that its exporter gave.
       - record: node:labelgraft_model:info
@@ -81,7 +90,7 @@ groups:
             unless on (cluster, node) row:labelgraft_gpus:share{pod!="", sharing="unknown"}
           )
 
-      # Jobs that request GPUs. A job is a workload for which there is a start time.
+      # Jobs that request GPUs. A job is a workload for which there is a start time. A folded group is none.
       - record: workload:labelgraft_job:start_time_seconds
         expr: |
           min by (cluster, namespace, workload, workload_kind, queue, team, user) (
@@ -93,14 +102,15 @@ groups:
             or on (cluster, namespace, workload, workload_kind) pod:labelgraft_devices:running
           )
           * on (cluster, namespace, workload, workload_kind) group_left ()
-          min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds)
+          min by (cluster, namespace, workload, workload_kind) (ksm_job_start_time_seconds{workload!=""})
       - record: workload:labelgraft_job:running
         expr: |
           group by (cluster, namespace, workload, workload_kind, queue, team, user) (pod:labelgraft_devices:running)
           and on (cluster, namespace, workload, workload_kind) workload:labelgraft_job:start_time_seconds
       # The controller's verdict, 1 or 0. The first two rules are for jobs whose objects are not read.
       # Volcano's counters are born at 1, so only their presence tells. A job that fails can lose its
-      # pods at once, hence the look back for its labels.
+      # pods at once, hence the look back for its labels. Where rollups are folded they give no verdict, since
+      # that of the failures may be folded and that of the successes not.
       - record: workload:labelgraft_job:succeeded
         labels: {workload_kind: VolcanoJob}
         expr: |
@@ -130,6 +140,7 @@ groups:
             "workload", "$1", "job_name", "(.+)"
           )
           unless on (cluster, namespace, workload) labelgraft_job_state{workload_kind="Job"}
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="rollups"}
       # A job's object has its verdict. Without that, the pods of the remaining kinds have to tell.
       - record: workload:labelgraft_job:succeeded
         expr: |
@@ -146,7 +157,7 @@ groups:
           and workload:labelgraft_job:start_time_seconds{workload_kind!~"Job|VolcanoJob"}
           unless on (cluster, namespace, workload, workload_kind)
             (pod:labelgraft_devices:running or workload:labelgraft_devices:pending or labelgraft_job_state)
-          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
 
       # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
       - record: queue:labelgraft_devices:quota
