@@ -1,11 +1,16 @@
 //! The rows about tenants that flood the cluster with ordinary objects, beside a team that works as usual.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use labelgraft_tests::{ApiServer, Exporter, Metrics, Proxy, eventually, eventually_eq, objects};
+use labelgraft_tests::{
+    ApiServer, Client, Dir, Exporter, Metrics, Prometheus, Proxy, eventually, eventually_eq, objects, within,
+};
 use serde_json::{Value, json};
 
+use crate::binary;
 use crate::installed::{Installed, Release};
 use crate::memory::verdict;
 use crate::report::{Report, Verdict, mebibytes};
@@ -26,6 +31,8 @@ const HEAVY_JOBS: usize = 900;
 /// At the full size.
 const PLAIN_JOBS: usize = 45_000;
 const PODS_OF_EACH_FLOOD: usize = 100;
+/// The chart's.
+const VIEWS_LIMIT_MIB: u64 = 256;
 const MAX_REQUESTS_A_SECOND: usize = 50;
 /// Memory that one scrape has freed may not suit the next.
 const SCRAPES: usize = 3;
@@ -57,6 +64,8 @@ pub(crate) fn within_limits(size: Size, report: &mut Report) -> Verdict {
     note(&tenants.central, "central, after the heavy Jobs", report);
     tenants.flood_with_plain_jobs(PLAIN_JOBS * size.pods / Size::FULL.pods);
     note(&tenants.central, "central, after the plain Jobs too", report);
+
+    report.add(tenants.open_pages());
 
     let memory = |place, Installed { proxy, memory_limit_mib, .. }: &Installed| {
         verdict(format!("Peak memory under tenants' floods, {place}"), proxy, *memory_limit_mib)
@@ -162,6 +171,40 @@ impl Tenants {
             served.sum(OVER_LIMIT, &[("namespace", MANY), ("limit", "jobs")]) as usize,
             jobs - detailed
         );
+    }
+
+    /// Has a Prometheus scrape both proxies, and four clients at once open the pages that list jobs.
+    fn open_pages(&self) -> Verdict {
+        let jobs = [("central", &self.central), ("node", &self.on_node)];
+        let prometheus =
+            Prometheus::every("30s", &jobs.map(|(name, it)| Prometheus::job(name, it.proxy.address())));
+        within(Duration::from_secs(120), "both are scraped", || prometheus.value("sum(up)") == Some(2.0));
+        let mut command = Command::new(&*binary::PATH);
+        let views =
+            Proxy::spawn(Dir::new(), command.env_clear().args(["views", "--prometheus", &prometheus.url()]));
+
+        let job = format!("job?namespace={HONEST}&workload=sweep-7");
+        for page in ["cluster", "jobs", &job, "api/v1/cluster", "api/v1/jobs"] {
+            thread::scope(|scope| {
+                for _ in 0..4 {
+                    scope.spawn(|| {
+                        assert_eq!(Client::new().get(&views.url(&format!("/{page}"))).status, 200, "{page}")
+                    });
+                }
+            });
+        }
+        let own = views.get(&format!("/api/v1/jobs?namespace={HONEST}")).json();
+        assert!(
+            own["figures"]["waiting_workloads"] == 20.0 && !own["notices"].to_string().contains("limit"),
+            "{own}"
+        );
+        let notices = views.get("/api/v1/cluster").json()["notices"].to_string();
+        assert!(notices.contains(&format!("`{HEAVY}` has more jobs than its limit")), "{notices}");
+        verdict(
+            "Peak memory under tenants' floods, `views` with four clients".to_owned(),
+            &views,
+            VIEWS_LIMIT_MIB,
+        )
     }
 
     /// Creates the objects, and checks that the honest team's series stay as they were. Gives the last scrape.

@@ -14,7 +14,7 @@ use crate::recording::{Bill, HOUR, Recording, every, stamp};
 
 const DAY: i64 = 24 * HOUR;
 
-fn now() -> i64 {
+pub(crate) fn now() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64 - ORIGIN
 }
 

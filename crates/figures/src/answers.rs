@@ -1,14 +1,16 @@
 //! The figures that a page is drawn from, worked out from what was fetched for it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::definitions::NODE_KEY;
-use crate::facts::{FAULT_HIT, Facts, NODE_FAULTY};
+use crate::facts::{FAULT_HIT, Facts, NODE_FAULTY, OVER_LIMIT, is_limit_of_jobs};
+use crate::levels::Level;
 use crate::spans::{Spans, overlap};
 use crate::stranded::stranded_hours;
 use crate::{
-    Answer, Breakdown, Caveat, Coverage, Digest, Fetched, Group, History, Hours, Period, Plot, Question, Run,
-    Selection, Timeline, Unanswered,
+    Answer, Breakdown, Caveat, Coverage, Digest, Fetched, Group, History, Hours, Labels, Period, Plot,
+    Question, Run, Selection, State, Timeline, Unanswered,
 };
 
 /// The answers to a [`Question`].
@@ -20,8 +22,20 @@ pub struct Answers {
     pub facts: Facts,
     /// The runs that the cluster has now, and those of the period if they were wanted. The oldest is first.
     pub runs: Vec<Run>,
+    /// Where jobs are left out.
+    pub over_limit: OverLimit,
     /// Each part of the past can be missing by itself.
     pub past: Past,
+}
+
+/// The namespaces with more jobs than are served or read one by one. The empty name stands for any that the
+/// viewer may not know.
+#[derive(Debug)]
+pub struct OverLimit {
+    /// Those that are so now.
+    pub now: BTreeSet<String>,
+    /// Those that were so in the period, if its runs were wanted.
+    pub in_period: BTreeSet<String>,
 }
 
 /// What a store knows of the period.
@@ -51,9 +65,9 @@ pub struct FaultHistory {
 }
 
 impl Answers {
-    /// Works them out.
+    /// Works them out, from what the viewer may see of what was fetched.
     pub fn new(question: &Question, fetched: Fetched) -> Self {
-        let Fetched { present, facts, digests, plot } = fetched;
+        let Fetched { present, facts, digests, plot } = question.viewer.fetched(fetched);
         let Question { selection, period, .. } = question;
         let digests = digests.as_deref().map_err(Clone::clone);
         let if_wanted = |is_wanted: bool| if is_wanted { digests.clone() } else { Err(Unanswered::NotAsked) };
@@ -87,7 +101,8 @@ impl Answers {
         };
         let with_runs = if_wanted(question.wants_runs).unwrap_or_default();
         let runs = Run::all(&facts, with_runs, *period, &selection.filtered_labels());
-        Self { present, facts, runs, past }
+        let over_limit = over_limit(&facts, with_runs, question);
+        Self { present, facts, runs, over_limit, past }
     }
 
     /// The rows of the present that pass the filters.
@@ -109,6 +124,20 @@ fn trend(question: &Question, plot: &Plot) -> Answer<Vec<Option<f64>>> {
         return Err(Unanswered::KeptByNode);
     }
     Ok(plot.trend(trend, &scope))
+}
+
+fn over_limit(facts: &Facts, digests: &[Arc<Digest>], question: &Question) -> OverLimit {
+    let passing = |labels: &Labels| {
+        let passes = question.selection.for_labels_of(labels).keeps(labels, State::Held);
+        (passes && is_limit_of_jobs(labels)).then(|| labels.get("namespace").to_owned())
+    };
+    let is_in_period = |level: &Level| !overlap(&level.span, &question.period.millis()).is_empty();
+    let past = digests.iter().flat_map(|digest| digest.levels(OVER_LIMIT.metric));
+    let past = past.filter(|(_, levels)| levels.iter().any(is_in_period));
+    OverLimit {
+        now: facts.all(OVER_LIMIT).filter_map(|(labels, _)| passing(labels)).collect(),
+        in_period: past.filter_map(|(labels, _)| passing(&labels)).collect(),
+    }
 }
 
 fn faults(digests: &[Arc<Digest>], period: Period, selection: &Selection) -> FaultHistory {

@@ -184,8 +184,6 @@ impl NodeFilters {
 
     /// Whether it passes the filters on the labels that it has.
     fn allow(&self, node: &Node) -> bool {
-        let mut lacked = self.all.filtered_labels();
-        lacked.retain(|label| node.labels.get(label).is_empty());
-        self.all.without(&lacked).keeps(&node.labels, State::Held)
+        self.all.for_labels_of(&node.labels).keeps(&node.labels, State::Held)
     }
 }

@@ -1,17 +1,20 @@
 //! What some time came to, whatever is later asked of it. `report` sums digests, and `views` remembers them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use crate::card::{self, Card, Standing};
-use crate::definitions::{NODE_KEY, recorded};
-use crate::facts::{FAULT_HIT, STRANDED};
+use crate::definitions::{NODE_KEY, OWNER, recorded};
+use crate::facts::{FAULT_HIT, OVER_LIMIT, STRANDED};
 use crate::levels::{self, Level};
 use crate::packed::{Numbers, Packed, Packer};
 use crate::presence::Presence;
 use crate::series::{INTERVALS_COMPARED, LONGEST_INTERVAL_MINUTES, spans};
 use crate::slices::Slicer;
 use crate::spans::{Span, Spans, overlap};
-use crate::{Labels, Levels, MINUTE_MILLIS, Period, Prices, Readings, Samples, State, Steps, runs};
+use crate::{
+    Labels, Levels, MINUTE_MILLIS, Period, Prices, Readings, Samples, State, Steps, Viewer, runs, viewer,
+};
 
 /// The labels that tell one grant from another, whichever proxy served it.
 const GRANT_KEY: &[&str] = &["cluster", "namespace", "pod", "container", "resource"];
@@ -30,15 +33,17 @@ pub struct Digest {
     /// The time that it is of.
     pub steps: Steps,
     /// A record has whether its row is unseen, the place of its price, and then its slices.
-    rows: Packed,
+    rows: Arc<Packed>,
     prices: Vec<Option<f64>>,
     pub(crate) has_prices: bool,
     pub(crate) presence: Presence,
     /// The cards' time, and the part of it that no row stood for.
     pub(crate) card_millis: f64,
     pub(crate) lost_millis: f64,
-    pub(crate) runs: Packed,
-    levels: BTreeMap<&'static str, Packed>,
+    runs: Arc<Packed>,
+    levels: BTreeMap<&'static str, Arc<Packed>>,
+    /// Each way to read its rows and series gives only what they may see.
+    viewer: Viewer,
 }
 
 /// One row at one price.
@@ -46,6 +51,8 @@ pub(crate) struct Record<'a> {
     pub labels: Labels,
     pub state: State,
     pub price: Option<f64>,
+    /// Otherwise it has lost its holder's labels, and its price.
+    pub is_own: bool,
     pub slices: Numbers<'a>,
 }
 
@@ -62,7 +69,7 @@ impl Digest {
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         let packed = [&self.rows, &self.runs].into_iter().chain(self.levels.values());
-        packed.map(Packed::bytes).sum::<usize>() + self.presence.bytes()
+        packed.map(|packed| packed.bytes()).sum::<usize>() + self.presence.bytes()
     }
 
     /// The sum of the times in which each card was seen in a period.
@@ -76,28 +83,53 @@ impl Digest {
         Self { presence: self.presence.clone(), ..Self::empty(self.steps) }
     }
 
+    /// The same digest as one viewer may see it. The rows are not copied.
+    pub(crate) fn shown_to(&self, viewer: &Viewer) -> Self {
+        Self {
+            rows: Arc::clone(&self.rows),
+            prices: self.prices.clone(),
+            presence: if viewer.sees_all() { self.presence.clone() } else { self.presence.public() },
+            runs: Arc::clone(&self.runs),
+            levels: self.levels.clone(),
+            viewer: viewer.clone(),
+            ..*self
+        }
+    }
+
     fn empty(steps: Steps) -> Self {
         Self {
             steps,
-            rows: Packed::default(),
+            rows: Arc::default(),
             prices: Vec::new(),
             has_prices: false,
             presence: Presence::default(),
             card_millis: 0.0,
             lost_millis: 0.0,
-            runs: Packed::default(),
+            runs: Arc::default(),
             levels: BTreeMap::new(),
+            viewer: Viewer::anyone(),
         }
     }
 
     /// The rows, with the labels that their states and a selection need.
     pub(crate) fn records<'a>(&'a self, labels: &[&str]) -> impl Iterator<Item = Record<'a>> {
-        let needed = ALWAYS_READ.iter().chain(labels);
+        let needed = ALWAYS_READ.iter().chain(labels).chain(if self.viewer.sees_all() { &[] } else { OWNER });
         let is_wanted = move |name: &str| needed.clone().any(|label| label.eq_ignore_ascii_case(name));
         self.rows.records(is_wanted).filter_map(|(labels, mut slices)| {
             let state = if slices.next()? == 1 { State::Unseen } else { State::of_row(&labels) };
-            Some(Record { labels, state, price: self.prices[slices.next()? as usize], slices })
+            let price = self.prices[slices.next()? as usize];
+            if self.viewer.owns(&labels) {
+                return Some(Record { labels, state, price, is_own: true, slices });
+            }
+            let labels = viewer::anonymous(&labels, state);
+            (state != State::Unseen).then_some(Record { labels, state, price: None, is_own: false, slices })
         })
+    }
+
+    /// The records that [`runs::pack`] made, with some labels. Those must include the owner's.
+    pub(crate) fn runs<'a>(&'a self, labels: &'a [&str]) -> impl Iterator<Item = (Labels, Numbers<'a>)> {
+        let is_wanted = |name: &str| labels.iter().any(|label| label.eq_ignore_ascii_case(name));
+        self.runs.records(is_wanted).filter(|(labels, _)| self.viewer.owns(labels))
     }
 
     /// Whether a metric was read for it.
@@ -108,7 +140,9 @@ impl Digest {
     /// Each series of a metric that was kept, with its levels.
     pub(crate) fn levels(&self, metric: &str) -> impl Iterator<Item = (Labels, Vec<Level>)> {
         let records = self.levels.get(metric).into_iter().flat_map(|packed| packed.records(|_| true));
-        records.map(|(labels, numbers)| (labels, levels::unpack(numbers, self.steps.period).collect()))
+        records.filter_map(|(labels, numbers)| {
+            Some((self.viewer.series(labels)?, levels::unpack(numbers, self.steps.period).collect()))
+        })
     }
 }
 
@@ -131,6 +165,7 @@ impl<'a> Digester<'a> {
         recorded::HELD_AND_MEASURED,
         recorded::NODE_FAULTY,
         FAULT_HIT.metric,
+        OVER_LIMIT.metric,
     ];
 
     /// Begins with what the series of nodes' capacities and of proxies' upstreams say.
@@ -258,17 +293,17 @@ impl<'a> Digester<'a> {
 
     /// Adds the runs of jobs, from their states and their times of creation, start and end.
     pub fn add_runs(&mut self, states: &Levels, times: [&Levels; 3]) {
-        self.digest.runs = runs::pack(states, times, self.digest.steps.period);
+        self.digest.runs = Arc::new(runs::pack(states, times, self.digest.steps.period));
     }
 
     /// Adds one of the metrics [`Self::KEPT`].
     pub fn add_levels(&mut self, metric: &'static str, levels: &Levels) {
-        self.digest.levels.insert(metric, levels.pack(self.digest.steps.period));
+        self.digest.levels.insert(metric, Arc::new(levels.pack(self.digest.steps.period)));
     }
 
     /// The digest, once all has been added.
     pub fn finish(mut self) -> Digest {
         self.digest.presence.add(&self.presence, &self.digest.steps.period.millis());
-        Digest { rows: self.rows.finish(), ..self.digest }
+        Digest { rows: Arc::new(self.rows.finish()), ..self.digest }
     }
 }

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use labelgraft_jobs::names as jobs;
 use labelgraft_ledger::names as ledger;
 
-use crate::Labels;
-use crate::definitions::{CARD_KEY, NODE_KEY, WORKLOAD, WORKLOAD_KEY, recorded};
+use crate::definitions::{CARD_KEY, NODE_KEY, WORKLOAD, recorded};
+use crate::{Allowance, Labels};
 
 const QUEUE: &[&str] = &["cluster", "source", "queue", "resource"];
 const JOB: &[&str] = &["job_kind", "job_name"];
@@ -54,6 +54,7 @@ pub const WAITING_PODS: Fact = Fact {
     merge: Merge::Sum,
     ..fact(jobs::WORKLOAD_WAITING_PODS, WORKLOAD, &["resource", "devices_per_pod"])
 };
+pub const OVER_LIMIT: Fact = fact(jobs::NAMESPACE_OVER_LIMIT, &["cluster", "namespace"], &["limit"]);
 
 // The recording rules make these.
 pub const NODE_FAULTY: Fact = fact(recorded::NODE_FAULTY, NODE_KEY, &[]);
@@ -61,52 +62,110 @@ pub const NODE_FAULT: Fact = fact(recorded::NODE_FAULT, NODE_KEY, &["reason"]);
 pub const FATAL_XID: Fact = fact(recorded::FATAL_XID, CARD_KEY, &["node", "gpu", "xid"]);
 pub const MEMORY_FAULT: Fact = fact(recorded::MEMORY_FAULT, CARD_KEY, &["node", "gpu", "reason"]);
 pub const FAULT_HIT: Fact = fact(recorded::FAULT_HIT, WORKLOAD, &["node", "gpu", "reason", "xid"]);
-pub const STRAGGLER: Fact = fact(recorded::STRAGGLER, WORKLOAD_KEY, &["node", "gpu", "lags_in"]);
-pub const HUNG: Fact = fact(recorded::HUNG, WORKLOAD_KEY, &[]);
-pub const MIG_ADVICE: Fact = fact(recorded::MIG_ADVICE, WORKLOAD_KEY, &["pod", "profile"]);
+pub const STRAGGLER: Fact = fact(recorded::STRAGGLER, WORKLOAD, &["node", "gpu", "lags_in"]);
+pub const HUNG: Fact = fact(recorded::HUNG, WORKLOAD, &[]);
+pub const MIG_ADVICE: Fact = fact(recorded::MIG_ADVICE, WORKLOAD, &["pod", "profile"]);
 
 /// What the proxy serves of jobs, if it reads them.
-pub const OF_JOBS: &[Fact] =
-    &[CAPACITY, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE, WAITING, WAITING_SINCE, WAITING_PODS];
+pub const OF_JOBS: &[Fact] = &[
+    CAPACITY,
+    JOB_CREATED,
+    JOB_ENDED,
+    JOB_STARTED,
+    JOB_STATE,
+    WAITING,
+    WAITING_SINCE,
+    WAITING_PODS,
+    OVER_LIMIT,
+];
+
+/// Whether a series of [`OVER_LIMIT`] says that jobs are left out, by the proxy or by the pages.
+pub(crate) fn is_limit_of_jobs(labels: &Labels) -> bool {
+    ["jobs", "pages"].contains(&labels.get("limit"))
+}
 
 impl Fact {
+    /// Whether it has series for each workload, so that a tenant decides their number.
+    pub fn is_of_workloads(&self) -> bool {
+        self.subject == WORKLOAD
+    }
+
     /// The labels that are kept. A workload's series also keep those that the filters read.
     pub fn labels<'a>(&self, filtered: &[&'a str]) -> Vec<&'a str> {
         let mut labels: BTreeSet<&str> = self.subject.iter().chain(self.details).copied().collect();
-        if self.subject == WORKLOAD {
+        if self.is_of_workloads() {
             labels.extend(filtered);
         }
         Vec::from_iter(labels)
     }
 }
 
-/// The series of some facts, by metric.
+/// The series of some facts.
 #[derive(Debug, Default)]
-pub struct Facts(BTreeMap<&'static str, BTreeMap<Labels, f64>>);
+pub struct Facts {
+    by_metric: BTreeMap<&'static str, BTreeMap<Labels, f64>>,
+    allowance: Allowance,
+}
 
 impl Facts {
-    /// Adds a series, by its kept labels.
+    /// Adds a series, by its kept labels. A namespace that passes its limit loses all series of its workloads.
     pub fn add(&mut self, fact: Fact, labels: Labels, value: f64) {
+        if fact.is_of_workloads() {
+            if self.leaves_out(labels.get("namespace")) {
+                return;
+            }
+            if !self.allowance.admits(&labels) {
+                return self.leave_out(labels.get("namespace"));
+            }
+        }
         let merge = |known: &mut f64| match fact.merge {
             Merge::Max => *known = known.max(value),
             Merge::Min => *known = known.min(value),
             Merge::Sum => *known += value,
         };
-        self.0.entry(fact.metric).or_default().entry(labels).and_modify(merge).or_insert(value);
+        self.by_metric.entry(fact.metric).or_default().entry(labels).and_modify(merge).or_insert(value);
+    }
+
+    /// Adds some series of one fact.
+    pub fn add_all(&mut self, fact: Fact, series: Vec<(Labels, f64)>) {
+        series.into_iter().for_each(|(labels, value)| self.add(fact, labels, value));
+    }
+
+    /// Drops the series of a namespace's workloads, and says so in a series of [`OVER_LIMIT`].
+    pub fn leave_out(&mut self, namespace: &str) {
+        self.allowance.exceed(namespace);
+        self.retain(|labels| labels.get("namespace") != namespace || !labels.get("limit").is_empty());
+        let over_limit = self.by_metric.entry(OVER_LIMIT.metric).or_default();
+        over_limit.extend(self.allowance.exceeded().map(|labels| (labels, 1.0)));
+    }
+
+    /// Whether a namespace has passed its limit.
+    pub fn leaves_out(&self, namespace: &str) -> bool {
+        self.allowance.is_exceeded(namespace)
+    }
+
+    /// Drops some series. It is still known of each fact that it had any.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Labels) -> bool) {
+        self.by_metric.values_mut().for_each(|series| series.retain(|labels, _| keep(labels)));
+    }
+
+    /// The labels of every series.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &Labels> {
+        self.by_metric.values().flat_map(BTreeMap::keys)
     }
 
     /// Each series of one fact.
     pub fn all(&self, fact: Fact) -> impl Iterator<Item = (&Labels, f64)> {
-        self.0.get(fact.metric).into_iter().flatten().map(|(labels, &value)| (labels, value))
+        self.by_metric.get(fact.metric).into_iter().flatten().map(|(labels, &value)| (labels, value))
     }
 
     /// The value of the series whose kept labels are exactly these.
     pub fn get(&self, fact: Fact, labels: &Labels) -> Option<f64> {
-        self.0.get(fact.metric)?.get(labels).copied()
+        self.by_metric.get(fact.metric)?.get(labels).copied()
     }
 
-    /// Whether there is a series of any of these facts.
+    /// Whether the source has a series of any of these facts.
     pub fn has_any(&self, facts: &[Fact]) -> bool {
-        facts.iter().any(|fact| self.0.contains_key(fact.metric))
+        facts.iter().any(|fact| self.by_metric.contains_key(fact.metric))
     }
 }

@@ -120,6 +120,8 @@ pub struct Figures {
     highest_celsius: Option<f64>,
     cost: Sum,
     has_unpriced_hours: bool,
+    /// Whether any of the rows is not the viewer's own.
+    has_others: bool,
 }
 
 /// A part of the GPUs that is smaller than this is rounding.
@@ -172,6 +174,15 @@ impl Figures {
         self.has_unpriced_hours |= price.is_none();
     }
 
+    /// Notes that the row is not the viewer's own. No sum with it has a cost.
+    pub(crate) fn mark_as_others(&mut self) {
+        self.has_others = true;
+    }
+
+    pub(crate) fn has_others(&self) -> bool {
+        self.has_others
+    }
+
     pub(crate) fn add(&mut self, other: &Self) {
         self.share.add_sum(other.share);
         self.idle.add_sum(other.idle);
@@ -184,6 +195,7 @@ impl Figures {
         self.add_temperature(other.highest_celsius);
         self.cost.add_sum(other.cost);
         self.has_unpriced_hours |= other.has_unpriced_hours;
+        self.has_others |= other.has_others;
     }
 
     fn add_temperature(&mut self, celsius: Option<f64>) {
@@ -257,9 +269,9 @@ impl Figures {
         self.celsius.per_gpu()
     }
 
-    /// The cost of a period. It is `None` if any of the GPU-hours has no price.
+    /// The cost of a period. It is `None` if any of the GPU-hours has no price, or is other people's.
     pub fn cost(&self) -> Option<f64> {
-        self.cost.total().filter(|_| !self.has_unpriced_hours)
+        self.cost.total().filter(|_| !self.has_unpriced_hours && !self.has_others)
     }
 
     pub(crate) fn has_unpriced_hours(&self) -> bool {

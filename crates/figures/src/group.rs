@@ -66,6 +66,11 @@ impl<'a> Group<'a> {
         self.in_state(State::Held)
     }
 
+    /// Its rows that the viewer sees whole. They must be grouped by `team`, or they are mixed with others'.
+    pub fn own(&self) -> Self {
+        self.rows().filter(|row| !row.figures.has_others()).collect()
+    }
+
     /// Whether the holders of any of its rows cannot be told.
     pub fn has_unknown(&self) -> bool {
         self.rows().any(|row| row.state == State::Unknown)

@@ -103,7 +103,7 @@ impl<'a> Hours<'a> {
     }
 
     fn add_record(&mut self, record: Record<'_>, digest: &Digest, steps: &Span) {
-        let Record { labels, state, price, slices } = record;
+        let Record { labels, state, price, is_own, slices } = record;
         let mut slices =
             Slice::all(slices, digest.steps).filter(|slice| steps.contains(&slice.step)).peekable();
         if slices.peek().is_none() {
@@ -112,12 +112,17 @@ impl<'a> Hours<'a> {
         if state == State::Unseen && self.of_pods.keeps(&labels, state) {
             self.ran_on.perhaps.add(&labels);
         }
+        if !is_own {
+            self.tally.note_hidden_labels();
+        }
         if !self.tally.admits(&labels, state) {
             return;
         }
         let mut figures = Figures::default();
         slices.for_each(|slice| figures.add_row(state, &slice.means, hours(slice.millis)));
-        if state != State::Unseen {
+        if !is_own {
+            figures.mark_as_others();
+        } else if state != State::Unseen {
             figures.add_cost(figures.gpus().unwrap_or(0.0), price);
         }
         self.tally.add_admitted(&labels, state, &figures);

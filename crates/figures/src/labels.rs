@@ -49,6 +49,11 @@ impl Labels {
         std::iter::from_fn(move || Some((take()?, take()?)))
     }
 
+    /// The memory that they take.
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.len()
+    }
+
     /// Whether the two differ at most in the case of their letters.
     pub(crate) fn eq_ignoring_case(&self, other: &Self) -> bool {
         self.iter().count() == other.iter().count()

@@ -30,6 +30,20 @@ pub struct Thinned {
     repeats: Vec<Repeats>,
 }
 
+impl Thinned {
+    /// A series that stands at 1 throughout a period.
+    pub fn throughout(labels: Labels, period: Period) -> Self {
+        let Span { start, end } = period.millis();
+        let repeats = Repeats { first: start, last: end, count: period.minutes() + 1, value: 1.0 };
+        Self { labels, repeats: vec![repeats] }
+    }
+
+    /// The labels of its series.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+}
+
 impl From<Series> for Thinned {
     fn from(Series { labels, points }: Series) -> Self {
         let runs = points.chunk_by(|a, b| a.value == b.value && b.millis - a.millis <= LONGEST_INTERVAL);

@@ -5,7 +5,8 @@
 //! [`Period`], and tells their [`Coverage`]. Either way the result is a [`Breakdown`]: a [`Row`] for each group
 //! of the [`Selection`] and each [`State`], with its [`Figures`], and a [`Caveat`] for whatever they leave out.
 //!
-//! A page needs more than rows. It states that as a [`Question`], and is drawn from the [`Answers`].
+//! A page needs more than rows. It states that as a [`Question`], and is drawn from the [`Answers`],
+//! which have only what its [`Viewer`] may see.
 //!
 //! ```
 //! use labelgraft_figures::{Gauge, Labels, Point, Samples, Selection, Series, State};
@@ -23,6 +24,7 @@
 //! # Ok::<(), labelgraft_figures::InputError>(())
 //! ```
 
+mod allowance;
 mod answers;
 mod breakdown;
 mod card;
@@ -55,9 +57,11 @@ mod stranded;
 mod tally;
 mod timeline;
 mod typed;
+mod viewer;
 mod workloads;
 
-pub use answers::{Answers, FaultHistory, Past};
+pub use allowance::Allowance;
+pub use answers::{Answers, FaultHistory, OverLimit, Past};
 pub use breakdown::{Breakdown, Row};
 pub use caveat::Caveat;
 pub use coverage::{Coverage, Gap};
@@ -79,4 +83,5 @@ pub use state::State;
 pub use stranded::stranded_gpus;
 pub use timeline::{Plot, Timeline, Trend};
 pub use typed::{Length, Zone};
+pub use viewer::{OTHERS, Viewer};
 pub use workloads::{Verdicts, Workload, Workloads};

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use crate::definitions::NODE;
 use crate::levels::Level;
 use crate::spans::{Span, Spans, overlap};
-use crate::{Labels, Levels};
+use crate::{Labels, Levels, viewer};
 
 /// What a store has of each cluster, by the cluster's name.
 #[derive(Clone, Debug, Default)]
@@ -120,6 +120,15 @@ impl Presence {
                 }
             }
         }
+    }
+
+    /// The same, with only those labels of its nodes that anyone may see.
+    pub(crate) fn public(&self) -> Self {
+        let mut presence = self.clone();
+        for node in presence.0.values_mut().flat_map(|cluster| cluster.nodes.values_mut()) {
+            node.labels = viewer::public(&node.labels);
+        }
+        presence
     }
 
     /// When any card was seen.

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use crate::facts::{Fact, Facts};
-use crate::{Breakdown, Digest, Gauge, Period, Plot, Selection, Trend};
+use crate::{Breakdown, Digest, Gauge, Period, Plot, Selection, Trend, Viewer};
 
 /// All that one page needs.
 #[derive(Clone, Debug)]
 pub struct Question {
+    /// Who asks. The answers have only what they may see.
+    pub viewer: Viewer,
     /// The filters, and the labels by which the period is summed.
     pub selection: Selection,
     /// The past that is asked about.
@@ -30,8 +32,9 @@ pub struct Question {
 
 impl Question {
     /// Asks for the ledger's rows now, and for their bill over a period.
-    pub fn new(selection: Selection, period: Period) -> Self {
+    pub fn new(viewer: Viewer, selection: Selection, period: Period) -> Self {
         Self {
+            viewer,
             selection,
             period,
             facts: Vec::new(),

@@ -85,10 +85,9 @@ impl Run {
     /// the labels that the filters read.
     pub(crate) fn all(present: &Facts, past: &[Arc<Digest>], period: Period, filtered: &[&str]) -> Vec<Self> {
         let kept = JOB_STATE.labels(filtered);
-        let is_kept = |name: &str| kept.iter().any(|label| label.eq_ignore_ascii_case(name));
         // Each run is there once for each sighting, with the time at which that ended.
         let mut runs = Vec::new();
-        for (labels, numbers) in past.iter().flat_map(|digest| digest.runs.records(is_kept)) {
+        for (labels, numbers) in past.iter().flat_map(|digest| digest.runs(&kept)) {
             let [first_seen, last_seen, ref times @ ..] = Vec::from_iter(numbers)[..] else { continue };
             let time = |index: usize| (times[index] > 0).then(|| times[index] as f64 / 1000.0);
             let [created, started, ended] = [0, 1, 2].map(time);

@@ -106,6 +106,11 @@ impl Selection {
         self.filters.iter().filter(|filter| !labels.contains(&filter.label())).cloned().collect()
     }
 
+    /// The filters on the labels that something has.
+    pub(crate) fn for_labels_of(&self, labels: &Labels) -> Self {
+        self.filters.iter().filter(|filter| !labels.get(filter.label()).is_empty()).cloned().collect()
+    }
+
     /// The labels that it groups by.
     pub fn by(&self) -> &[String] {
         &self.by

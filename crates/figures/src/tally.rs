@@ -45,6 +45,11 @@ impl Tally {
         self.selection.keeps(labels, state)
     }
 
+    /// Notes that a row has lost labels that its viewer may not see, so that none is known to be absent.
+    pub(crate) fn note_hidden_labels(&mut self) {
+        self.absent_labels.clear();
+    }
+
     /// Adds a row if it passes the filters.
     pub(crate) fn add_row(&mut self, labels: &Labels, state: State, figures: &Figures) {
         if self.admits(labels, state) {

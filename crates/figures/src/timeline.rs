@@ -8,7 +8,7 @@ use crate::definitions::recorded::{HELD_AND_MEASURED, NODE_FAULTY, VACANT};
 use crate::digest::Record;
 use crate::slices::Slice;
 use crate::spans::{Spans, hours};
-use crate::{Digest, Figures, Group, Labels, Period, Row, Selection, State, Steps, ratio};
+use crate::{Digest, Figures, Group, Labels, Period, Question, Row, Selection, State, Steps, ratio};
 
 /// The digests that a chart is drawn from. Each of their steps is in one of the chart's, or outside them all.
 #[derive(Clone, Debug)]
@@ -95,11 +95,12 @@ impl Plot {
         (!seen.is_empty()).then(|| Period { start: Period::around(&seen.extent()).start, ..self.period })
     }
 
-    /// The time in which there were rows that pass the filters, and the UUIDs of their cards.
-    pub fn lifetime(&self, selection: &Selection) -> Option<(Period, BTreeSet<String>)> {
+    /// The time in which there were rows that a question is about, and the UUIDs of their cards.
+    pub fn lifetime(&self, question: &Question) -> Option<(Period, BTreeSet<String>)> {
         let mut lifetime = None;
         let mut cards = BTreeSet::new();
-        visit_slices(&self.digests, self.period, selection, &["UUID"], |labels, _, step, _| {
+        let digests = question.viewer.digests(&self.digests);
+        visit_slices(&digests, self.period, &question.selection, &["UUID"], |labels, _, step, _| {
             let Period { start, end } = lifetime.unwrap_or(step);
             lifetime = Some(Period { start: start.min(step.start), end: end.max(step.end) });
             if !cards.contains(labels.get("UUID")) {

@@ -76,6 +76,8 @@ pub struct Workloads<'a> {
     pub lacked_labels: Vec<&'a str>,
     /// Whether the proxy reads jobs, so that no waiting job means that none waits.
     pub are_jobs_read: bool,
+    /// Whether a namespace that may pass the filters has jobs now that its limit leaves out.
+    pub are_some_left_out: bool,
     /// Whether there is a ledger now, so that no row means no GPU.
     has_ledger: bool,
     window: Window,
@@ -132,6 +134,7 @@ impl<'a> Workloads<'a> {
             starts,
             lacked_labels,
             are_jobs_read,
+            are_some_left_out: answers.over_limit.now.iter().any(|namespace| !namespace.is_empty()),
             has_ledger: !answers.present.rows.is_empty(),
             window,
         }
@@ -187,7 +190,8 @@ impl<'a> Workloads<'a> {
 
     /// The number of workloads that wait, if that can be told.
     pub fn count_waiting(&self) -> Option<f64> {
-        (self.are_jobs_read && !self.waiting_is_unfiltered()).then(|| self.waiting().count() as f64)
+        let is_known = self.are_jobs_read && !self.waiting_is_unfiltered() && !self.are_some_left_out;
+        is_known.then(|| self.waiting().count() as f64)
     }
 
     /// The number of workloads that run, if that can be told.

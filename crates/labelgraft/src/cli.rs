@@ -1,9 +1,12 @@
 //! The command line as it is typed.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use http::HeaderName;
+use ipnet::IpNet;
 use labelgraft_figures::{Filter, Length, Zone};
 
 /// With this, `views` stays within the chart's limit of 256 MiB.
@@ -87,9 +90,7 @@ pub(crate) enum Command {
         labelgraft report --prometheus http://127.0.0.1:9090 --month 2026-11 --timezone Europe/Berlin -o csv")]
     Report(Report),
     /// Serve the pages of the cluster, its nodes, its jobs and its people
-    #[command(
-        after_help = "There is no login by person: whoever can reach the pages sees every team's figures."
-    )]
+    #[command(after_help = "Without --user-header, whoever can reach the pages sees every team's figures.")]
     Views(Views),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -208,6 +209,34 @@ pub(crate) struct Views {
     /// TLS and passwords for the pages, in the format of Prometheus' web config
     #[arg(long, value_name = "FILE")]
     pub web_config_file: Option<PathBuf>,
+    /// Answer only the probes, unless a request comes over loopback, as from a port-forward
+    #[arg(long, conflicts_with = "user_header")]
+    pub loopback_only: bool,
+    /// The header in which a login proxy names the person. Each then sees only their own jobs and their teams'
+    #[arg(long, value_name = "NAME")]
+    pub user_header: Option<HeaderName>,
+    /// The header with the person's groups, separated by commas. A group sees the team of its name
+    #[arg(long, value_name = "NAME", requires = "user_header")]
+    pub groups_header: Option<HeaderName>,
+    /// A group that sees everything. May be repeated
+    #[arg(long, value_name = "GROUP", requires = "groups_header", num_args = 1.., value_parser = group)]
+    pub admin_group: Vec<String>,
+    /// The addresses, beside loopback, from which those headers are believed. May be repeated
+    #[arg(long, value_name = "CIDR", requires = "user_header", num_args = 1.., value_parser = address_range)]
+    pub trusted_proxy: Vec<IpNet>,
+}
+
+fn group(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("a group needs a name"),
+        name if name.contains(',') => Err("a comma separates groups, so give each by itself"),
+        name => Ok(name.to_owned()),
+    }
+}
+
+fn address_range(text: &str) -> Result<IpNet, &'static str> {
+    let one_address = || text.parse::<IpAddr>().ok().map(IpNet::from);
+    text.parse().ok().or_else(one_address).ok_or("write a range such as 10.0.0.0/24, or one address")
 }
 
 #[derive(Args)]

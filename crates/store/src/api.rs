@@ -8,7 +8,7 @@ use std::time::Duration;
 use backon::{ExponentialBuilder, Retryable};
 use labelgraft_figures::{Labels, Period, Point, Series};
 use reqwest::Url;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use tokio::time::Instant;
 
 use crate::endpoint::read_body;
@@ -69,11 +69,17 @@ struct Data<'a> {
 /// It has `value` in an instant vector, and `values` in a range.
 #[derive(Deserialize)]
 struct WireSeries<'a> {
-    metric: BTreeMap<String, String>,
+    #[serde(deserialize_with = "labels")]
+    metric: Labels,
     #[serde(borrow)]
     value: Option<WirePoint<'a>>,
     #[serde(borrow, default)]
     values: Vec<WirePoint<'a>>,
+}
+
+/// As a map, the labels of a whole answer would take five times the memory.
+fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Labels, D::Error> {
+    BTreeMap::<String, String>::deserialize(deserializer).map(Labels::from_iter)
 }
 
 /// A time in seconds, and a value.
@@ -83,14 +89,24 @@ struct WirePoint<'a>(f64, #[serde(borrow)] Cow<'a, str>);
 impl Store {
     /// The store's own time, in seconds since 1970. It may differ from this machine's.
     pub(crate) async fn clock(&self) -> Result<f64, SourceError> {
-        let answer = values(self.call(&[("query", "vector(time())")]).await?);
+        let answer = values(self.call(&[("query", "vector(time())")], ANSWER_BYTES).await?);
         let (_, now) = answer.first().ok_or_else(|| SourceError::Malformed("it gives no time".to_owned()))?;
         Ok(*now)
     }
 
     /// The value of each series of a query at a time, in seconds since 1970.
     pub(crate) async fn query(&self, query: &str, time: f64) -> Result<Vec<(Labels, f64)>, SourceError> {
-        Ok(values(self.call(&[("query", query), ("time", &format!("{time:.3}"))]).await?))
+        self.query_up_to(ANSWER_BYTES, query, time).await
+    }
+
+    /// The same, unless the answer has more than so many bytes.
+    pub(crate) async fn query_up_to(
+        &self,
+        bytes: usize,
+        query: &str,
+        time: f64,
+    ) -> Result<Vec<(Labels, f64)>, SourceError> {
+        Ok(values(self.call(&[("query", query), ("time", &format!("{time:.3}"))], bytes).await?))
     }
 
     /// The samples of some metrics as they are stored, each with its label `__name__`.
@@ -112,7 +128,7 @@ impl Store {
                         [name] => format!("{name}{selector}[{}m]", period.minutes()),
                         _ => format!("{}[{}m]", selector.and_any_of("__name__", names), period.minutes()),
                     };
-                    series.extend(self.call(&[("query", &query), ("time", time)]).await?);
+                    series.extend(self.call(&[("query", &query), ("time", time)], ANSWER_BYTES).await?);
                 }
                 Ok(series)
             }
@@ -127,8 +143,9 @@ impl Store {
         url
     }
 
-    async fn call(&self, parameters: &[(&str, &str)]) -> Result<Vec<Series>, SourceError> {
-        let once = || or_plainer(&self.habits.refuses_exact, |is_plain| self.call_once(parameters, is_plain));
+    async fn call(&self, parameters: &[(&str, &str)], bytes: usize) -> Result<Vec<Series>, SourceError> {
+        let once =
+            || or_plainer(&self.habits.refuses_exact, |is_plain| self.call_once(parameters, bytes, is_plain));
         let waits = ExponentialBuilder::new().with_min_delay(FIRST_RETRY).with_max_times(RETRIES);
         // An outage can sound like a limit. Only once that has lasted is the query taken to be too large.
         let start = Instant::now();
@@ -141,11 +158,12 @@ impl Store {
     async fn call_once(
         &self,
         parameters: &[(&str, &str)],
+        bytes: usize,
         is_plain: bool,
     ) -> Result<Vec<Series>, SourceError> {
         let mut url = self.url("query");
         url.query_pairs_mut().extend_pairs(parameters).extend_pairs(if is_plain { &[] } else { &EXACT[..] });
-        let body = read_body(self.endpoint.get(url, "application/json").await?, ANSWER_BYTES).await?;
+        let body = read_body(self.endpoint.get(url, "application/json").await?, bytes).await?;
         let answer: Answer<'_> = serde_json::from_slice(&body).map_err(|error| {
             SourceError::Malformed(format!("it is not of Prometheus' query API ({error})"))
         })?;
@@ -172,7 +190,7 @@ fn series(wire: WireSeries<'_>) -> Result<Series, SourceError> {
             points.push(Point { millis: (seconds * 1000.0).round() as i64, value });
         }
     }
-    Ok(Series { labels: wire.metric.into_iter().collect(), points })
+    Ok(Series { labels: wire.metric, points })
 }
 
 fn values(answer: Vec<Series>) -> Vec<(Labels, f64)> {

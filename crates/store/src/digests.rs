@@ -1,25 +1,21 @@
 //! Fetches all that a digest of some time is made of.
 
-use std::collections::BTreeMap;
-
 use futures_util::{StreamExt, TryStreamExt, stream};
 use labelgraft_figures::definitions::recorded::{ALLOCATION, PRICE};
 use labelgraft_figures::facts::{CAPACITY, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE};
-use labelgraft_figures::{Digest, Digester, Gauge, Levels, Period, Prices, Samples, Steps, Thinned};
+use labelgraft_figures::{Digest, Digester, Gauge, Levels, Period, Prices, Samples, Steps};
 use labelgraft_jobs::names::POD_RUNNING_DEVICES;
 use labelgraft_ledger::names::{SHARE, UNPLACED};
 
 use crate::census::{Census, Counts, count_in};
+use crate::levels::{ByMetric, OF_RUNS};
 use crate::parts::{SAMPLES_FOR_LABELS, parts};
 use crate::reader::Reader;
 use crate::selector::Selector;
 use crate::{SourceError, UPSTREAM_UP};
 
 /// The most names of nodes or cards in one selector. Many gateways refuse a URL of over 8 KiB.
-const NAMES_PER_SELECTOR: usize = 50;
-
-/// Series that were not counted are first asked for over this many minutes.
-const FIRST_MINUTES: i64 = 100;
+pub(crate) const NAMES_PER_SELECTOR: usize = 50;
 
 /// How often a store is asked, while what it gives and what it counts differ.
 const TRIES: usize = 10;
@@ -47,8 +43,6 @@ pub(crate) struct Wanted<'a> {
 /// The samples of some cards, with the number of each gauge's.
 type Batch = (Samples, Counts);
 
-type ByMetric = BTreeMap<&'static str, Levels>;
-
 impl Wanted<'_> {
     fn is_priced(&self) -> bool {
         self.gauges.len() > 1 && self.cards.is_none()
@@ -65,7 +59,7 @@ impl Wanted<'_> {
             metrics.extend(if needs_recorded_prices { &[PRICE, ALLOCATION][..] } else { &[] });
         }
         if self.runs {
-            metrics.extend([JOB_STATE, JOB_CREATED, JOB_STARTED, JOB_ENDED].map(|fact| fact.metric));
+            metrics.extend(OF_RUNS);
         }
         metrics
     }
@@ -191,29 +185,6 @@ impl Reader<'_> {
             }
         }
         Err(SourceError::Inconsistent { counted, given })
-    }
-
-    async fn levels(
-        &self,
-        metrics: &[&'static str],
-        selector: &Selector,
-        period: Period,
-    ) -> Result<(ByMetric, Counts), SourceError> {
-        if metrics.is_empty() {
-            return Ok(Default::default());
-        }
-        let thin = |metric, series| (metric, count_in(&series, period), Thinned::from(series));
-        let time = Prices::time_needed(Digest::time_needed(period));
-        let mut by_metric = BTreeMap::<_, Vec<_>>::new();
-        let mut counts = Counts::new();
-        for (metric, count, series) in self.samples(metrics, selector, time, FIRST_MINUTES, thin).await? {
-            *counts.entry(metric).or_default() += count;
-            by_metric.entry(metric).or_default().push(series);
-        }
-        Ok((
-            by_metric.into_iter().map(|(metric, series)| (metric, Levels::from_iter(series))).collect(),
-            counts,
-        ))
     }
 
     /// Fetches the cards' samples in parts that fit.

@@ -1,8 +1,6 @@
-//! The ledger's newest samples in a store, and the series beside them.
+//! The ledger's newest samples in a store.
 
-use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use labelgraft_figures::facts::{Fact, Facts, Merge};
 use labelgraft_figures::{Caveat, Gauge, Period, Samples, Series};
 use labelgraft_ledger::names::SHARE;
 
@@ -55,28 +53,5 @@ impl Store {
         // A range has the last samples of a card that has since gone. Only an instant query knows of that.
         samples.retain_cards(cards.iter().map(|(card, _)| card));
         Ok(samples)
-    }
-
-    /// The facts as they stand now. `filtered` are the labels that the filters read.
-    pub(crate) async fn facts(&self, wanted: &[Fact], filtered: &[&str]) -> Result<Facts, SourceError> {
-        let now = self.clock().await?;
-        let queries = Vec::from_iter(wanted.iter().map(|&fact| merged(fact, filtered)));
-        let answers = Vec::from_iter(queries.iter().map(|query| self.query(query, now)));
-        let mut facts = Facts::default();
-        for (&fact, answer) in wanted.iter().zip(try_join_all(answers).await?) {
-            answer.into_iter().for_each(|(labels, value)| facts.add(fact, labels, value));
-        }
-        Ok(facts)
-    }
-}
-
-/// The query for a fact, with only its kept labels.
-fn merged(fact: Fact, filtered: &[&str]) -> String {
-    let labels = fact.labels(filtered).join(", ");
-    let metric = fact.metric;
-    match fact.merge {
-        Merge::Max => format!("max by ({labels}) ({metric})"),
-        Merge::Min => format!("min by ({labels}) ({metric})"),
-        Merge::Sum => format!("max by ({labels}) (sum by ({labels}, job, instance) ({metric}))"),
     }
 }

@@ -24,6 +24,6 @@ mod workloads;
 
 pub use heat_map::in_words;
 pub use pages::question;
-pub use reply::{Reply, draw, read, unreadable};
-pub use request::{Format, Request, is_page};
+pub use reply::{Reply, busy, draw, error, read, unreadable};
+pub use request::{Format, Request, Visit, is_api, is_page};
 pub use sheet::{Column, Sheet};

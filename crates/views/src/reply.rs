@@ -3,13 +3,12 @@
 use std::fmt::Display;
 
 use http::StatusCode;
-use jiff::Timestamp;
-use labelgraft_figures::{Answers, Fetched};
+use labelgraft_figures::{Answers, Fetched, Labels};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::page::{Failure, Page};
-use crate::request::{Format, Request};
+use crate::request::{Format, Request, View, Visit, is_me};
 use crate::table::Table;
 use crate::{notices, pages};
 
@@ -22,12 +21,22 @@ pub struct Reply {
     pub format: Format,
     /// Its body.
     pub body: String,
+    /// Where it leads, if it is a redirect.
+    pub location: Option<String>,
+}
+
+impl Reply {
+    fn new(status: StatusCode, format: Format, body: String) -> Self {
+        Self { status, format, body, location: None }
+    }
 }
 
 /// Reads a GET of a path for which [`is_page`](crate::is_page) holds. `query` is the part of the URL after its
-/// `?`, and `has_history` says whether the source is a store.
-pub fn read(path: &str, query: &str, now: Timestamp, has_history: bool) -> Result<Request, Reply> {
-    let Some(plain) = Request::of_path(path, now, has_history) else {
+/// `?`. The error is the reply to a request for which nothing needs to be fetched.
+pub fn read(path: &str, query: &str, visit: Visit) -> Result<Request, Reply> {
+    let is_me = is_me(path);
+    let path = if is_me { path.replace("/me", "/jobs") } else { path.to_owned() };
+    let Some(plain) = Request::of_path(&path, visit) else {
         return Err(error(
             StatusCode::NOT_FOUND,
             "no such route; try /api/v1/cluster, nodes, jobs, job or people",
@@ -39,8 +48,21 @@ pub fn read(path: &str, query: &str, now: Timestamp, has_history: bool) -> Resul
             Failure { status: StatusCode::BAD_REQUEST, title: "This address cannot be read", cause },
         )
     })?;
+    if is_me {
+        return Err(own_jobs(&request));
+    }
     pages::check(&request).map_err(|failure| failed(&request, failure))?;
     Ok(request)
+}
+
+/// Leads to the jobs of whoever has logged in.
+fn own_jobs(request: &Request) -> Reply {
+    let Some(name) = request.viewer.name() else {
+        let cause = "These pages have no login. Start `labelgraft views` with `--user-header`.".to_owned();
+        return failed(request, Failure { status: StatusCode::NOT_FOUND, title: "Who are you?", cause });
+    };
+    let location = Some(request.link(View::Jobs, &Labels::from_iter([("user", name)])));
+    Reply { location, ..Reply::new(StatusCode::FOUND, request.format, String::new()) }
 }
 
 /// Draws a request's page from what was fetched for its [`question`](crate::question).
@@ -69,8 +91,14 @@ pub fn draw(request: &Request, fetched: Fetched) -> Reply {
 /// The reply where not even the present could be fetched.
 pub fn unreadable(request: &Request, cause: &impl Display) -> Reply {
     let source = if request.has_history { "Prometheus" } else { "The proxy" };
-    let cause = format!("{source} cannot be read: {cause}.");
+    let cause = format!("{source} cannot be read: {}.", request.viewer.cause(cause.to_string()));
     failed(request, Failure { status: StatusCode::BAD_GATEWAY, title: "No figures right now", cause })
+}
+
+/// The reply where a request has waited too long for its turn.
+pub fn busy(request: &Request) -> Reply {
+    let cause = "Too many pages are being drawn. Try again shortly.".to_owned();
+    failed(request, Failure { status: StatusCode::SERVICE_UNAVAILABLE, title: "No figures right now", cause })
 }
 
 fn failed(request: &Request, failure: Failure) -> Reply {
@@ -95,9 +123,7 @@ fn panel(page: &Page, id: &str, format: Format) -> Reply {
         return error(StatusCode::NOT_FOUND, &format!("no such table; try {ids}"));
     };
     match &panel.body {
-        Ok(body) if format == Format::Csv => {
-            Reply { status: StatusCode::OK, format, body: body.table.to_csv() }
-        }
+        Ok(body) if format == Format::Csv => Reply::new(StatusCode::OK, format, body.table.to_csv()),
         Ok(body) => json(StatusCode::OK, &TableJson { rows: &body.table, notices: &page.notices }),
         Err(missing) => error(StatusCode::SERVICE_UNAVAILABLE, missing),
     }
@@ -105,16 +131,17 @@ fn panel(page: &Page, id: &str, format: Format) -> Reply {
 
 fn html(status: StatusCode, page: &Page, request: &Request) -> Reply {
     match page.to_html(request) {
-        Ok(body) => Reply { status, format: Format::Html, body },
+        Ok(body) => Reply::new(status, Format::Html, body),
         Err(cause) => error(StatusCode::INTERNAL_SERVER_ERROR, &cause.to_string()),
     }
 }
 
 fn json(status: StatusCode, json: &impl Serialize) -> Reply {
     let body = serde_json::to_string(json).expect("every key is text") + "\n";
-    Reply { status, format: Format::Json, body }
+    Reply::new(status, Format::Json, body)
 }
 
-fn error(status: StatusCode, cause: &str) -> Reply {
+/// An error as JSON.
+pub fn error(status: StatusCode, cause: &str) -> Reply {
     json(status, &json!({"error": cause}))
 }

@@ -2,9 +2,12 @@
 
 use jiff::Timestamp;
 use labelgraft_figures::definitions::WORKLOAD_KEY;
-use labelgraft_figures::{Filter, Labels, Length, Period, Question, Selection, Window, Zone};
+use labelgraft_figures::{Filter, Labels, Length, Period, Question, Selection, Viewer, Window, Zone};
 
 const API: &str = "/api/v1/";
+
+/// The page that leads to the viewer's own jobs.
+const ME: &str = "me";
 
 /// The ranges that a page offers.
 pub(crate) const RANGES: [&str; 5] = ["1h", "6h", "24h", "7d", "30d"];
@@ -38,7 +41,27 @@ pub enum Format {
 
 /// Whether a path is that of a page, or under `/api/v1/`.
 pub fn is_page(path: &str) -> bool {
-    path.starts_with(API) || path.strip_prefix('/').is_some_and(|view| view.parse::<View>().is_ok())
+    is_api(path) || path.strip_prefix('/').is_some_and(|view| view == ME || view.parse::<View>().is_ok())
+}
+
+/// Whether a path is under `/api/v1/`, where every error is JSON.
+pub fn is_api(path: &str) -> bool {
+    path.starts_with(API)
+}
+
+pub(crate) fn is_me(path: &str) -> bool {
+    path.strip_prefix(API).or(path.strip_prefix('/')) == Some(ME)
+}
+
+/// What a request has beside its URL.
+#[derive(Clone, Debug)]
+pub struct Visit {
+    /// Who asks.
+    pub viewer: Viewer,
+    /// When they ask.
+    pub now: Timestamp,
+    /// Whether the source is a store.
+    pub has_history: bool,
 }
 
 type Parameters = Vec<(String, String)>;
@@ -55,12 +78,14 @@ pub struct Request {
     /// `range`, or `from` and `to`, as they were given.
     pub(crate) times: Parameters,
     pub(crate) has_history: bool,
+    pub(crate) viewer: Viewer,
     now: Timestamp,
 }
 
 impl Request {
     /// What a path names, with no filter and over the default range.
-    pub(crate) fn of_path(path: &str, now: Timestamp, has_history: bool) -> Option<Self> {
+    pub(crate) fn of_path(path: &str, visit: Visit) -> Option<Self> {
+        let Visit { viewer, now, has_history } = visit;
         let (view, panel, format) = match path.strip_prefix(API).map(|rest| (rest, rest.split_once('/'))) {
             None => (path.strip_prefix('/')?, None, Format::Html),
             Some((view, None)) => (view, None, Format::Json),
@@ -77,6 +102,7 @@ impl Request {
             period: Period::last(Length::DAY, now).expect("the clock is past 1970"),
             times: Vec::new(),
             has_history,
+            viewer,
             now,
         })
     }
@@ -129,7 +155,7 @@ impl Request {
 
     /// Asks for the present, and for the bill of the period by some labels.
     pub(crate) fn question(&self, by: &[&str]) -> Question {
-        Question::new(self.selection.grouped_by(by), self.period)
+        Question::new(self.viewer.clone(), self.selection.grouped_by(by), self.period)
     }
 
     /// The time at which it was made, in seconds since 1970.

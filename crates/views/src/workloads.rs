@@ -1,7 +1,7 @@
 //! The cells, tile and panel about workloads that several pages have.
 
 use labelgraft_figures::definitions::WHOLE_GPU;
-use labelgraft_figures::{Labels, Workload, Workloads};
+use labelgraft_figures::{Answers, Labels, OverLimit, Workload, Workloads};
 
 use crate::page::{Panel, Tile};
 use crate::request::{Request, View};
@@ -10,6 +10,9 @@ use crate::unit::Unit;
 
 pub(crate) const NO_JOBS: &str =
     "There are no series about jobs and queues. The proxy serves them with kubernetes.watch: [jobs].";
+
+/// The most namespaces past their limit that a page names.
+const NAMED_NAMESPACES: usize = 20;
 
 /// The columns of [`name_cells`].
 pub(crate) const NAME_COLUMNS: [Column; 6] = [
@@ -55,12 +58,27 @@ pub(crate) fn unknown_cell(workload: &Workload<'_>) -> Cell {
     if workload.unknown.is_empty() { Cell::default() } else { Cell::badge("holders not known", "unknown") }
 }
 
-/// Says so if the waiting jobs are listed without some of the filters.
-pub(crate) fn waiting_notice(workloads: &Workloads<'_>) -> Option<String> {
-    workloads.waiting_is_unfiltered().then(|| {
+/// Says which jobs are left out of the lists, or are listed without some of the filters.
+pub(crate) fn notices(workloads: &Workloads<'_>, answers: &Answers) -> Vec<String> {
+    let mut notices = Vec::new();
+    if workloads.waiting_is_unfiltered() {
         let labels = workloads.lacked_labels.join(", ");
-        format!("A job that waits has no `{labels}` yet, so the waiting jobs are listed without that filter.")
-    })
+        notices.push(format!(
+            "A job that waits has no `{labels}` yet, so the waiting jobs are listed without that filter."
+        ));
+    }
+    let OverLimit { now, in_period } = &answers.over_limit;
+    for namespace in now.union(in_period).take(NAMED_NAMESPACES) {
+        let has = if now.contains(namespace) { "has" } else { "had" };
+        notices.push(match namespace.as_str() {
+            "" => format!("A namespace {has} more jobs than its limit, so any of yours there may not be listed."),
+            _ => format!(
+                "The namespace `{namespace}` {has} more jobs than its limit, so not all of them are listed or \
+                 counted. Its GPUs, hours and cost are whole."
+            ),
+        });
+    }
+    notices
 }
 
 pub(crate) fn waiting_tile(workloads: &Workloads<'_>, request: &Request) -> Tile {
@@ -70,6 +88,7 @@ pub(crate) fn waiting_tile(workloads: &Workloads<'_>, request: &Request) -> Tile
             format!("not known by {}", workloads.lacked_labels.join(", "))
         }
         _ if !workloads.are_jobs_read => "jobs are not read".to_owned(),
+        _ if workloads.are_some_left_out => format!("{} are listed", workloads.waiting().count()),
         None => "now".to_owned(),
         Some(since) => format!("longest {}", Unit::Seconds.write(Some(request.now() - since))),
     };

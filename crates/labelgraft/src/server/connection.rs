@@ -7,10 +7,13 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use super::access::Addresses;
+
 const MAX_CONNECTIONS: usize = 512;
 
 /// What is known of one client's connection.
 pub(super) struct Connection {
+    pub addresses: Addresses,
     last_active: Mutex<Instant>,
     has_asked: AtomicBool,
     is_scraping: AtomicBool,
@@ -62,12 +65,13 @@ pub(super) struct Connections(Mutex<Vec<Weak<Connection>>>);
 
 impl Connections {
     /// A new client is never turned away, or idle ones could lock out the probes.
-    pub(super) fn admit(&self) -> Arc<Connection> {
+    pub(super) fn admit(&self, addresses: Addresses) -> Arc<Connection> {
         self.0.lock().retain(|connection| connection.strong_count() > 0);
         if self.0.lock().len() >= MAX_CONNECTIONS {
             self.close_idlest();
         }
         let connection = Arc::new(Connection {
+            addresses,
             last_active: Mutex::new(Instant::now()),
             has_asked: AtomicBool::new(false),
             is_scraping: AtomicBool::new(false),

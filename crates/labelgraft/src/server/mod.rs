@@ -1,6 +1,7 @@
 //! The HTTP server. It has a thread to itself and does no heavy work there, so probes are answered
 //! while large scrapes run.
 
+mod access;
 mod connection;
 mod listen;
 mod pages;
@@ -11,6 +12,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 mod transport;
+mod turns;
 mod web_config;
 
 use std::path::PathBuf;
@@ -26,6 +28,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
+use self::access::Addresses;
+pub(crate) use self::access::{Access, Login};
 use self::connection::Connections;
 use self::pages::PageServer;
 use self::shared::Shared;
@@ -62,6 +66,7 @@ impl Server {
         let shared = Shared {
             proxy: None,
             pages: None,
+            access: Access::Open,
             web,
             connections: Connections::default(),
             stopping: CancellationToken::new(),
@@ -69,9 +74,10 @@ impl Server {
         Ok(Self { listener, signals, shared, runtime, page_threads: None })
     }
 
-    pub(crate) fn with_pages(mut self, backend: Backend) -> std::io::Result<Self> {
+    pub(crate) fn with_pages(mut self, backend: Backend, access: Access) -> std::io::Result<Self> {
         let (pages, threads) = PageServer::start(backend)?;
         self.shared.pages = Some(pages);
+        self.shared.access = access;
         self.page_threads = Some(threads);
         Ok(self)
     }
@@ -106,8 +112,11 @@ impl Server {
 async fn accept(listener: TcpListener, shared: &Arc<Shared>, tasks: &TaskTracker) {
     loop {
         match listener.accept().await {
-            Ok((socket, _)) => {
-                tasks.spawn(transport::serve(socket, shared.connections.admit(), Arc::clone(shared)));
+            Ok((socket, client)) => {
+                // A socket with no address has been closed already.
+                let Ok(own) = socket.local_addr() else { continue };
+                let connection = shared.connections.admit(Addresses { client: client.ip(), own: own.ip() });
+                tasks.spawn(transport::serve(socket, connection, Arc::clone(shared)));
                 // Lets the connection be read, and one that it displaced be closed, before the next comes.
                 tokio::task::yield_now().await;
             }

@@ -1,24 +1,24 @@
 //! Serves the pages of `labelgraft-views`, on threads that do nothing else.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY};
+use bytes::Bytes;
+use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, LOCATION};
 use http::{HeaderValue, StatusCode, Uri};
 use jiff::Timestamp;
+use labelgraft_figures::Viewer;
 use labelgraft_store::Backend;
-use labelgraft_views::{self as views, Format, Reply};
+use labelgraft_views::{self as views, Format, Reply, Request, Visit};
 use tokio::runtime::{Builder, Handle, Runtime};
-use tokio::sync::Semaphore;
 use tokio::task::JoinError;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::response::{self, Response, plain};
+use super::turns::{Turn, Turns};
 use crate::visible;
 
-/// This bounds the queries that the store gets at once, and the memory of their answers.
-const REQUESTS_AT_ONCE: usize = 4;
-const WAIT_FOR_TURN: Duration = Duration::from_secs(10);
+/// A larger reply keeps its turn until it has been sent, so that slow readers cannot pile replies up.
+const SMALL_REPLY_BYTES: usize = 256 << 10;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
     base-uri 'none'; frame-ancestors 'none'";
@@ -26,7 +26,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 /// The backend of the pages, and the threads that make them.
 pub(super) struct PageServer {
     backend: Arc<Backend>,
-    turns: Semaphore,
+    turns: Turns,
     fetching: Handle,
     drawing: Handle,
 }
@@ -40,7 +40,7 @@ impl PageServer {
         let (fetching, drawing) = (runtime("fetching")?, runtime("drawing")?);
         let server = Self {
             backend: Arc::new(backend),
-            turns: Semaphore::new(REQUESTS_AT_ONCE),
+            turns: Turns::new(),
             fetching: fetching.handle().clone(),
             drawing: drawing.handle().clone(),
         };
@@ -49,56 +49,82 @@ impl PageServer {
         Ok((server, [fetching, drawing]))
     }
 
-    pub(super) async fn answer(&self, uri: &Uri) -> Response {
-        let turn = tokio::time::timeout(WAIT_FOR_TURN, self.turns.acquire()).await;
-        let Ok(Ok(_turn)) = turn else {
-            return plain(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "too many pages are being drawn; try again shortly",
-            );
+    /// When the client leaves, this is dropped, and with it the turn and the queries.
+    pub(super) async fn answer(&self, uri: &Uri, viewer: Viewer) -> Response {
+        let person = viewer.name().map(str::to_owned);
+        let has_history = matches!(*self.backend, Backend::Store(_));
+        let visit = Visit { viewer, now: Timestamp::now(), has_history };
+        let request = match views::read(uri.path(), uri.query().unwrap_or_default(), visit) {
+            Ok(request) => request,
+            Err(reply) => return respond(made_visible(reply), None),
         };
-        self.reply(uri).await.map_or_else(|error| plain(StatusCode::INTERNAL_SERVER_ERROR, error), respond)
+        let Some(turn) = self.turns.wait(person.as_deref()).await else {
+            return respond(made_visible(views::busy(&request)), None);
+        };
+        match self.reply(request).await {
+            Ok(reply) => respond(reply, Some(turn)),
+            Err(error) => refusal(uri, StatusCode::INTERNAL_SERVER_ERROR, &error.to_string()),
+        }
     }
 
-    /// Reads the request, fetches what its page needs, and draws that.
-    async fn reply(&self, uri: &Uri) -> Result<Reply, JoinError> {
-        let has_history = matches!(*self.backend, Backend::Store(_));
-        let request =
-            match views::read(uri.path(), uri.query().unwrap_or_default(), Timestamp::now(), has_history) {
-                Ok(request) => request,
-                Err(refusal) => return Ok(refusal),
-            };
+    /// Fetches what a request's page needs, and draws that.
+    async fn reply(&self, request: Request) -> Result<Reply, JoinError> {
         let backend = Arc::clone(&self.backend);
         let question = views::question(&request);
         let fetched = self.fetching.spawn(async move { backend.fetch(&question).await });
         let fetched = AbortOnDropHandle::new(fetched).await?;
         let drawn = self.drawing.spawn(async move {
-            let mut reply = match fetched {
+            made_visible(match fetched {
                 Ok(fetched) => views::draw(&request, fetched),
                 Err(error) => views::unreadable(&request, &error),
-            };
-            reply.body = if reply.format == Format::Json {
-                visible::json(reply.body)
-            } else {
-                visible::text(reply.body)
-            };
-            reply
+            })
         });
         AbortOnDropHandle::new(drawn).await
     }
 }
 
-fn respond(reply: Reply) -> Response {
+/// An error in one line, which is JSON under `/api/v1/`.
+pub(super) fn refusal(uri: &Uri, status: StatusCode, cause: &str) -> Response {
+    if views::is_api(uri.path()) {
+        respond(made_visible(views::error(status, cause)), None)
+    } else {
+        plain(status, cause)
+    }
+}
+
+fn made_visible(reply: Reply) -> Reply {
+    let body =
+        if reply.format == Format::Json { visible::json(reply.body) } else { visible::text(reply.body) };
+    Reply { body, ..reply }
+}
+
+/// A reply's body, which holds a turn for as long as it is in memory.
+struct Body {
+    text: String,
+    _turn: Option<Turn>,
+}
+
+impl AsRef<[u8]> for Body {
+    fn as_ref(&self) -> &[u8] {
+        self.text.as_bytes()
+    }
+}
+
+fn respond(reply: Reply, turn: Option<Turn>) -> Response {
     let media_type = match reply.format {
         Format::Html => "text/html; charset=utf-8",
         Format::Csv => "text/csv; charset=utf-8",
         Format::Json => "application/json",
     };
-    let mut response = response::whole(media_type, reply.body);
+    let turn = turn.filter(|_| reply.body.len() > SMALL_REPLY_BYTES);
+    let mut response = response::whole(media_type, Bytes::from_owner(Body { text: reply.body, _turn: turn }));
     *response.status_mut() = reply.status;
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));
     headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    if let Some(location) = reply.location {
+        headers.insert(LOCATION, location.parse().expect("a link is percent-encoded"));
+    }
     if reply.format == Format::Csv {
         headers.insert(CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
     }

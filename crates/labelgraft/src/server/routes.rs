@@ -7,9 +7,11 @@ use std::time::Duration;
 use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_SECURITY_POLICY, LOCATION, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
+use labelgraft_figures::Viewer;
 use labelgraft_views::is_page;
 
 use super::connection::Connection;
+use super::pages::refusal;
 use super::response::{self, Response, plain};
 use super::shared::Shared;
 use super::status;
@@ -21,9 +23,10 @@ const PAGE_POLICY: &str =
 
 pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared: &Arc<Shared>) -> Response {
     let web = shared.web.as_ref().map(|web| web.get());
+    let refuse = |status, cause: &str| refusal(&request.uri, status, cause);
     let mut response = match (request.uri.path(), &web) {
         _ if !matches!(request.method, Method::GET | Method::HEAD) => with_header(
-            plain(StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served"),
+            refuse(StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served"),
             ALLOW,
             "GET, HEAD",
         ),
@@ -34,23 +37,36 @@ pub(super) async fn answer(request: &Parts, connection: &Arc<Connection>, shared
             Some(Err(waits)) => plain(StatusCode::SERVICE_UNAVAILABLE, waits),
         },
         (_, Some(web)) if web.requires_certificate && !connection.has_certificate() => {
-            plain(StatusCode::FORBIDDEN, "a client certificate is required")
+            refuse(StatusCode::FORBIDDEN, "a client certificate is required")
         }
         (_, Some(web)) if !web.admits(&request.headers).await => {
-            let refusal = plain(StatusCode::UNAUTHORIZED, "a user and password are required");
+            let refusal = refuse(StatusCode::UNAUTHORIZED, "a user and password are required");
             with_header(refusal, WWW_AUTHENTICATE, "Basic realm=\"labelgraft\"")
         }
-        (path, _) => match (&shared.pages, &shared.proxy) {
-            (Some(pages), _) if is_page(path) => pages.answer(&request.uri).await,
-            (_, Some(proxy)) => answer_as_proxy(request, connection, shared, proxy).await,
-            _ if path == "/" => with_header(plain(StatusCode::FOUND, "see /cluster"), LOCATION, "cluster"),
-            _ => plain(StatusCode::NOT_FOUND, "no such route; try /cluster, /nodes, /jobs or /people"),
+        _ => match shared.access.viewer(connection.addresses, &request.headers) {
+            Ok(viewer) => answer_admitted(request, viewer, connection, shared).await,
+            Err((status, cause)) => refuse(status, &cause),
         },
     };
     if let Some(web) = web {
         response.headers_mut().extend(web.headers.clone());
     }
     response
+}
+
+async fn answer_admitted(
+    request: &Parts,
+    viewer: Viewer,
+    connection: &Arc<Connection>,
+    shared: &Arc<Shared>,
+) -> Response {
+    let path = request.uri.path();
+    match (&shared.pages, &shared.proxy) {
+        (Some(pages), _) if is_page(path) => pages.answer(&request.uri, viewer).await,
+        (_, Some(proxy)) => answer_as_proxy(request, connection, shared, proxy).await,
+        _ if path == "/" => with_header(plain(StatusCode::FOUND, "see /cluster"), LOCATION, "cluster"),
+        _ => plain(StatusCode::NOT_FOUND, "no such route; try /cluster, /nodes, /jobs or /people"),
+    }
 }
 
 async fn answer_as_proxy(

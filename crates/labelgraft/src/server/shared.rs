@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use super::access::Access;
 use super::connection::Connections;
 use super::pages::PageServer;
 use super::web_config::WebConfig;
@@ -15,6 +16,7 @@ pub(super) struct Shared {
     /// `serve` has the proxy, `views` has the pages, and `demo` has both.
     pub proxy: Option<Arc<Proxy>>,
     pub pages: Option<PageServer>,
+    pub access: Access,
     pub web: Option<Reloadable<WebConfig>>,
     pub connections: Connections,
     /// Is cancelled when the server has been told to stop.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use labelgraft_figures::facts::{FAULT_HIT, NODE_FAULTY, STRANDED};
+use labelgraft_figures::facts::{FAULT_HIT, NODE_FAULTY, OVER_LIMIT, STRANDED};
 use labelgraft_figures::{Answer, Digest, HOUR_MINUTES, Hours, Period, Plot, Question, Steps, Unanswered};
 use tokio::time::{Instant, timeout_at};
 
@@ -115,14 +115,14 @@ impl CachedStore {
     /// Narrows a plot to the time in which it has something, in finer steps if that is short.
     async fn narrowed(&self, mut plot: Plot, question: &Question) -> Answer<Plot> {
         if question.is_of_one_job {
-            let (lifetime, cards) = plot.lifetime(&question.selection).ok_or(Unanswered::NoRows)?;
+            let (lifetime, cards) = plot.lifetime(question).ok_or(Unanswered::NoRows)?;
             if lifetime.minutes() > FINE_MINUTES {
                 return Ok(Plot::of_hours(lifetime, plot.digests));
             }
             // A job's cards are fetched whole, since its time on a card ends where another row's begins.
             let by_minute = Steps { period: lifetime, minutes: 1 };
             plot.digests = vec![self.fresh(by_minute, question, Some(&Vec::from_iter(cards))).await?];
-            let (period, _) = plot.lifetime(&question.selection).ok_or(Unanswered::NoRows)?;
+            let (period, _) = plot.lifetime(question).ok_or(Unanswered::NoRows)?;
             return Ok(Plot { steps: Steps::over(period), period, ..plot });
         }
         let period = plot.time_with_cards().ok_or(Unanswered::NoRows)?;
@@ -150,6 +150,7 @@ impl CachedStore {
             levels.extend([FAULT_HIT.metric, NODE_FAULTY.metric]);
         }
         let runs = question.wants_runs && cards.is_none();
+        levels.extend(runs.then_some(OVER_LIMIT.metric));
         let wanted = Wanted {
             gauges: &question.gauges,
             levels: &levels,

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use labelgraft_figures::definitions::NODE_KEY;
 use labelgraft_figures::facts::{Facts, OF_JOBS, QUEUE_HANDED_OUT, QUEUE_QUOTA, STRANDED};
-use labelgraft_figures::{Answers, Gauge, Group, Question, State, Trend, Workloads, ratio, stranded_gpus};
+use labelgraft_figures::{
+    Answers, Gauge, Group, OTHERS, Question, State, Trend, Workloads, ratio, stranded_gpus,
+};
 
 use crate::chart::{Chart, NO_READINGS};
 use crate::faults::{self, Faults};
@@ -42,7 +44,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     if lacks_some_sm(&held) || lacks_some_sm(&hours.held()) {
         page.notices.push(SOME_WITHOUT_SM.to_owned());
     }
-    page.notices.extend(workloads::waiting_notice(&workloads));
+    page.notices.extend(workloads::notices(&workloads, answers));
     page.tiles = vec![
         Tile::new("allocation", "Allocated", Unit::Ratio, fleet.allocation()).remark(format!(
             "{} of {} GPUs",
@@ -138,8 +140,9 @@ fn teams(held: &Group<'_>, request: &Request) -> Table {
     ];
     let mut table = Table::new(&columns, "No one holds a GPU.");
     for (team, group) in held.by(&["team"]) {
+        let name = team.get("team");
         table.push(vec![
-            Cell::link(team.get("team"), request.link(View::People, &team)),
+            if name == OTHERS { name.into() } else { Cell::link(name, request.link(View::People, &team)) },
             group.total().gpus().into(),
             group.total().idle_gpus().into(),
             group.total().utilisation().into(),

@@ -66,7 +66,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
     let place = ["workload_kind", "namespace"].map(|label| name.get(label));
     let mut page = Page::new(name.get("workload"), place.join(" in "));
     page.notices = notices::of_hours(request, answers);
-    page.notices.extend(workloads::waiting_notice(&workloads));
+    page.notices.extend(workloads::notices(&workloads, answers));
     page.notices.extend(what_is_summed(workload, request, answers));
     page.details = details(workload, state, request);
     let wait = match state {

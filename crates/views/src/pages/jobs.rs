@@ -25,8 +25,8 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     let workloads = Workloads::new(&question, answers, request.window());
     let past = notices::or_missing(&answers.past.history);
     let coverage = past.as_ref().ok().map(|history| history.coverage.ratio());
-    let hours = answers.hours();
-    let fleet = answers.now(&request.selection);
+    let hours = answers.hours().own();
+    let fleet = answers.now(&request.selection).own();
     let held = fleet.held();
     let in_range = format!("in {}", request.range_in_words());
 
@@ -36,7 +36,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     };
     let mut page = Page::new(title, "Every workload that holds GPUs, waits for them, or has held them");
     page.notices = notices::of_hours(request, answers);
-    page.notices.extend(workloads::waiting_notice(&workloads));
+    page.notices.extend(workloads::notices(&workloads, answers));
     page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
     let verdicts = workloads.verdicts();
     // A job that runs with no row of its own holds GPUs that cannot be counted.

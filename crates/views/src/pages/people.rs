@@ -20,8 +20,8 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     let coverage = history.as_ref().ok().map(|history| history.coverage.ratio());
     let fleet = answers.now(&request.selection);
     let hours = answers.hours();
-    let [now, past] = [&fleet, &hours].map(Group::held);
-    let held_gpus = if fleet.is_empty() { None } else { fleet.owners_gpus() };
+    let [now, past] = [&fleet, &hours].map(|group| group.own().held());
+    let held_gpus = if fleet.is_empty() { None } else { fleet.own().owners_gpus() };
 
     let title = match request.selection.exact().get("team") {
         "" => "People".to_owned(),
@@ -29,7 +29,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     };
     let mut page = Page::new(title, "GPUs that a known pod holds. No other GPU is in anyone's figures");
     page.notices = notices::of_hours(request, answers);
-    page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
+    page.notices.extend(notices::of_unknown(&[&fleet.own(), &hours.own()]));
     let in_range =
         if history.is_ok() { format!("in {}", request.range_in_words()) } else { "needs history".into() };
     page.tiles = vec![

@@ -16,7 +16,7 @@ use super::figures::endpoint;
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
 use crate::scrape::{self, Message, ScrapeRequest};
-use crate::server::Server;
+use crate::server::{Access, Server};
 use crate::workers::{self, Workers};
 
 /// A link to `config/views.yaml`, so that the shipped dashboards work on the demo.
@@ -35,7 +35,7 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
     let enriched = background.block_on(scrape_all(&proxy))?;
     let server = Server::bind(Arc::clone(&proxy))?;
     let address = server.address()?;
-    let server = server.with_pages(backend_of_pages(address, prometheus)?)?;
+    let server = server.with_pages(backend_of_pages(address, prometheus)?, Access::Open)?;
     write!(std::io::stdout(), "{}", introduction(&cluster, &enriched, address)?)?;
 
     background.spawn(repeat(OBJECTS_INTERVAL, move || {

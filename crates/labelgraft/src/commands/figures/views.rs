@@ -4,7 +4,7 @@ use labelgraft_store::{Backend, CachedStore, Proxy, Store};
 
 use super::{endpoint, prices};
 use crate::cli::Views;
-use crate::server::Server;
+use crate::server::{Access, Login, Server};
 
 pub(in crate::commands) fn run(flags: &Views) -> anyhow::Result<()> {
     let http_config = flags.http_config.as_deref();
@@ -17,6 +17,20 @@ pub(in crate::commands) fn run(flags: &Views) -> anyhow::Result<()> {
         (_, Some(url)) => Backend::Proxy(Proxy::new(endpoint("--proxy", url, http_config)?)),
         _ => unreachable!("the command line requires a source"),
     };
-    Server::without_proxy(&flags.listen, flags.web_config_file.clone())?.with_pages(backend)?.run();
+    let server = Server::without_proxy(&flags.listen, flags.web_config_file.clone())?;
+    server.with_pages(backend, access(flags))?.run();
     Ok(())
+}
+
+fn access(flags: &Views) -> Access {
+    match &flags.user_header {
+        Some(user_header) => Access::Login(Login {
+            user_header: user_header.clone(),
+            groups_header: flags.groups_header.clone(),
+            admin_groups: flags.admin_group.clone(),
+            trusted_proxies: flags.trusted_proxy.clone(),
+        }),
+        None if flags.loopback_only => Access::LoopbackOnly,
+        None => Access::Open,
+    }
 }

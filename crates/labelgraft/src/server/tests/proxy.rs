@@ -47,6 +47,7 @@ impl RunningProxy {
         let shared = Arc::new(Shared {
             proxy: Some(Proxy::new(active, Workers::on_this_runtime())),
             pages: None,
+            access: crate::server::Access::Open,
             web: None,
             connections: Connections::default(),
             stopping: CancellationToken::new(),

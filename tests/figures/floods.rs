@@ -1,0 +1,88 @@
+//! One namespace's jobs, and one client's requests, cost the others nothing.
+
+use std::io::Write;
+use std::net::TcpStream;
+use std::time::Duration;
+
+use labelgraft_tests::{Exporter, eventually_eq, within};
+use serde_json::{Value, json};
+
+use crate::cache::now;
+use crate::pages::{api, views};
+use crate::recording::{HOUR, Recording, Times, every, stamp};
+
+fn add_waiting(recording: &mut Recording, team: &str, name: &str, times: &Times) {
+    let job = [("namespace", team), ("team", team), ("workload", name), ("job_name", name), ("user", name)];
+    recording
+        .series("labelgraft_workload_waiting_info", &[&job[..], &[("message", name)]].concat(), times, 1.0)
+        .series("labelgraft_job_state", &[&job[..], &[("state", "waiting")]].concat(), times, 1.0);
+}
+
+fn waiting(page: &Value) -> Value {
+    page["tables"]["waiting"]["rows"].as_array().unwrap().iter().map(|row| row["workload"].clone()).collect()
+}
+
+/// A store may have such series from a proxy that had no limits.
+#[test]
+fn a_namespace_with_too_many_series_is_left_out_and_named() {
+    let mut recording = Recording::default();
+    let times = Times { scrapes: vec![now() - 2 * HOUR, now() - 30, now() + 240], markers: Vec::new() };
+    add_waiting(&mut recording, "vision", "train", &times);
+    let prometheus = recording.row("a", "vision", &every(60, now() - 3 * HOUR..now() + 540), &[]).serve();
+    for number in 0..150 {
+        let mut flood = Recording::default();
+        add_waiting(&mut flood, "flood", &format!("{number}{}", "x".repeat(40_000)), &times);
+        flood.write_to(&prometheus);
+    }
+    let views = views("--prometheus", &prometheus.url());
+
+    let cluster = api(&views, "cluster");
+    assert_eq!(waiting(&cluster), json!(["train"]));
+    assert_eq!(
+        [&cluster["figures"]["allocation"], &cluster["figures"]["waiting_workloads"]],
+        [&json!(1.0), &Value::Null]
+    );
+    assert!(cluster["notices"].to_string().contains("`flood` has more jobs than its limit"), "{cluster}");
+
+    let own = api(&views, "jobs?namespace=vision");
+    assert_eq!((waiting(&own), &own["figures"]["waiting_workloads"]), (json!(["train"]), &json!(1.0)));
+    assert!(!own["notices"].to_string().contains("limit"), "{own}");
+
+    // The runs of the past are held to the limit too.
+    let past = api(&views, &format!("jobs?from={}&to={}", stamp(now() - 3 * HOUR), stamp(now() - HOUR)));
+    assert!(past.to_string().len() < 10_000, "{:.2000}", past.to_string());
+}
+
+#[test]
+fn a_sweep_of_5000_waiting_jobs_is_listed_whole() {
+    let mut recording = Recording::default();
+    let times = Times { scrapes: vec![now() - 30, now() + 240], markers: Vec::new() };
+    for number in 0..5000 {
+        add_waiting(&mut recording, "vision", &format!("{number:x>63}"), &times);
+    }
+    let prometheus = recording.row("a", "vision", &times, &[]).serve();
+    let views = views("--prometheus", &prometheus.url());
+    assert_eq!(api(&views, "cluster")["figures"]["waiting_workloads"], 5000.0);
+}
+
+#[test]
+fn a_client_that_leaves_gives_up_its_query_and_its_turn() {
+    let store = Exporter::scripted(|connection| connection.stall());
+    let views = views("--prometheus", &format!("http://{}", store.address()));
+    let ask = |_| {
+        let mut client = TcpStream::connect(views.address()).unwrap();
+        client.write_all(b"GET /cluster HTTP/1.1\r\nHost: views\r\n\r\n").unwrap();
+        client
+    };
+    // The reading of the history has one request open, and each page two.
+    let clients = [0; 4].map(ask);
+    eventually_eq(9, || store.in_flight());
+    let busy = views.get("/api/v1/cluster/teams.csv");
+    assert!(busy.status == 503 && busy.json()["error"].to_string().contains("Too many pages"));
+
+    drop(clients);
+    // A page that kept its queries would give them up only at its time limit, some 15 seconds from now.
+    within(Duration::from_secs(10), "the queries end", || store.in_flight() == 1);
+    store.script(|connection| connection.respond(403, &[], ""));
+    assert_eq!(views.get("/api/v1/cluster").status, 502);
+}
