@@ -154,7 +154,18 @@ pub(crate) fn variants() -> Vec<Value> {
     };
     let defaults = MODES.map(|mode| json!({"mode": mode}));
     let ingress_only = json!({"networkPolicy": {"enabled": true}, "rules": {"enabled": true}});
-    [defaults, MODES.map(everything)].concat().into_iter().chain([ingress_only]).collect()
+    let others = [ingress_only, json!({"views": views_with_login(), "networkPolicy": {"enabled": true}})];
+    [defaults, MODES.map(everything)].concat().into_iter().chain(others).collect()
+}
+
+/// The values of the views in the manual's example of a login.
+pub(crate) fn views_with_login() -> Value {
+    let manual = read("docs/security.md");
+    let example =
+        manual.split("```yaml\n").find(|block| block.contains("extraContainers")).expect("no example");
+    let mut views = yaml(example.split("```").next().unwrap_or_default())["views"].take();
+    views["prometheusUrl"] = "http://prometheus.invalid".into();
+    views
 }
 
 /// A file of the repository.

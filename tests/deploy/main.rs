@@ -8,6 +8,7 @@ mod complete;
 mod image;
 mod in_step;
 mod kubelet;
+mod login;
 mod scraping;
 mod subchart;
 mod values;

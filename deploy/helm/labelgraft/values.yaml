@@ -94,6 +94,28 @@ views:
   httpConfig: {}
   # Gives the pod a token of its own service account, for a server that asks for one.
   mountToken: false
+  # The price file of --prices, as a map or as its text: --set-file views.prices=prices.yaml
+  prices: null
+  # Lets any pod read everyone's figures. Otherwise only a port-forward can, unless a login or `web` decides.
+  open: false
+  # Each person then sees only their own jobs and their teams'. docs/security.md has an example.
+  login:
+    # The headers in which a login proxy names the person, and their groups.
+    userHeader: ""
+    groupsHeader: ""
+    # These see everything.
+    adminGroups: []
+    # The addresses of a login proxy that is not in this pod, as CIDRs.
+    trustedProxies: []
+  # More containers in the pod, such as the login proxy. The Service gets their ports.
+  extraContainers: []
+  # It leads to the first port of extraContainers, or else to the views.
+  ingress:
+    enabled: false
+    host: ""
+    className: ""
+    tlsSecret: ""
+    annotations: {}
   # For the hours that the pages remember. Keep the memory limit above twice this.
   historyMemory: 160MiB
   resources:
@@ -144,7 +166,7 @@ rbac:
 
 networkPolicy:
   enabled: false
-  # Who may reach the proxy's port.
+  # Who may reach the proxies' and the views' ports. With views.ingress, add the ingress controller.
   from:
     - namespaceSelector:
         matchLabels: {kubernetes.io/metadata.name: monitoring}

@@ -16,6 +16,11 @@ spec:
         {{- toYaml .Values.networkPolicy.from | nindent 8 }}
       ports:
         - {protocol: TCP, port: {{ .Values.listen.port }}}
+        {{- if eq .Values.mode "views" }}
+        {{- range (include "labelgraft.extraPorts" . | fromYaml).ports }}
+        - {protocol: {{ .protocol }}, port: {{ .port }}}
+        {{- end }}
+        {{- end }}
   {{- with .Values.networkPolicy.egress }}
   egress:
     {{- toYaml . | nindent 4 }}

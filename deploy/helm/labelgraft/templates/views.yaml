@@ -10,18 +10,60 @@
 {{- end }}
 {{- end -}}
 
-{{- define "labelgraft.views" -}}
+{{/* Not empty where no other pod may read the views, and no login or password decides that. */}}
+{{- define "labelgraft.viewsAreClosed" -}}
 {{- $views := .Values.views -}}
+{{- if not (or $views.open ($views.login).userHeader .Values.web.basicAuthUsers .Values.web.clientCaSecret) -}}true{{- end -}}
+{{- end -}}
+
+{{/* The ports of views.extraContainers, as a list under `ports`. */}}
+{{- define "labelgraft.extraPorts" -}}
+{{- $ports := list -}}
+{{- range .Values.views.extraContainers -}}
+  {{- range .ports -}}
+    {{- $name := .name | default (printf "port-%d" (int .containerPort)) -}}
+    {{- $ports = append $ports (dict "name" $name "port" (int .containerPort) "protocol" (.protocol | default "TCP")) -}}
+  {{- end -}}
+{{- end -}}
+{{- dict "ports" $ports | toYaml -}}
+{{- end -}}
+
+{{- define "labelgraft.viewsChecks" -}}
+{{- $login := .Values.views.login | default dict -}}
+{{- if and (not $login.userHeader) (or $login.groupsHeader $login.adminGroups $login.trustedProxies) -}}
+  {{- fail "the values under views.login need views.login.userHeader" -}}
+{{- end -}}
+{{- if and $login.adminGroups (not $login.groupsHeader) -}}
+  {{- fail "views.login.adminGroups needs views.login.groupsHeader" -}}
+{{- end -}}
+{{- if and (.Values.views.ingress).enabled (not (include "labelgraft.extraPorts" . | fromYaml).ports) -}}
+  {{- if or (include "labelgraft.viewsAreClosed" .) (and $login.userHeader (not $login.trustedProxies)) -}}
+    {{- fail "the views would refuse views.ingress: add a login proxy with a port to views.extraContainers, name the ingress controller in views.login.trustedProxies, or set views.open" -}}
+  {{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "labelgraft.views" -}}
+{{- include "labelgraft.viewsChecks" . -}}
+{{- $views := .Values.views -}}
+{{- $prices := ternary $views.prices (toYaml $views.prices) (kindIs "string" $views.prices) -}}
+{{- $extraPorts := (include "labelgraft.extraPorts" . | fromYaml).ports -}}
 {{- $httpConfig := $views.httpConfig | default dict | toYaml -}}
 {{- $scheme := ternary "HTTP" "HTTPS" (empty .Values.web.tlsSecret) -}}
 {{- /* The views read these once, so a change must restart them. */ -}}
 {{- $restarts := dict "labelgraft/http-config" (sha256sum $httpConfig) "labelgraft/basic-auth" (ternary "off" "on" (empty .Values.web.basicAuthUsers)) -}}
+{{- if $views.prices -}}
+  {{- $_ := set $restarts "labelgraft/prices" (sha256sum $prices) -}}
+{{- end -}}
 apiVersion: v1
 kind: Secret
 metadata:
   {{- include "labelgraft.metadata" . | nindent 2 }}
 data:
   http.yml: {{ b64enc $httpConfig }}
+  {{- if $views.prices }}
+  prices.yaml: {{ b64enc $prices }}
+  {{- end }}
 ---
 apiVersion: v1
 kind: Service
@@ -33,6 +75,9 @@ spec:
     {{- include "labelgraft.podSelector" . | nindent 4 }}
   ports:
     - {name: {{ lower $scheme }}, port: {{ .Values.listen.port }}, targetPort: views}
+    {{- range $extraPorts }}
+    - {name: {{ ternary (printf "extra-%s" .name) .name (eq .name (lower $scheme)) }}, port: {{ .port }}, protocol: {{ .protocol }}}
+    {{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -63,6 +108,25 @@ spec:
             {{- with .Values.views.historyMemory }}
             - --history-memory={{ . }}
             {{- end }}
+            {{- if $views.prices }}
+            - --prices=/etc/labelgraft/prices.yaml
+            {{- end }}
+            {{- if include "labelgraft.viewsAreClosed" . }}
+            - --loopback-only
+            {{- end }}
+            {{- with ($views.login).userHeader }}
+            - {{ printf "--user-header=%s" . | quote }}
+            {{- end }}
+            {{- with ($views.login).groupsHeader }}
+            - {{ printf "--groups-header=%s" . | quote }}
+            {{- end }}
+            {{- range ($views.login).adminGroups }}
+            {{- /* The kubelet would take $(NAME) for a variable. */}}
+            - {{ printf "--admin-group=%s" (replace "$" "$$" .) | quote }}
+            {{- end }}
+            {{- range ($views.login).trustedProxies }}
+            - {{ printf "--trusted-proxy=%s" . | quote }}
+            {{- end }}
             - --log-format={{ .Values.logFormat }}
             {{- if include "labelgraft.hasWebConfig" . }}
             - --web-config-file=/etc/labelgraft/web.yml
@@ -77,5 +141,39 @@ spec:
             timeoutSeconds: 5
           {{- end }}
           {{- include "labelgraft.mounts" . | nindent 10 }}
+        {{- with $views.extraContainers }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       {{- include "labelgraft.volumes" (list . "secret") | nindent 6 }}
+{{- if ($views.ingress).enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  {{- include "labelgraft.metadata" . | nindent 2 }}
+  {{- with $views.ingress.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- with $views.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  {{- with $views.ingress.tlsSecret }}
+  tls:
+    - hosts: [{{ quote $views.ingress.host }}]
+      secretName: {{ quote . }}
+  {{- end }}
+  rules:
+    - host: {{ required "views.ingress.host is required" $views.ingress.host | quote }}
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service:
+                name: {{ include "labelgraft.name" . }}
+                port:
+                  number: {{ (first (append $extraPorts .Values.listen)).port }}
+{{- end }}
 {{- end }}
