@@ -24,6 +24,8 @@ pub struct Reads {
     pub claims: bool,
     /// Whether jobs and queues are read, and what pods ask for and nodes offer of GPUs.
     pub jobs: bool,
+    /// Whether Volcano's PodGroups are read for the queues of their pods, even where jobs are not.
+    pub pod_groups: bool,
 }
 
 /// Allowlists, with the most keys that a series gets from them.
@@ -188,6 +190,7 @@ impl Reads {
             && self.node_selector.is_superset(&other.node_selector)
             && (!other.ledger || (self.ledger && self.gpu_resources == other.gpu_resources))
             && (self.claims || !other.claims)
+            && (self.pod_groups || !other.pod_groups)
             && (!other.jobs || (self.jobs && self.gpu_resources == other.gpu_resources))
     }
 

@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::controllers::ControllerIndex;
-use crate::{Controller, Namespace, Node, Pod, Text, prefetch};
+use crate::{Controller, Namespace, Node, Pod, Text, Workload, prefetch};
 
 /// Whether an object exists, with its place in the order of events. Of several pods with one name, the
 /// one with the greatest `Liveness` joins.
@@ -31,6 +31,8 @@ pub struct Snapshot {
     nodes: HashMap<Text, Arc<Node>>,
     namespaces: HashMap<Text, Arc<Namespace>>,
     pub(crate) controllers: ControllerIndex,
+    /// The queue of each of Volcano's PodGroups, by namespace and name.
+    pod_group_queues: HashMap<(Text, Text), Text>,
     /// The indexes of kinds that the join does not read, one of each type.
     other_indexes: Vec<Box<dyn Any + Send + Sync>>,
 }
@@ -68,6 +70,31 @@ impl Snapshot {
     /// Adds controllers of one kind.
     pub fn add_controllers(&mut self, all: impl IntoIterator<Item = (Arc<Controller>, Liveness)>) {
         all.into_iter().for_each(|(controller, liveness)| self.controllers.add(controller, liveness));
+    }
+
+    /// Gives each pod that names no queue that of its PodGroup. `queues` has each group's namespace and name with
+    /// its queue. The pods must have been set.
+    pub fn set_pod_group_queues(&mut self, queues: impl IntoIterator<Item = ((Text, Text), Text)>) {
+        self.pod_group_queues = queues.into_iter().collect();
+        if !self.pods.all.iter().any(|(pod, _)| self.queue_from_pod_group(pod).is_some()) {
+            return;
+        }
+        let mut pods = std::mem::take(&mut self.pods).all;
+        for (pod, _) in &mut pods {
+            if let Some(queue) = self.queue_from_pod_group(pod) {
+                Arc::make_mut(pod).workload.queue.clone_from(queue);
+            }
+        }
+        self.set_pods(pods);
+    }
+
+    /// The queue of a pod's PodGroup, if the pod itself names none.
+    pub fn queue_from_pod_group(&self, pod: &Pod) -> Option<&Text> {
+        let Workload { queue, pod_group, .. } = &pod.workload;
+        if self.pod_group_queues.is_empty() || pod_group.is_empty() || !queue.is_empty() {
+            return None;
+        }
+        self.pod_group_queues.get(&(pod.namespace.clone(), pod_group.clone()))
     }
 
     /// Adds the index of another kind of object, in place of any earlier one of its type.

@@ -96,8 +96,11 @@ impl Workload {
                 })
                 .unwrap_or(("Pod", pod_name, ""));
 
+        let volcano_group = annotation("scheduling.k8s.io/group-name");
         let queue = volcano("volcano.sh/queue-name")
             .or_else(|| annotation("scheduling.volcano.sh/queue-name"))
+            // KubeRay copies this label to its pods, and to their PodGroup if Volcano places them.
+            .or_else(|| volcano_group.and(label("volcano.sh/queue-name")))
             .or_else(|| label("kueue.x-k8s.io/local-queue-name"))
             .or_else(|| label("kueue.x-k8s.io/queue-name"))
             .or_else(|| label("kai.scheduler/queue"));
@@ -107,10 +110,7 @@ impl Workload {
             name: name.into(),
             role: role.into(),
             queue: queue.unwrap_or("").into(),
-            pod_group: annotation("scheduling.k8s.io/group-name")
-                .or(annotation("pod-group-name"))
-                .unwrap_or("")
-                .into(),
+            pod_group: volcano_group.or(annotation("pod-group-name")).unwrap_or("").into(),
         }
     }
 }
@@ -230,6 +230,7 @@ mod tests {
             ("kueue.x-k8s.io/queue-name=k kai.scheduler/queue=x", "", "k"),
             ("kai.scheduler/queue=k", "", "k"),
             ("volcano.sh/queue-name=q", "", ""),
+            ("volcano.sh/queue-name=q ray.io/cluster=r", "scheduling.k8s.io/group-name=g", "q"),
         ] {
             assert_eq!(workload("", labels, annotations).queue, expected, "{labels}");
         }

@@ -291,8 +291,8 @@ impl<'a> Digester<'a> {
         }
     }
 
-    /// Adds the runs of jobs, from their states and their times of creation, start and end.
-    pub fn add_runs(&mut self, states: &Levels, times: [&Levels; 3]) {
+    /// Adds the runs of jobs, from their states and their times of creation, start, end and requeueing.
+    pub fn add_runs(&mut self, states: &Levels, times: [&Levels; 4]) {
         self.digest.runs = Arc::new(runs::pack(states, times, self.digest.steps.period));
     }
 

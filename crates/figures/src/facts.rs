@@ -45,6 +45,7 @@ pub const QUEUE_QUOTA: Fact = fact(jobs::QUEUE_QUOTA_DEVICES, QUEUE, &[]);
 pub const QUEUE_HANDED_OUT: Fact = fact(jobs::QUEUE_ALLOCATED_DEVICES, QUEUE, &[]);
 pub const JOB_STATE: Fact = fact(jobs::JOB_STATE, WORKLOAD, &["job_kind", "job_name", "state"]);
 pub const JOB_CREATED: Fact = fact(jobs::JOB_CREATED_TIMESTAMP_SECONDS, WORKLOAD, JOB);
+pub const JOB_REQUEUED: Fact = fact(jobs::JOB_REQUEUED_TIMESTAMP_SECONDS, WORKLOAD, JOB);
 pub const JOB_STARTED: Fact = fact(jobs::JOB_START_TIMESTAMP_SECONDS, WORKLOAD, JOB);
 pub const JOB_ENDED: Fact = fact(jobs::JOB_END_TIMESTAMP_SECONDS, WORKLOAD, JOB);
 pub const WAITING: Fact = fact(jobs::WORKLOAD_WAITING_INFO, WORKLOAD, &["reason", "message"]);
@@ -71,6 +72,7 @@ pub const OF_JOBS: &[Fact] = &[
     CAPACITY,
     JOB_CREATED,
     JOB_ENDED,
+    JOB_REQUEUED,
     JOB_STARTED,
     JOB_STATE,
     WAITING,

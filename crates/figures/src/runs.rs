@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use crate::facts::{Facts, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE};
+use crate::facts::{Facts, JOB_CREATED, JOB_ENDED, JOB_REQUEUED, JOB_STARTED, JOB_STATE};
 use crate::levels::Level;
 use crate::packed::{Packed, Packer};
 use crate::spans::overlap;
@@ -21,7 +21,9 @@ pub struct Run {
     pub labels: Labels,
     /// When the object was made.
     pub created: Option<f64>,
-    /// When its first GPU pod started.
+    /// When it last went back to waiting, if it has.
+    requeued: Option<f64>,
+    /// When its first GPU pod started, after its latest wait.
     pub started: Option<f64>,
     /// When it got its verdict.
     pub ended: Option<f64>,
@@ -41,13 +43,13 @@ pub struct Window {
 }
 
 /// Packs the runs that were seen in a period, and had not ended before it. A record has the labels of a run's
-/// last state, and then the milliseconds at which it was first and last seen, made, started and ended.
-pub(crate) fn pack(states: &Levels, times: [&Levels; 3], period: Period) -> Packed {
+/// last state, and then the milliseconds at which it was first and last seen, made, started, ended and requeued.
+pub(crate) fn pack(states: &Levels, times: [&Levels; 4], period: Period) -> Packed {
     let mut jobs = IndexMap::<Labels, Vec<(&Labels, &Level)>>::new();
     for (labels, level) in states.iter() {
         jobs.entry(labels.without("state")).or_default().push((labels, level));
     }
-    let [created, started, ended] =
+    let [created, started, ended, requeued] =
         times.map(|times| HashMap::<_, _>::from_iter(times.0.iter().map(|(job, levels)| (job, &levels[..]))));
     let mut packer = Packer::default();
     for (job, states) in &jobs {
@@ -68,10 +70,11 @@ pub(crate) fn pack(states: &Levels, times: [&Levels; 3], period: Period) -> Pack
             let created = creations.get(run).map(|level| level.value);
             let time = |times: &HashMap<_, &[Level]>| {
                 let own = times.get(job)?.iter().filter(|level| level.span.start < window.end);
-                own.map(|level| level.value).rfind(|&time| Some(time) >= created)
+                // When a job's pods go, its status gives an earlier start than theirs.
+                own.map(|level| level.value).filter(|&time| Some(time) >= created).reduce(f64::max)
             };
-            let times =
-                [created, time(&started), time(&ended)].map(|time| (time.unwrap_or(0.0) * 1000.0) as i64);
+            let times = [created, time(&started), time(&ended), time(&requeued)]
+                .map(|time| (time.unwrap_or(0.0) * 1000.0) as i64);
             if !(1..period.millis().start).contains(&times[2]) {
                 packer.push(labels, &[&[seen.start, seen.end], &times[..]].concat());
             }
@@ -90,11 +93,11 @@ impl Run {
         for (labels, numbers) in past.iter().flat_map(|digest| digest.runs(&kept)) {
             let [first_seen, last_seen, ref times @ ..] = Vec::from_iter(numbers)[..] else { continue };
             let time = |index: usize| (times[index] > 0).then(|| times[index] as f64 / 1000.0);
-            let [created, started, ended] = [0, 1, 2].map(time);
+            let [created, started, ended, requeued] = [0, 1, 2, 3].map(time);
             if !overlap(&(first_seen..last_seen), &period.millis()).is_empty() {
                 runs.push((
                     last_seen,
-                    Self { labels, created, started, ended, exists: false, was_seen: true },
+                    Self { labels, created, requeued, started, ended, exists: false, was_seen: true },
                 ));
             }
         }
@@ -107,7 +110,11 @@ impl Run {
         runs.sort_unstable_by(|(a_seen, a), (b_seen, b)| a.cmp_keys(b).then(b_seen.cmp(a_seen)));
         runs.dedup_by(|(_, older), (_, newest)| {
             let is_same = older.cmp_keys(newest).is_eq();
-            newest.was_seen |= is_same && older.was_seen;
+            if is_same {
+                newest.was_seen |= older.was_seen;
+                newest.started = newest.started.into_iter().chain(older.started).reduce(f64::max);
+                newest.requeued = newest.requeued.into_iter().chain(older.requeued).reduce(f64::max);
+            }
             is_same
         });
         runs.into_iter().map(|(_, run)| run).collect()
@@ -118,8 +125,8 @@ impl Run {
         let created = facts.get(JOB_CREATED, &job);
         // An earlier run of the same name may have left its times.
         let time = |fact| facts.get(fact, &job).filter(|&time| Some(time) >= created);
-        let [started, ended] = [JOB_STARTED, JOB_ENDED].map(time);
-        Self { labels: labels.clone(), created, started, ended, exists: true, was_seen: false }
+        let [started, ended, requeued] = [JOB_STARTED, JOB_ENDED, JOB_REQUEUED].map(time);
+        Self { labels: labels.clone(), created, requeued, started, ended, exists: true, was_seen: false }
     }
 
     /// Orders by the time of creation, and then by the name.
@@ -139,9 +146,9 @@ impl Run {
         if self.exists { self.labels.get("state") } else { self.verdict().unwrap_or("inactive") }
     }
 
-    /// The seconds from its creation to its first pod.
+    /// The seconds of its latest wait, once that is over.
     pub fn wait(&self) -> Option<f64> {
-        Some(self.started? - self.created?)
+        Some(self.started? - self.requeued.or(self.created)?).filter(|&seconds| seconds >= 0.0)
     }
 
     /// Whether it runs or waits now.

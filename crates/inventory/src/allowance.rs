@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use crate::Scope;
 use crate::kind::Kind;
 
-/// Room for 10,000 Jobs, each with its entry in a queue, nearly twice over.
+/// Room for about 10,000 Jobs, each with its Workload under Kueue.
 const BYTES: usize = 32 << 20;
 const BYTES_ON_NODE: usize = 2 << 20;
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use labelgraft_enrich::{Reads, Text};
 
 use crate::kind::{Kind, Object};
+use crate::kinds::queues::PodGroups;
 use crate::kinds::{BindRequests, Claims, Namespaces, Nodes, Pods, Slices, controllers};
 use crate::lookups::MAX_IN_LINE;
 use crate::{Api, ApiError, Manifests};
@@ -69,6 +70,15 @@ impl Api {
             let request = collection.get(&namespace, &name).await?;
             manifests.objects().extend(request);
         }
+        Ok(())
+    }
+
+    /// Adds the PodGroup of the pod that was fetched, if that has to tell its queue.
+    pub async fn fetch_pod_group(&self, manifests: &mut Manifests, reads: &Reads) -> Result<(), ApiError> {
+        let pod = manifests.objects::<Pods>().first();
+        let Some(group) = pod.and_then(|pod| Pods::pod_group_of(pod, reads)) else { return Ok(()) };
+        let found = self.collection::<PodGroups>().await?.get(&group.namespace, &group.name).await?;
+        manifests.objects().extend(found);
         Ok(())
     }
 

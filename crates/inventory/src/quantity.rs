@@ -27,6 +27,11 @@ pub(crate) fn amounts(quantities: &Quantities) -> impl Iterator<Item = (&str, f6
     quantities.iter().flatten().filter_map(|(name, written)| Some((name.as_str(), quantity(written)?)))
 }
 
+/// The amount of one resource.
+pub(crate) fn amount_of(quantities: &Quantities, resource: &str) -> Option<f64> {
+    quantity(quantities.as_ref()?.get(resource)?)
+}
+
 /// Those of the amounts that are numbers of GPU devices.
 pub(crate) fn gpu_devices<'a>(
     amounts: impl Iterator<Item = (&'a str, f64)>,

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use labelgraft_enrich::{Pod, Snapshot};
 
+use crate::admission::Admissions;
 use crate::claims::{Counter, Wanted};
 use crate::family::{PENDING, RUNNING, WAITING_INFO, WAITING_PODS, WAITING_SINCE};
 use crate::matching::{JobWithPods, Matched};
 use crate::output::{LabelSet, SeriesSet};
 use crate::queue::QueueReasons;
-use crate::{Job, Reason, RequestingPod};
+use crate::{Admission, GpuRequest, Reason, RequestingPod};
 
 /// A size of pod that waits somewhere in the cluster.
 #[derive(PartialEq)]
@@ -20,6 +21,7 @@ pub(crate) struct PodSize<'a> {
 
 struct Writer<'a, 'w, 'o> {
     counter: Counter<'a>,
+    admissions: &'w Admissions<'a>,
     queue_reasons: QueueReasons<'a>,
     waits: BTreeMap<LabelSet, Wait>,
     sizes: Vec<PodSize<'a>>,
@@ -40,12 +42,13 @@ pub(crate) fn write<'a>(
 ) -> Vec<PodSize<'a>> {
     let mut writer = Writer {
         counter: Counter::new(cluster),
+        admissions: &matched.admissions,
         queue_reasons: QueueReasons::new(cluster),
         waits: BTreeMap::new(),
         sizes: Vec::new(),
         output,
     };
-    let of_jobs = matched.jobs.iter().flat_map(|it| it.pods.iter().map(|&pod| (pod, Some(it.job))));
+    let of_jobs = matched.jobs.iter().flat_map(|it| it.pods.iter().map(move |&pod| (pod, Some(it))));
     let mut pods: Vec<_> = of_jobs.chain(matched.other_pods.iter().map(|&pod| (pod, None))).collect();
     pods.retain(|(pod, _)| !pod.has_ended());
     // A shared claim counts for its first pod, and is not waited for if any of its pods has it.
@@ -60,13 +63,20 @@ pub(crate) fn write<'a>(
 }
 
 impl<'a> Writer<'a, '_, '_> {
-    fn add_pod(&mut self, requesting: &'a RequestingPod, job: Option<&'a Job>) {
+    fn add_pod(&mut self, requesting: &'a RequestingPod, with_pods: Option<&JobWithPods<'a>>) {
         let pod = &*requesting.pod;
+        let job = with_pods.map(|it| it.job);
+        let admission = self.admissions.of_pod(pod, with_pods.and_then(|it| it.admission));
+        if requesting.is_waiting() && admission.is_some_and(Admission::is_deactivated) {
+            return;
+        }
         let demands = self.counter.count(&pod.namespace, &requesting.request, 1);
         let labels = self.output.labels_of_pod(pod, job);
         if requesting.is_waiting() {
-            let since = job.and_then(|job| job.created).or(requesting.created);
-            let reason = self.queue_reasons.of(pod, job).or(requesting.unscheduled.as_ref()).cloned();
+            let since = with_pods.map_or(requesting.created, |it| it.wait_of_pod(requesting));
+            let of_queue = admission.and_then(Admission::reason).or_else(|| self.queue_reasons.of(pod, job));
+            let reason = of_queue.or(requesting.unscheduled.as_ref()).cloned();
+            self.add_sizes(&labels, &requesting.request, &demands);
             self.add_waiting(labels, &demands, Wait { since, reason });
         } else {
             self.add_placed(pod, &labels, &demands);
@@ -91,8 +101,25 @@ impl<'a> Writer<'a, '_, '_> {
             let labels = self.output.labels_of_pod(&set.template, Some(job));
             let own_reason =
                 || Reason::new("job", if job.is_suspended { "Suspended" } else { "PodsNotCreated" }, "");
-            let reason = self.queue_reasons.of(&set.template, Some(job)).cloned().unwrap_or_else(own_reason);
-            self.add_waiting(labels, &demands, Wait { since: job.created, reason: Some(reason) });
+            let of_kueue = with_pods.admission.and_then(Admission::reason);
+            let of_queue = of_kueue.or_else(|| self.queue_reasons.of(&set.template, Some(job)));
+            let reason = Some(of_queue.cloned().unwrap_or_else(own_reason));
+            self.add_sizes(&labels, &set.request, &demands);
+            self.add_waiting(labels, &demands, Wait { since: with_pods.wait_of_missing_pods(), reason });
+        }
+    }
+
+    /// Notes the sizes that are to be tried on every node.
+    fn add_sizes(&mut self, labels: &LabelSet, request: &GpuRequest, demands: &[Wanted<'a>]) {
+        // A sum has any number of sizes. How many parts of cards would fit cannot be told by counting devices.
+        if labels.is_summed() || request.is_for_parts {
+            return;
+        }
+        for &Wanted { resource, devices_per_pod, .. } in demands {
+            let size = PodSize { resource, devices_per_pod };
+            if !self.sizes.contains(&size) {
+                self.sizes.push(size);
+            }
         }
     }
 
@@ -107,10 +134,6 @@ impl<'a> Writer<'a, '_, '_> {
                 demand.devices(),
             );
             self.output.add(&WAITING_PODS, labels.clone().with_size(resource, devices_per_pod), pods as f64);
-            let size = PodSize { resource, devices_per_pod };
-            if !labels.is_summed() && !self.sizes.contains(&size) {
-                self.sizes.push(size);
-            }
         }
         let known = self.waits.entry(labels).or_insert(Wait { since: None, reason: None });
         known.since = known.since.into_iter().chain(wait.since).min();

@@ -10,14 +10,15 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use labelgraft_enrich::{LeftOut, NamespaceLimit, Pod, Snapshot};
 
+use crate::brief::is_no_template;
 use crate::claims::{Counter, Wanted};
 use crate::matching::{JobWithPods, Matched};
 use crate::output::{LabelSet, SeriesSet, spell_resource};
 use crate::pod::MAX_MESSAGE_BYTES;
 use crate::sums::{SumBy, Sums};
-use crate::{Job, Offer, Records, RequestingPod};
+use crate::{Job, Offer, Records, RequestingPod, lifecycle};
 
-/// A waiting Job has seven series, so this is room for 10,000.
+/// A waiting Job has seven series, so this is room for 10,000. One that was requeued has eight.
 const MAX_SERIES: usize = 70_000;
 const MAX_TEXT_BYTES: usize = 24 << 20;
 /// Each size of pod that waits is tried on every node.
@@ -117,8 +118,12 @@ impl<'a> Candidate<'_, 'a> {
     /// First what holds devices, then what has waited longest, then what ended last. So a new object does not
     /// take the series of an older one.
     fn rank(self) -> (u8, i64) {
+        if let Self::Job(with_pods) = self
+            && let Some((_, ended)) = with_pods.end()
+        {
+            return (2, -ended.unwrap_or(0));
+        }
         let (is_placed, created) = match self {
-            Self::Job(JobWithPods { job, .. }) if job.end.is_some() => return (2, -job.ended.unwrap_or(0)),
             Self::Job(JobWithPods { job, pods, .. }) => (pods.iter().any(|pod| pod.is_placed()), job.created),
             Self::Pod(requesting) => (requesting.is_placed(), requesting.created),
         };
@@ -130,6 +135,12 @@ impl<'a> Candidate<'_, 'a> {
             Self::Job(with_pods) => Some(with_pods.job),
             Self::Pod(_) => None,
         }
+    }
+
+    /// Whether the cache lacks some of its labels.
+    fn is_brief(self) -> bool {
+        let Self::Job(JobWithPods { job, sets, .. }) = self else { return false };
+        job.is_brief || sets.iter().any(|set| is_no_template(&set.template))
     }
 
     fn parts(self, counter: &mut Counter<'a>) -> Vec<Part<'a>> {
@@ -167,8 +178,7 @@ impl<'r, 'o> Room<'r, 'o> {
         let job = candidate.job();
         let parts = candidate.parts(counter);
         let are_named = self.name_resources(&parts);
-        let is_brief = job.is_some_and(|job| job.is_brief);
-        if are_named && !is_brief && self.used.try_add(self.weigh(candidate, &parts)) {
+        if are_named && !candidate.is_brief() && self.used.try_add(self.weigh(candidate, &parts)) {
             return None;
         }
 
@@ -205,8 +215,8 @@ impl<'r, 'o> Room<'r, 'o> {
     /// What a candidate's own series would add.
     fn weigh(&self, candidate: Candidate<'_, '_>, parts: &[Part<'_>]) -> Weight {
         let mut weight = match candidate {
-            Candidate::Job(with_pods) => self.weigh_lifecycle(with_pods),
-            Candidate::Pod(_) => Weight::default(),
+            Candidate::Job(with_pods) if !with_pods.job.is_service() => self.weigh_lifecycle(with_pods),
+            _ => Weight::default(),
         };
         for Part { pod, wants } in parts {
             let labels = self.output.labels_of_pod(pod, candidate.job());
@@ -229,12 +239,12 @@ impl<'r, 'o> Room<'r, 'o> {
     }
 
     /// A job's state, its times and its sizes.
-    fn weigh_lifecycle(&self, JobWithPods { job, sets, pods }: &JobWithPods<'_>) -> Weight {
-        let labels = self.output.labels_of_pod(&sets[0].template, Some(job)).with("job_name", &job.id.name);
-        let started = job.started.or_else(|| pods.iter().find_map(|pod| pod.started));
-        let times = [job.created, started, job.ended].into_iter().flatten();
+    fn weigh_lifecycle(&self, with_pods: &JobWithPods<'_>) -> Weight {
+        let JobWithPods { job, sets, .. } = with_pods;
+        let labels = self.output.labels_of_pod(&sets[0].template, Some(job));
+        let labels = labels.with("job_kind", &job.id.kind).with("job_name", &job.id.name);
         let mut weight = Weight::default();
-        weight.add_lines(&labels, times.map(|_| "").chain([""]));
+        weight.add_lines(&labels, lifecycle::times(with_pods).map(|_| "").chain([""]));
         for request in sets.iter().map(|set| &set.request) {
             weight.add_lines(&labels, request.devices.iter().map(|(resource, _)| resource.as_str()));
             weight.add_lines(&labels, request.claims.iter().map(|_| ""));

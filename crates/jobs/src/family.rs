@@ -14,8 +14,14 @@ pub(crate) const JOB_PODS: JobFamily =
     JobFamily { name: names::JOB_PODS, help: "The GPU pods of one size that the job runs at once." };
 pub(crate) const JOB_CREATED: JobFamily =
     JobFamily { name: names::JOB_CREATED_TIMESTAMP_SECONDS, help: "When the job was created." };
-pub(crate) const JOB_STARTED: JobFamily =
-    JobFamily { name: names::JOB_START_TIMESTAMP_SECONDS, help: "When the job's first GPU pod started." };
+pub(crate) const JOB_REQUEUED: JobFamily = JobFamily {
+    name: names::JOB_REQUEUED_TIMESTAMP_SECONDS,
+    help: "When the job last began to wait, if that was not when it was created.",
+};
+pub(crate) const JOB_STARTED: JobFamily = JobFamily {
+    name: names::JOB_START_TIMESTAMP_SECONDS,
+    help: "When the job's first GPU pod started, after its latest wait.",
+};
 pub(crate) const JOB_ENDED: JobFamily =
     JobFamily { name: names::JOB_END_TIMESTAMP_SECONDS, help: "When the job ended." };
 pub(crate) const RUNNING: JobFamily =
@@ -30,7 +36,7 @@ pub(crate) const WAITING_PODS: JobFamily = JobFamily {
 };
 pub(crate) const WAITING_SINCE: JobFamily = JobFamily {
     name: names::WORKLOAD_WAITING_SINCE_TIMESTAMP_SECONDS,
-    help: "When the waiting job, or else the oldest waiting pod, was created.",
+    help: "When the workload's present wait began.",
 };
 pub(crate) const WAITING_INFO: JobFamily =
     JobFamily { name: names::WORKLOAD_WAITING_INFO, help: "1, with the reason why the workload waits." };
@@ -44,6 +50,8 @@ pub(crate) const NODE_FREE: JobFamily = JobFamily {
     name: names::NODE_FREE_DEVICES,
     help: "The GPU devices that a new pod could get on the node.",
 };
+pub(crate) const NODE_DRA: JobFamily =
+    JobFamily { name: names::NODE_DRA_INFO, help: "1, with a DRA driver that offers GPUs of the node." };
 pub(crate) const FITTING: JobFamily = JobFamily {
     name: names::CLUSTER_FITTING_PODS,
     help: "How many pods of one size the free devices would take, by GPUs alone.",
@@ -71,6 +79,7 @@ const ALL: &[JobFamily] = &[
     JOB_STATE,
     JOB_PODS,
     JOB_CREATED,
+    JOB_REQUEUED,
     JOB_STARTED,
     JOB_ENDED,
     RUNNING,
@@ -81,6 +90,7 @@ const ALL: &[JobFamily] = &[
     NODE_CAPACITY,
     NODE_ALLOCATABLE,
     NODE_FREE,
+    NODE_DRA,
     FITTING,
     STRANDED,
     QUEUE_QUOTA,

@@ -25,18 +25,44 @@ pub struct Job {
     pub makes_pods: bool,
     /// Whether the counts of its sets leave out the pods that have ended, because others take their place.
     pub replaces_ended_pods: bool,
-    /// Whether it was made by the job of the same kind and name, and only has that job's pod sets.
-    pub is_stand_in: bool,
+    /// The object that this record was made of.
+    pub origin: Origin,
+    /// Its own controller, if it has one.
+    pub controller: Option<ObjectName>,
     /// Whether only its demand is kept, because its namespace has too much in the cache.
     pub is_brief: bool,
     /// When it was created.
     pub created: Option<i64>,
     /// When its controller says that it started.
     pub started: Option<i64>,
+    /// Whether that is when its pods began to run, and not when they were made.
+    pub has_exact_start: bool,
+    /// When it was last free to make its pods, where it has no start to tell that.
+    pub released: Option<i64>,
+    /// When it was last suspended or restarted, where its status still tells.
+    pub interrupted: Option<i64>,
+    /// Whether its status shows that some of its pods have run.
+    pub has_run: bool,
     /// How it ended, if it has.
     pub end: Option<End>,
     /// When it ended.
     pub ended: Option<i64>,
+}
+
+/// The kinds of object that tell of a job, those that know its state best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// The job's own object, which says that it runs on another cluster.
+    Elsewhere,
+    /// The job's own object.
+    #[default]
+    Own,
+    /// An object that the job has made under its own name, and that has its pod sets.
+    StandIn,
+    /// Its Workload under Kueue.
+    Workload,
+    /// A stand-in that is gone. It still tells the size of a job that has outlived it.
+    DeletedStandIn,
 }
 
 /// How a job has ended.
@@ -57,17 +83,25 @@ pub struct PodSet {
     pub template: Arc<Pod>,
     /// How many run at once.
     pub count: u64,
+    /// How many of those have done their work, and will not be made again.
+    pub done: u64,
     /// What each asks for.
     pub request: GpuRequest,
 }
 
 impl Job {
+    /// Whether it is of a kind that serves for ever. Such a one waits as a job does, but has no verdict or run.
+    pub(crate) fn is_service(&self) -> bool {
+        matches!(&*self.id.kind, "Deployment" | "StatefulSet" | "LeaderWorkerSet" | "RayService")
+    }
+
     /// About how many bytes of memory it takes.
     pub fn memory(&self) -> usize {
         let set = |PodSet { template, request, .. }: &PodSet| {
             size_of::<PodSet>() + template.memory() + request.memory()
         };
         let texts = self.id.memory() + self.pods_of.memory() + self.namespace.len() + self.queue.len();
-        size_of::<Self>() + texts + self.pod_sets.iter().map(set).sum::<usize>()
+        let controller = self.controller.as_ref().map_or(0, ObjectName::memory);
+        size_of::<Self>() + texts + controller + self.pod_sets.iter().map(set).sum::<usize>()
     }
 }

@@ -9,8 +9,8 @@
 //! use labelgraft_enrich::{LeftOut, Policy, Snapshot};
 //! use labelgraft_jobs::{Job, PodSet, Records, GpuRequest};
 //!
-//! let request = GpuRequest { devices: vec![("nvidia.com/gpu".into(), 8.0)], claims: Vec::new() };
-//! let pod_sets = vec![PodSet { template: Arc::default(), count: 4, request }];
+//! let request = GpuRequest { devices: vec![("nvidia.com/gpu".into(), 8.0)], ..GpuRequest::default() };
+//! let pod_sets = vec![PodSet { template: Arc::default(), count: 4, done: 0, request }];
 //! let job = Job { pod_sets, is_suspended: true, makes_pods: true, ..Job::default() };
 //! let mut cluster = Snapshot::default();
 //! Records::add(&mut cluster, [Arc::new(job)]);
@@ -20,6 +20,7 @@
 //! assert_eq!(pending.map(|series| series.value()), Some(32.0));
 //! ```
 
+mod admission;
 mod brief;
 mod claims;
 mod demand;
@@ -36,13 +37,15 @@ mod queue;
 mod records;
 mod request;
 mod sums;
+mod waits;
 
 use labelgraft_enrich::{LeftOut, Policy, Snapshot};
 
+pub use crate::admission::{Admission, Stage};
 pub use crate::claims::ClaimSize;
 pub use crate::family::families;
-pub use crate::job::{End, Job, PodSet};
-pub use crate::nodes::Offer;
+pub use crate::job::{End, Job, Origin, PodSet};
+pub use crate::nodes::{DraOffer, Offer, Unit};
 pub use crate::output::JobSeries;
 use crate::output::SeriesSet;
 pub use crate::pod::{ObjectName, Reason, RequestingPod};
@@ -55,6 +58,8 @@ pub fn has_records(cluster: &Snapshot) -> bool {
     !(Records::<Offer>::of(cluster).is_empty()
         && Records::<RequestingPod>::of(cluster).is_empty()
         && Records::<Job>::of(cluster).is_empty()
+        && Records::<Admission>::of(cluster).is_empty()
+        && Records::<DraOffer>::of(cluster).is_empty()
         && Records::<Queue>::of(cluster).is_empty()
         && Records::<LocalQueue>::of(cluster).is_empty())
 }

@@ -4,7 +4,7 @@ use labelgraft_enrich::Snapshot;
 
 use crate::End;
 use crate::claims::Counter;
-use crate::family::{JOB_CREATED, JOB_ENDED, JOB_PODS, JOB_STARTED, JOB_STATE};
+use crate::family::{JOB_CREATED, JOB_ENDED, JOB_PODS, JOB_REQUEUED, JOB_STARTED, JOB_STATE, JobFamily};
 use crate::matching::JobWithPods;
 use crate::output::SeriesSet;
 
@@ -12,8 +12,8 @@ const WAITING: &str = "waiting";
 
 pub(crate) fn write<'a>(jobs: &[JobWithPods<'a>], cluster: &'a Snapshot, output: &mut SeriesSet<'_>) {
     let mut counter = Counter::new(cluster);
-    for with_pods in jobs {
-        let JobWithPods { job, sets, pods } = with_pods;
+    for with_pods in jobs.iter().filter(|it| !it.job.is_service()) {
+        let JobWithPods { job, sets, .. } = with_pods;
         let labels = output
             .labels_of_pod(&sets[0].template, Some(job))
             .with("job_kind", &job.id.kind)
@@ -28,21 +28,26 @@ pub(crate) fn write<'a>(jobs: &[JobWithPods<'a>], cluster: &'a Snapshot, output:
             }
         }
 
-        // A controller calls its job started as soon as it makes pods, though those may wait for days.
-        let first_pod_started = pods.iter().filter_map(|pod| pod.started).min();
-        let started = if state == WAITING { first_pod_started } else { first_pod_started.or(job.started) };
-        for (family, time) in [(&JOB_CREATED, job.created), (&JOB_STARTED, started), (&JOB_ENDED, job.ended)]
-        {
-            if let Some(time) = time {
-                output.set(family, labels.clone(), time as f64);
-            }
+        for (family, time) in times(with_pods) {
+            output.set(family, labels.clone(), time as f64);
         }
     }
 }
 
+/// Those of a job's times that are known, each with its family.
+pub(crate) fn times(with_pods: &JobWithPods<'_>) -> impl Iterator<Item = (&'static JobFamily, i64)> {
+    let all = [
+        (&JOB_CREATED, with_pods.job.created),
+        (&JOB_REQUEUED, with_pods.requeued()),
+        (&JOB_STARTED, with_pods.started(state(with_pods) == WAITING)),
+        (&JOB_ENDED, with_pods.end().and_then(|(_, time)| time)),
+    ];
+    all.into_iter().filter_map(|(family, time)| Some((family, time?)))
+}
+
 fn state(with_pods: &JobWithPods<'_>) -> &'static str {
-    let JobWithPods { job, pods, .. } = with_pods;
-    match job.end {
+    let pods = &with_pods.pods;
+    match with_pods.end().map(|(end, _)| end) {
         Some(End::Succeeded) => "succeeded",
         Some(End::Failed) => "failed",
         Some(End::Stopped) => "stopped",

@@ -5,6 +5,7 @@
 pub const JOB_STATE: &str = "labelgraft_job_state";
 pub const JOB_PODS: &str = "labelgraft_job_pods";
 pub const JOB_CREATED_TIMESTAMP_SECONDS: &str = "labelgraft_job_created_timestamp_seconds";
+pub const JOB_REQUEUED_TIMESTAMP_SECONDS: &str = "labelgraft_job_requeued_timestamp_seconds";
 pub const JOB_START_TIMESTAMP_SECONDS: &str = "labelgraft_job_start_timestamp_seconds";
 pub const JOB_END_TIMESTAMP_SECONDS: &str = "labelgraft_job_end_timestamp_seconds";
 pub const POD_RUNNING_DEVICES: &str = "labelgraft_pod_running_devices";
@@ -16,6 +17,7 @@ pub const WORKLOAD_WAITING_INFO: &str = "labelgraft_workload_waiting_info";
 pub const NODE_CAPACITY_DEVICES: &str = "labelgraft_node_capacity_devices";
 pub const NODE_ALLOCATABLE_DEVICES: &str = "labelgraft_node_allocatable_devices";
 pub const NODE_FREE_DEVICES: &str = "labelgraft_node_free_devices";
+pub const NODE_DRA_INFO: &str = "labelgraft_node_dra_info";
 pub const CLUSTER_FITTING_PODS: &str = "labelgraft_cluster_fitting_pods";
 pub const CLUSTER_STRANDED_DEVICES: &str = "labelgraft_cluster_stranded_devices";
 pub const QUEUE_QUOTA_DEVICES: &str = "labelgraft_queue_quota_devices";

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use labelgraft_enrich::{Objects, Pod, Policy, Snapshot, Text};
 
 use crate::Job;
+use crate::brief::is_no_template;
 use crate::family::JobFamily;
 use crate::sums::{SumBy, Sums};
 
@@ -139,7 +140,9 @@ impl<'a> SeriesSet<'a> {
         match (sum_by, job) {
             (SumBy::Namespace, _) => labels,
             // Its template is gone, so the rules would take it to name no owner.
-            (SumBy::Owner, Some(job)) if job.is_brief => labels.with("queue", &job.queue),
+            (SumBy::Owner, Some(job)) if job.is_brief || is_no_template(pod) => {
+                labels.with("queue", &job.queue)
+            }
             (SumBy::Owner, _) => {
                 let own = self.own_labels(pod, job);
                 SumBy::OWNER_LABELS.iter().fold(labels, |labels, name| labels.with(name, own.get(name)))
@@ -149,12 +152,13 @@ impl<'a> SeriesSet<'a> {
 
     /// Controllers seldom pass a job's queue on to its pods, so that is done here.
     fn own_labels(&self, pod: &Pod, job: Option<&Job>) -> LabelSet {
+        let queue = self.cluster.queue_from_pod_group(pod).or(job.map(|job| &job.queue));
         let mut pod = Cow::Borrowed(pod);
-        if let Some(job) = job
+        if let Some(queue) = queue
             && pod.workload.queue.is_empty()
-            && !job.queue.is_empty()
+            && !queue.is_empty()
         {
-            pod.to_mut().workload.queue.clone_from(&job.queue);
+            pod.to_mut().workload.queue.clone_from(queue);
         }
         let objects = Objects {
             pod: Some(&pod),

@@ -52,6 +52,8 @@ pub struct RequestingPod {
     pub pod: Arc<Pod>,
     /// What it asks for.
     pub request: GpuRequest,
+    /// The cards of which a scheduler has given it parts.
+    pub cards: Vec<Text>,
     /// Its controller, if it has one.
     pub controller: Option<ObjectName>,
     /// When it was created.
@@ -66,7 +68,12 @@ impl RequestingPod {
     /// About how many bytes of memory it takes, beside its [`Pod`].
     pub fn memory(&self) -> usize {
         let controller = self.controller.as_ref().map_or(0, ObjectName::memory);
-        size_of::<Self>() + MAX_MESSAGE_BYTES + controller + self.request.memory()
+        size_of::<Self>() + MAX_MESSAGE_BYTES + controller + self.request.memory() + self.memory_of_cards()
+    }
+
+    /// The part of that which the names of its cards take.
+    pub fn memory_of_cards(&self) -> usize {
+        self.cards.iter().map(|card| size_of::<Text>() + card.len()).sum()
     }
 
     pub(crate) fn has_ended(&self) -> bool {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use labelgraft_enrich::{LeftOut, NamespaceLimit, Pod, Snapshot, Text};
 
 use crate::family::{LOCAL_QUEUE, QUEUE_ALLOCATED, QUEUE_DESERVED, QUEUE_QUOTA};
-use crate::output::SeriesSet;
+use crate::output::{LabelSet, SeriesSet};
 use crate::{Job, ObjectName, Reason, Records};
 
 /// The most LocalQueues of one namespace that get a series.
@@ -17,6 +17,10 @@ pub struct Queue {
     pub source: &'static str,
     /// Its name.
     pub name: Text,
+    /// Whether it is one of Kueue's Cohorts, whose amounts those of its members add to.
+    pub is_cohort: bool,
+    /// The Cohort that it is a member of, or the empty text.
+    pub cohort: Text,
     /// The most that it may hand out.
     pub quota: Vec<(Text, f64)>,
     /// What it keeps when other queues reclaim theirs.
@@ -36,18 +40,18 @@ pub struct LocalQueue {
     pub cluster_queue: Text,
 }
 
-/// Work that a queue holds back: one of Kueue's Workloads, or one of Volcano's PodGroups.
+/// One of Volcano's PodGroups that cannot be placed.
 #[derive(Debug, PartialEq)]
 pub struct QueueEntry {
     /// The namespace that it is in.
     pub namespace: Text,
-    /// The jobs, pods or pod group that it stands for.
+    /// The job and the pod group that it stands for.
     pub subjects: Vec<ObjectName>,
     /// Why they are held back.
     pub reason: Reason,
 }
 
-/// The queues' reasons, by the namespace, kind and name of what they hold back.
+/// Volcano's reasons, by the namespace, kind and name of what they hold back.
 pub(crate) struct QueueReasons<'a>(HashMap<(&'a str, &'a str, &'a str), &'a Reason>);
 
 impl<'a> QueueReasons<'a> {
@@ -61,7 +65,7 @@ impl<'a> QueueReasons<'a> {
         Self(reasons)
     }
 
-    /// Why a queue holds back this pod, or its job.
+    /// Why Volcano holds back this pod, or its job.
     pub(crate) fn of(&self, pod: &'a Pod, job: Option<&'a Job>) -> Option<&'a Reason> {
         let find = |kind: &'a str, name: &'a str| self.0.get(&(&*pod.namespace, kind, name)).copied();
         job.and_then(|job| find(&job.id.kind, &job.id.name))
@@ -72,23 +76,14 @@ impl<'a> QueueReasons<'a> {
 }
 
 pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>, left_out: &mut LeftOut) {
-    for queue in Records::<Queue>::of(cluster) {
-        let labels = output.labels_of_cluster().with("queue", &queue.name).with("source", queue.source);
-        let mut add = |family, amounts: &[(Text, f64)]| {
-            for (resource, devices) in amounts {
-                output.add(family, labels.clone().with_resource(resource), *devices);
-            }
-        };
-        add(&QUEUE_QUOTA, &queue.quota);
-        add(&QUEUE_DESERVED, &queue.deserved);
-        if let Some(allocated) = &queue.allocated {
-            // A status leaves out the resources of which nothing is handed out.
-            let resources = queue.quota.iter().chain(&queue.deserved);
-            add(
-                &QUEUE_ALLOCATED,
-                &resources.map(|(resource, _)| (resource.clone(), 0.0)).collect::<Vec<_>>(),
-            );
-            add(&QUEUE_ALLOCATED, allocated);
+    let queues = Records::<Queue>::of(cluster);
+    let cohorts =
+        queues.iter().filter(|queue| queue.is_cohort).map(|cohort| (&cohort.name, &**cohort)).collect();
+    for queue in queues {
+        for counted_in in with_cohorts(queue, &cohorts) {
+            let labels =
+                output.labels_of_cluster().with("queue", &counted_in.name).with("source", counted_in.source);
+            add_amounts(queue, &labels, output);
         }
     }
     for local in served_local_queues(cluster, left_out) {
@@ -98,6 +93,35 @@ pub(crate) fn write(cluster: &Snapshot, output: &mut SeriesSet<'_>, left_out: &m
             labels.with("queue", &local.name).with("cluster_queue", &local.cluster_queue),
             1.0,
         );
+    }
+}
+
+/// A queue, and the Cohorts above it. Kueue lets those be a circle.
+fn with_cohorts<'a>(queue: &'a Queue, cohorts: &HashMap<&Text, &'a Queue>) -> Vec<&'a Queue> {
+    let mut chain = vec![queue];
+    let mut name = &queue.cohort;
+    while let Some(&cohort) = cohorts.get(name)
+        && !chain.iter().any(|&known| std::ptr::eq(known, cohort))
+    {
+        chain.push(cohort);
+        name = &cohort.cohort;
+    }
+    chain
+}
+
+fn add_amounts(queue: &Queue, labels: &LabelSet, output: &mut SeriesSet<'_>) {
+    let mut add = |family, amounts: &[(Text, f64)]| {
+        for (resource, devices) in amounts {
+            output.add(family, labels.clone().with_resource(resource), *devices);
+        }
+    };
+    add(&QUEUE_QUOTA, &queue.quota);
+    add(&QUEUE_DESERVED, &queue.deserved);
+    if let Some(allocated) = &queue.allocated {
+        // A status leaves out the resources of which nothing is handed out.
+        let resources = queue.quota.iter().chain(&queue.deserved);
+        add(&QUEUE_ALLOCATED, &resources.map(|(resource, _)| (resource.clone(), 0.0)).collect::<Vec<_>>());
+        add(&QUEUE_ALLOCATED, allocated);
     }
 }
 

@@ -18,6 +18,8 @@ pub struct GpuRequest {
     pub devices: Vec<(Text, f64)>,
     /// Its claims, which may be for other devices too.
     pub claims: Vec<ClaimRef>,
+    /// Whether it wants only some of each device's memory or cores.
+    pub is_for_parts: bool,
 }
 
 impl GpuRequest {

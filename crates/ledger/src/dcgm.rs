@@ -9,6 +9,8 @@ pub(crate) struct DeviceLabels<T> {
     pub gpu: T,
     /// The card's device file, such as `nvidia0`.
     pub device: T,
+    /// The card's PCI address.
+    pub address: T,
     pub model: T,
     pub container: T,
     /// The id of a MIG instance.
@@ -30,6 +32,7 @@ impl<T> DeviceLabels<T> {
             uuid: convert(&self.uuid),
             gpu: convert(&self.gpu),
             device: convert(&self.device),
+            address: convert(&self.address),
             model: convert(&self.model),
             container: convert(&self.container),
             instance: convert(&self.instance),
@@ -46,6 +49,7 @@ pub(crate) const LABEL_NAMES: DeviceLabels<&[&str]> = DeviceLabels {
     uuid: &["UUID", "uuid"],
     gpu: &["gpu"],
     device: &["device"],
+    address: &["pci_bus_id"],
     model: &["modelName"],
     container: &["container", "container_name"],
     instance: &["GPU_I_ID"],

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use labelgraft_enrich::Text;
 
+use crate::fields::Quantity;
 use crate::mig;
 use crate::observations::ObservedCard;
 use crate::readings::CardReadings;
@@ -64,6 +65,11 @@ impl<'a> Devices<'a> {
         self.cards.iter().position(|card| card.readings.device_file == file)
     }
 
+    /// The card at a PCI address.
+    pub(crate) fn card_at(&self, address: &str) -> Option<usize> {
+        self.cards.iter().position(|card| card.readings.is_at(address))
+    }
+
     /// The card as one device, unless it is cut into instances.
     pub(crate) fn whole(&self, card: usize) -> Option<DeviceKey> {
         self.readings(card).instances.is_empty().then(|| DeviceKey::whole(card))
@@ -89,9 +95,20 @@ impl<'a> Devices<'a> {
         (0..self.cards.len()).flat_map(|card| self.whole(card).into_iter().chain(self.instances(card)))
     }
 
-    /// An instance's profile as resources spell it.
-    pub(crate) fn profile(&self, device: &DeviceKey) -> Option<String> {
-        let instance = self.readings(device.card).instances.get(&device.instance)?;
-        Some(mig::resource_profile(&instance.profile))
+    /// An instance's profile, as the exporter spells it.
+    pub(crate) fn profile(&self, device: &DeviceKey) -> Option<&'a str> {
+        Some(&self.readings(device.card).instances.get(&device.instance)?.profile)
+    }
+
+    /// Whether the exporter reads any activity on a device.
+    pub(crate) fn is_at_work(&self, device: &DeviceKey) -> bool {
+        let card = self.readings(device.card);
+        let readings = card.instances.get(&device.instance).unwrap_or(&card.whole);
+        let mut activities = [Quantity::Utilisation, Quantity::EngineActivity].into_iter();
+        activities.any(|quantity| readings.value(quantity).is_some_and(|value| value > 0.0))
+    }
+
+    pub(crate) fn has_profile(&self, device: &DeviceKey, profile: &str) -> bool {
+        self.profile(device).is_some_and(|own| mig::is_same_profile(own, profile))
     }
 }

@@ -28,6 +28,14 @@ pub enum Doubt {
     ClaimedDeviceNotFound,
     /// The scheduler's record is missing, or was not believed.
     RecordUnusable,
+    /// The pod keeps a device for an init container, and nothing says which.
+    InitContainer,
+    /// The container has a limit on a resource that may be GPUs.
+    ResourceUnknown,
+    /// A device plugin has passed the card to a virtual machine.
+    PassedToVm,
+    /// A reservation pod seems to have the card, in a namespace that is not listed.
+    StrayReservation,
 }
 
 impl Doubt {
@@ -61,6 +69,16 @@ impl Doubt {
             }
             Self::RecordUnusable => {
                 "Its scheduler's record is missing, was not believed, or fits several devices."
+            }
+            Self::InitContainer => {
+                "An init container asked for more devices than the pod's others. The pod keeps them, and nothing names them."
+            }
+            Self::ResourceUnknown => {
+                "It has a limit on a resource that is not known, and that may hand out GPUs."
+            }
+            Self::PassedToVm => "Its card is passed to a virtual machine, so the exporter cannot see it.",
+            Self::StrayReservation => {
+                "The card's pod seems to reserve it for pods of KAI or Run:ai, and its namespace is not listed for that."
             }
         }
     }
@@ -103,6 +121,15 @@ impl Doubt {
                 "labelgraft_ledger_ignored_total says why a record was not believed. Under KAI or Run:ai, check \
                  ledger.reservation_namespaces."
             }
+            Self::InitContainer => {
+                "Let the init container ask for no more than the pod's other containers do."
+            }
+            Self::ResourceUnknown => {
+                "If it counts GPUs, add it to gpu_resources and to dcgm-exporter's NVIDIA_RESOURCE_NAMES, or turn on the \
+                 feature gate ResourceHealthStatus."
+            }
+            Self::PassedToVm => "Pass the card through NVIDIA's DRA driver, whose claims name it.",
+            Self::StrayReservation => "Add the namespace to ledger.reservation_namespaces.",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the sources say of who holds a node's cards, in one form for all of them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use labelgraft_enrich::Text;
 use labelgraft_exposition::escape;
@@ -68,9 +68,9 @@ pub(crate) struct Demand {
     pub amount: f64,
     /// How many devices that is. An amount of memory or cores counts as one.
     pub devices: usize,
-    /// Since when the container has run, in seconds since 1970.
-    pub running_since: Option<i64>,
-    /// Whether it is an init container, whose devices may stand on the rows of its pod's other containers.
+    /// Since when its pod has had its devices, in seconds since 1970.
+    pub since: Option<i64>,
+    /// Whether it is what an init container needs beyond the pod's other containers.
     pub runs_once: bool,
     /// Why it is on no row, should it be on none.
     pub doubt: Doubt,
@@ -85,6 +85,8 @@ pub(crate) struct Evidence {
     pub registered: BTreeSet<usize>,
     /// The cards that a reservation pod has.
     pub reserved: BTreeSet<usize>,
+    /// The devices whose holders a source has found to be in doubt.
+    pub doubts: BTreeMap<DeviceKey, Doubt>,
 }
 
 impl Evidence {
@@ -103,14 +105,17 @@ impl Demand {
         doubt: Doubt,
     ) -> Self {
         Self {
-            holder: pod.holder(container),
-            resource: escape(resource).into(),
             amount: devices as f64,
             devices,
-            running_since: container.running_since,
             runs_once: container.role == Role::RunsOnce,
-            doubt,
+            ..Self::of_holder(pod, pod.holder(container), resource, doubt)
         }
+    }
+
+    /// A demand for one device, by a holder that need be no container.
+    pub(crate) fn of_holder(pod: &GpuPod, holder: Holder, resource: &str, doubt: Doubt) -> Self {
+        let resource = escape(resource).into();
+        Self { holder, resource, amount: 1.0, devices: 1, since: pod.admitted, runs_once: false, doubt }
     }
 }
 

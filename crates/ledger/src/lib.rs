@@ -53,6 +53,7 @@ mod named;
 pub mod names;
 mod node_view;
 mod observations;
+mod passed_cards;
 mod readings;
 mod reconcile;
 mod records;
@@ -75,10 +76,11 @@ pub use holder::Holder;
 pub use ignored::Ignored;
 pub use observations::Observations;
 pub use records::{
-    Binding, BindingIndex, ClaimUse, ContainerSpec, GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, PodSpec,
-    Role, dra,
+    Binding, BindingIndex, ClaimUse, ContainerSpec, GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, Offered,
+    PodSpec, Role, dra,
 };
-pub use resources::{add_built_in_resources, counts_devices};
+pub use resources::{add_built_in_resources, counts_devices, counts_slots, is_gpu_class, is_gpu_driver};
+pub use schedulers::vgpu::registered_cards;
 pub use settle::{Ledger, Model, Statement};
 pub use suspects::Suspect;
 pub use unplaced::{Unplaced, is_in_devices};

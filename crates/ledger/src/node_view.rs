@@ -5,7 +5,8 @@ use std::sync::Arc;
 use labelgraft_enrich::{Node, Snapshot};
 
 use crate::devices::Devices;
-use crate::records::{GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex};
+use crate::records::{GpuNode, GpuNodeIndex, GpuPod, GpuPodIndex, Offered};
+use crate::schedulers::vgpu::SCHEDULERS;
 
 /// One node, as the cluster and its exporter show it.
 pub(crate) struct NodeView<'a> {
@@ -41,10 +42,15 @@ impl<'a> NodeView<'a> {
     }
 
     /// The node's resources that count GPUs.
-    pub(crate) fn capacity(&self) -> impl Iterator<Item = (&'a str, u64)> + Clone {
-        self.gpu_node
-            .into_iter()
-            .flat_map(|node| &node.capacity)
-            .map(|(resource, count)| (&**resource, *count))
+    pub(crate) fn offered(&self) -> &'a [Offered] {
+        self.gpu_node.map_or(&[], |node| &node.offered)
+    }
+
+    /// Whether HAMi or Volcano hands out the node's cards in parts.
+    pub(crate) fn is_under_vgpu(&self) -> bool {
+        let annotation = |key| self.node?.metadata.annotations.get(key);
+        SCHEDULERS
+            .iter()
+            .any(|scheduler| annotation(scheduler.registration_key).is_some_and(|it| !it.is_empty()))
     }
 }

@@ -16,6 +16,8 @@ const MAX_PROCESSES: f64 = 1000.0;
 pub(crate) struct CardReadings {
     pub gpu: Text,
     pub device_file: Text,
+    /// Its PCI address, where the exporter gives it.
+    pub address: Text,
     pub model: Text,
     /// The node's name, where the series have a label for it.
     pub node_label: Text,
@@ -59,6 +61,12 @@ struct PodValue {
 }
 
 impl CardReadings {
+    /// Whether it has this PCI address. The exporter writes capitals, and a longer domain than the kernel does.
+    pub(crate) fn is_at(&self, address: &str) -> bool {
+        let [own, other] = [self.address.as_str(), address].map(|it| it.trim_start_matches('0'));
+        !own.is_empty() && own.eq_ignore_ascii_case(other)
+    }
+
     /// Notes what a series' labels say of the card, and gives the device that the series is about.
     fn describe(&mut self, labels: &DeviceLabels<&str>, subject: &Subject<'_>) -> &mut DeviceReadings {
         set_once(&mut self.gpu, labels.gpu);
@@ -66,6 +74,7 @@ impl CardReadings {
         set_once(&mut self.node_label, subject.node);
         set_once(&mut self.host, subject.host);
         set_once(&mut self.device_file, labels.device);
+        set_once(&mut self.address, labels.address);
         let device = match labels.instance {
             "" => &mut self.whole,
             id => self.instances.entry(id.into()).or_default(),

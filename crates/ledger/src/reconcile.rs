@@ -60,6 +60,7 @@ impl<'a> Holdings<'a> {
             Some((device.clone(), holdings.doubt_of(device, grants, &demands)?))
         };
         holdings.doubts = holdings.grants.iter().filter_map(doubt).collect();
+        holdings.doubts.extend(evidence.doubts.clone());
         holdings.find_loose_resources(view, &demands);
         holdings.hiding_places = holdings.find_hiding_places(view);
         holdings
@@ -93,9 +94,9 @@ impl<'a> Holdings<'a> {
             || self.loose_resources.iter().any(|resource| self.slicing.fits(resource, device))
     }
 
-    /// The unplaced containers that the exporter has had time to name.
+    /// The unplaced containers that the exporter has had time to name, and that may be on one of its cards.
     fn overdue(&self) -> impl Iterator<Item = &Unplaced> {
-        self.unplaced.iter().filter(|unplaced| !unplaced.is_new)
+        self.unplaced.iter().filter(|unplaced| !unplaced.is_new && unplaced.doubt != Doubt::PassedToVm)
     }
 
     fn doubt_of(
@@ -129,8 +130,8 @@ impl<'a> Holdings<'a> {
             _ if numbered > 0 => true,
             _ if unnumbered == 0 || self.holds_whole_devices(grants[0], demands) => false,
             Replicas::One => false,
-            Replicas::Labelled(_) => true,
-            Replicas::Likely(_) => may_hide && !self.evidence.registered.contains(&device.card),
+            Replicas::Labelled(_) | Replicas::Offered(_) => true,
+            Replicas::Likely(_) => may_hide,
         };
         let has_room = replicas.count().is_none_or(|count| grants.len() < count as usize);
         if is_sliced && (unnumbered == 1 || (unnumbered > 0 && numbered > 0)) {
@@ -152,6 +153,17 @@ impl<'a> Holdings<'a> {
         // A fraction that has lost its group may be on any reserved card, not only on one with no users.
         if self.overdue().any(|unplaced| kai::is_fraction(&unplaced.resource)) {
             places.extend(self.evidence.reserved.iter().map(|&card| DeviceKey::whole(card)));
+        }
+
+        // A pod that has just come is not unplaced yet, but a card that has begun to work is likely its own.
+        let newcomers: Vec<_> = self.unplaced.iter().filter(|it| it.is_new && it.has_time).collect();
+        let may_be_newcomers = |device: &DeviceKey| {
+            self.grants(device).is_empty()
+                && newcomers.iter().any(|unplaced| self.slicing.fits(&unplaced.resource, device))
+                && view.devices.is_at_work(device)
+        };
+        if !newcomers.is_empty() {
+            places.extend(view.devices.all().filter(may_be_newcomers));
         }
 
         // The one sharer that the exporter names on a device may have finished, while others still run.
@@ -187,16 +199,20 @@ impl<'a> Holdings<'a> {
             let devices = lacking.entry(unplaced.resource.to_string()).or_default();
             *devices = devices.saturating_add(unplaced.devices);
         }
+        // The exporter names no one on a device that only an init container has.
+        let of_inits = self.overdue().filter(|unplaced| unplaced.doubt == Doubt::InitContainer);
+        let never_named: BTreeSet<String> = of_inits.map(|unplaced| unplaced.resource.to_string()).collect();
         let mut hidden = BTreeSet::new();
         for (resource, devices) in lacking {
-            if self.room_to_hide(view, &resource, demands) < devices {
+            if never_named.contains(&resource) || self.room_to_hide(view, &resource, demands) < devices {
                 self.loose_resources.insert(resource);
             } else {
                 hidden.insert(resource);
             }
         }
         for unplaced in &mut self.unplaced {
-            if unplaced.doubt != Doubt::RecordUnusable && hidden.contains(unplaced.resource.as_str()) {
+            let has_own_reason = matches!(unplaced.doubt, Doubt::RecordUnusable | Doubt::InitContainer);
+            if !has_own_reason && hidden.contains(unplaced.resource.as_str()) {
                 unplaced.doubt = Doubt::OneSharerNamed;
             }
         }

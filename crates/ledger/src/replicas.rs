@@ -4,15 +4,19 @@ use labelgraft_enrich::{List, Reads, Source};
 
 use crate::devices::DeviceKey;
 use crate::node_view::NodeView;
-use crate::resources;
+use crate::records::Offered;
+use crate::{mig, resources};
 
 /// The labels with a strategy and a count: those of NVIDIA's GPU feature discovery, and GKE's.
 const NVIDIA: [&str; 2] = ["nvidia.com/gpu.sharing-strategy", "nvidia.com/gpu.replicas"];
 const GKE: [&str; 2] =
     ["cloud.google.com/gke-gpu-sharing-strategy", "cloud.google.com/gke-max-shared-clients-per-gpu"];
 
+/// The label with the number of devices that feature discovery found. It stays when one leaves the bus.
+const COUNT: &str = "nvidia.com/gpu.count";
+
 pub(crate) fn add_reads(reads: &mut Reads) {
-    for key in NVIDIA.into_iter().chain(GKE) {
+    for key in NVIDIA.into_iter().chain(GKE).chain([COUNT]) {
         reads.add_source(&Source::Key(List::NodeLabels, key.into()));
     }
 }
@@ -23,17 +27,20 @@ pub(crate) enum Replicas {
     One,
     /// The node's labels say so. They may not say into how many.
     Labelled(Option<u32>),
-    /// No label speaks, and the node offers this many times the devices that the exporter shows. A card
-    /// that has left the bus can look the same.
-    Likely(u32),
+    /// No label says so, but the node offers this many times the devices that the exporter shows, and more
+    /// of them are healthy than it shows.
+    Offered(u32),
+    /// The node has more devices than the exporter shows, perhaps so many times as many. A card that has left
+    /// the bus looks the same.
+    Likely(Option<u32>),
 }
 
 impl Replicas {
     pub(crate) fn count(self) -> Option<u32> {
         match self {
             Self::One => None,
-            Self::Labelled(count) => count,
-            Self::Likely(count) => Some(count),
+            Self::Labelled(count) | Self::Likely(count) => count,
+            Self::Offered(count) => Some(count),
         }
     }
 }
@@ -50,32 +57,30 @@ pub(crate) struct TimeSlicing<'a> {
 impl<'a> TimeSlicing<'a> {
     pub(crate) fn of(view: &'a NodeView<'a>) -> Self {
         let has_mig_resources =
-            view.capacity().any(|(resource, _)| resources::mig_profile(resource).is_some())
+            view.offered().iter().any(|it| resources::mig_profile(&it.resource).is_some())
                 || view
                     .gpu_node
                     .is_some_and(|node| node.mig_labels.get("nvidia.com/mig.strategy") == Some("mixed"));
         let mut slicing = Self { view, has_mig_resources, of_cards: Replicas::One };
         let mut labelled =
             [GKE, NVIDIA].into_iter().filter_map(|keys| by_labels(keys.map(|key| view.label(key))));
-        slicing.of_cards = labelled.next().unwrap_or_else(|| slicing.by_capacity(None));
+        slicing.of_cards = slicing.by_labels_or_capacity(labelled.next(), None);
         slicing
     }
 
     pub(crate) fn replicas(&self, device: &DeviceKey) -> Replicas {
         let Some(profile) = self.view.devices.profile(device) else { return self.of_cards };
-        let label =
-            |suffix| self.view.gpu_node?.mig_labels.get(&format!("nvidia.com/mig-{profile}.{suffix}"));
-        match by_labels([label("sharing-strategy"), label("replicas")]) {
-            Some(labelled) => labelled,
-            None if self.has_mig_resources => self.by_capacity(Some(&profile)),
-            None => self.of_cards,
+        let labelled = by_labels(["sharing-strategy", "replicas"].map(|name| self.mig_label(profile, name)));
+        if labelled.is_none() && !self.has_mig_resources {
+            return self.of_cards;
         }
+        self.by_labels_or_capacity(labelled, Some(profile))
     }
 
     /// Whether a container with this resource may be on this device.
     pub(crate) fn fits(&self, resource: &str, device: &DeviceKey) -> bool {
         match resources::mig_profile(resource) {
-            Some(profile) => self.view.devices.profile(device).is_some_and(|own| own == profile),
+            Some(profile) => self.view.devices.has_profile(device, profile),
             None if resources::may_be_any_device(resource) => true,
             None => !(device.is_instance() && self.has_mig_resources),
         }
@@ -83,27 +88,59 @@ impl<'a> TimeSlicing<'a> {
 
     /// Whether the node offers the replicas of this resource under another name, so that it means whole devices.
     pub(crate) fn is_exclusive(&self, resource: &str) -> bool {
-        self.view.capacity().any(|(offered, _)| offered.strip_suffix(".shared") == Some(resource))
+        self.view.offered().iter().any(|it| it.resource.strip_suffix(".shared") == Some(resource))
+    }
+
+    /// The value of the node's label `nvidia.com/mig-PROFILE.NAME`.
+    fn mig_label(&self, profile: &str, name: &str) -> Option<&'a str> {
+        self.view.gpu_node?.mig_labels.iter().find_map(|(key, value)| {
+            let (own, own_name) = key.strip_prefix("nvidia.com/mig-")?.rsplit_once('.')?;
+            (own_name == name && mig::is_same_profile(own, profile)).then_some(value)
+        })
+    }
+
+    /// Labels that deny any sharing may be older than the device plugin's config.
+    fn by_labels_or_capacity(&self, labelled: Option<Replicas>, profile: Option<&str>) -> Replicas {
+        match labelled {
+            None => self.by_capacity(profile),
+            Some(Replicas::One) => match self.by_capacity(profile) {
+                offered @ Replicas::Offered(_) => offered,
+                _ => Replicas::One,
+            },
+            Some(sliced) => sliced,
+        }
     }
 
     /// For the instances of one profile, or else for the devices that are offered as cards.
     fn by_capacity(&self, profile: Option<&str>) -> Replicas {
-        let offered =
-            self.view.capacity().filter(|(resource, _)| resources::mig_profile(resource) == profile);
-        let whole: u64 =
-            offered.clone().filter(|(resource, _)| self.is_exclusive(resource)).map(|(_, count)| count).sum();
-        let shared = offered.filter(|(resource, _)| !self.is_exclusive(resource));
-        let Some((resource, capacity)) = shared.max_by_key(|&(_, count)| count) else { return Replicas::One };
-        let seen = self.view.devices.all().filter(|device| self.fits(resource, device)).count() as u64;
-        match seen.saturating_sub(whole) {
-            seen if self.view.shows_all_cards
-                && seen > 0
-                && capacity > seen
-                && capacity.is_multiple_of(seen) =>
-            {
-                Replicas::Likely(u32::try_from(capacity / seen).unwrap_or(u32::MAX))
-            }
-            _ => Replicas::One,
+        // What a vGPU plugin offers for each card are places for pods, and no slices of its time.
+        if !self.view.shows_all_cards || self.view.is_under_vgpu() {
+            return Replicas::One;
+        }
+        let is_for_these = |it: &&Offered| match (resources::mig_profile(&it.resource), profile) {
+            _ if resources::counts_slots(&it.resource) => false,
+            (Some(offered), Some(wanted)) => mig::is_same_profile(offered, wanted),
+            (offered, wanted) => offered == wanted,
+        };
+        let offered = self.view.offered().iter().filter(is_for_these);
+        let (whole, shared): (Vec<_>, Vec<_>) = offered.partition(|it| self.is_exclusive(&it.resource));
+        // Beside a built-in resource, one of the cluster's own may be of cards that the exporter never sees.
+        let largest = shared.into_iter().max_by_key(|it| (resources::is_built_in(&it.resource), it.capacity));
+        let Some(Offered { resource, capacity, allocatable }) = largest else { return Replicas::One };
+
+        let fitting = self.view.devices.all().filter(|device| self.fits(resource, device)).count() as u64;
+        let seen = fitting.saturating_sub(whole.iter().map(|it| it.capacity).fold(0, u64::saturating_add));
+        let count_label = profile.map_or(self.view.label(COUNT), |profile| self.mig_label(profile, "count"));
+        let counted: u64 = count_label.and_then(|count| count.parse().ok()).unwrap_or(0);
+        if seen == 0 || *capacity <= seen.max(counted) {
+            return Replicas::One;
+        }
+        let count = capacity.is_multiple_of(seen).then(|| u32::try_from(capacity / seen).unwrap_or(u32::MAX));
+        // The device plugin takes a card that has left the bus for unhealthy.
+        match (count, *allocatable > seen) {
+            (Some(count), true) => Replicas::Offered(count),
+            (None, false) => Replicas::One,
+            _ => Replicas::Likely(count),
         }
     }
 }

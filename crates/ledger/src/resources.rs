@@ -6,7 +6,7 @@ use crate::schedulers::kai;
 
 /// The resources that count devices: cards, MIG instances or replicas of either. A config can add more.
 /// `nvidia.com/*` would take in network cards.
-pub(crate) const BUILT_IN: [&str; 8] = [
+pub(crate) const BUILT_IN: [&str; 14] = [
     WHOLE_CARDS,
     "nvidia.com/gpu.shared",
     "nvidia.com/vgpu",
@@ -15,13 +15,25 @@ pub(crate) const BUILT_IN: [&str; 8] = [
     "volcano.sh/gpu-number",
     "koordinator.sh/gpu.shared",
     "aliyun.com/gpu-count",
+    "k8s.amazonaws.com/vgpu",
+    "mig.das.com/*",
+    "deviceclass.resource.kubernetes.io/gpu.nvidia.com",
+    "deviceclass.resource.kubernetes.io/mig.nvidia.com",
+    "deviceclass.resource.kubernetes.io/vfio.gpu.nvidia.com",
+    "deviceclass.resource.kubernetes.io/hami-core-gpu.project-hami.io",
 ];
+
+/// Each of DRA's device classes is also a resource, whose name is this and the class's.
+const CLASS_PREFIX: &str = "deviceclass.resource.kubernetes.io/";
+
+/// The DRA drivers whose every device is a GPU, or a part of one.
+const GPU_DRIVERS: [&str; 2] = ["gpu.nvidia.com", "hami-core-gpu.project-hami.io"];
 
 pub(crate) const WHOLE_CARDS: &str = "nvidia.com/gpu";
 
 /// The resources that are amounts of a card's memory or cores. Of a container that has no device count,
 /// the first of these says what it was granted.
-pub(crate) const AMOUNTS: [&str; 11] = [
+pub(crate) const AMOUNTS: [&str; 13] = [
     "koordinator.sh/gpu",
     "koordinator.sh/gpu-memory-ratio",
     "koordinator.sh/gpu-memory",
@@ -33,10 +45,16 @@ pub(crate) const AMOUNTS: [&str; 11] = [
     "nvidia.com/gpumem",
     "nvidia.com/gpumem-percentage",
     "nvidia.com/gpucores",
+    "tencent.com/vcuda-core",
+    "tencent.com/vcuda-memory",
 ];
 
 pub(crate) fn is_amount(resource: &str) -> bool {
     AMOUNTS.contains(&resource)
+}
+
+pub(crate) fn is_built_in(resource: &str) -> bool {
+    BUILT_IN.contains(&resource) || mig_profile(resource).is_some() || is_amount(resource)
 }
 
 /// Adds the built-in resources to those that the cache takes for GPUs.
@@ -49,19 +67,78 @@ pub fn counts_devices(resource: &str, patterns: &Patterns) -> bool {
     !is_amount(resource) && patterns.matches(resource)
 }
 
-/// The profile in the name of a MIG resource, as [`mig::resource_profile`](crate::mig::resource_profile) spells it.
+/// Whether a node's capacity of a resource is the pods that it lets in, and tells nothing of its devices.
+/// OpenShift's slicer offers every instance that it could cut, and they overlap.
+pub fn counts_slots(resource: &str) -> bool {
+    matches!(resource, "volcano.sh/vgpu-number" | "koordinator.sh/gpu.shared" | "k8s.amazonaws.com/vgpu")
+        || resource.starts_with("mig.das.com/")
+}
+
+/// Whether a DRA device class is one of GPUs. `patterns` are the built-in resources and the config's.
+pub fn is_gpu_class(class: &str, patterns: &Patterns) -> bool {
+    patterns.matches(&format!("{CLASS_PREFIX}{class}"))
+}
+
+/// Whether every device of a DRA driver is a GPU, or a part of one.
+pub fn is_gpu_driver(driver: &str) -> bool {
+    GPU_DRIVERS.contains(&driver)
+}
+
+/// The device class that a resource stands for, if it does.
+pub(crate) fn device_class(resource: &str) -> Option<&str> {
+    resource.strip_prefix(CLASS_PREFIX)
+}
+
+/// The profile in the name of a MIG resource.
 pub(crate) fn mig_profile(resource: &str) -> Option<&str> {
-    let profile = resource.strip_prefix("nvidia.com/mig-")?;
+    let profile = resource.strip_prefix("nvidia.com/mig-").or(resource.strip_prefix("mig.das.com/"))?;
     Some(profile.strip_suffix(".shared").unwrap_or(profile))
 }
 
 /// Whether dcgm-exporter names the pods of this resource without being told to.
 pub(crate) fn is_known_to_exporter(resource: &str) -> bool {
-    resource == WHOLE_CARDS || mig_profile(resource).is_some()
+    resource == WHOLE_CARDS || resource.starts_with("nvidia.com/mig-")
 }
 
-/// Whether a resource stands for cards and MIG instances alike. Volcano's do, and so do claims, which go by
-/// the name of a driver.
+/// Whether a resource stands for cards and MIG instances alike. Volcano's do, and so do device classes, and
+/// claims, which go by the name of a driver.
 pub(crate) fn may_be_any_device(resource: &str) -> bool {
-    resource.starts_with("volcano.sh/vgpu-") || !(resource.contains('/') || kai::is_fraction(resource))
+    resource.starts_with("volcano.sh/vgpu-")
+        || device_class(resource).is_some()
+        || !(resource.contains('/') || kai::is_fraction(resource))
+}
+
+/// Whether a resource that no pattern names could hand out NVIDIA's cards. Kubernetes' own cannot, and the names
+/// of most others say what they are.
+pub(crate) fn may_be_gpus(resource: &str) -> bool {
+    const OTHER_DOMAINS: [&str; 5] =
+        ["kubernetes.io", "kubevirt.io", "amd.com", "intel.com", "gke.io.networks"];
+    const OTHER_WORDS: [&str; 16] = [
+        "rdma",
+        "roce",
+        "ib",
+        "infiniband",
+        "mlnx",
+        "sriov",
+        "hostdev",
+        "efa",
+        "eni",
+        "eniip",
+        "ip",
+        "nic",
+        "fuse",
+        "kvm",
+        "tun",
+        "vhost",
+    ];
+    let Some((domain, _)) = resource.split_once('/') else { return false };
+    let mut words = resource.split(|letter: char| !letter.is_ascii_alphanumeric());
+    !OTHER_DOMAINS.iter().any(|other| domain.ends_with(other))
+        && !words.any(|word| OTHER_WORDS.iter().any(|other| word.eq_ignore_ascii_case(other)))
+}
+
+/// Whether a resource's name says that it is of GPUs.
+pub(crate) fn sounds_like_gpus(resource: &str) -> bool {
+    let name = resource.to_ascii_lowercase();
+    name.contains("gpu") || name.contains("cuda")
 }

@@ -13,8 +13,8 @@ use crate::node_view::NodeView;
 use crate::observations::ObservedCard;
 use crate::reconcile::Holdings;
 use crate::{
-    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, replicas, resources, sources,
-    split, suspects,
+    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, passed_cards, replicas,
+    resources, sources, split, suspects,
 };
 
 /// The length of `GPU-` and a UUID.
@@ -48,7 +48,7 @@ pub struct Model {
 /// The ledger of one exporter's cards, at one scrape.
 #[derive(Clone, Debug, Default)]
 pub struct Statement {
-    /// The cards, in the exporter's order.
+    /// The cards in the exporter's order, and then those that virtual machines have.
     pub cards: Vec<Card>,
     /// The containers on the cards' nodes that can reach GPUs which they were not given.
     pub suspects: Vec<Suspect>,
@@ -75,21 +75,23 @@ impl Ledger {
         cluster: &Snapshot,
         joiner: &mut Joiner<'_>,
     ) -> Statement {
-        let observed = observations.into_cards();
-        let mut statement = Statement::default();
-        let names = card_nodes::find(&observed, cluster, joiner);
+        let mut observed = observations.into_cards();
         let mut nodes = BTreeMap::<Text, Vec<usize>>::new();
-        for (index, ((uuid, observed), node)) in observed.iter().zip(names).enumerate() {
-            let mut card = Card::new(uuid, &observed.readings);
-            card.node = node;
-            nodes.entry(card.node.clone()).or_default().push(index);
-            statement.cards.push(card);
+        for (index, node) in card_nodes::find(&observed, cluster, joiner).into_iter().enumerate() {
+            nodes.entry(node).or_default().push(index);
         }
         // An exporter that has lost all of its cards leaves every container of its node unplaced.
         if nodes.is_empty() {
             nodes.insert(joiner.join(&Subject::default()).objects().node_name.into(), Vec::new());
         }
+        for (node, indexes) in nodes.iter_mut().filter(|(node, _)| !node.is_empty()) {
+            passed_cards::add(node, cluster, &mut observed, indexes);
+        }
+
+        let cards = observed.iter().map(|(uuid, observed)| Card::new(uuid, &observed.readings));
+        let mut statement = Statement { cards: cards.collect(), ..Statement::default() };
         for (node, indexes) in nodes {
+            indexes.iter().for_each(|&index| statement.cards[index].node.clone_from(&node));
             let devices = Devices::new(indexes.iter().filter_map(|&index| observed.get_index(index)));
             self.settle_node(&NodeView::new(&node, cluster, devices), &indexes, joiner, &mut statement);
         }

@@ -2,7 +2,7 @@
 
 use labelgraft_enrich::Text;
 
-use crate::grant::{Demand, Extent, Grant};
+use crate::grant::{Demand, Extent, Grant, HolderSource};
 use crate::replicas::{Replicas, TimeSlicing};
 use crate::schedulers::kai;
 use crate::weigh::ByPod;
@@ -11,7 +11,7 @@ use crate::{Doubt, Holder, resources};
 /// The exporter learns of a new container only after a while.
 const LAG_SECONDS: i64 = 120;
 
-/// What a running container was granted of one resource, and no row shows.
+/// What a container was granted of one resource, and no row shows.
 #[derive(Clone, Debug)]
 pub struct Unplaced {
     /// The container.
@@ -26,9 +26,11 @@ pub struct Unplaced {
     pub devices: usize,
     /// The likeliest reason.
     pub doubt: Doubt,
-    /// Whether the container is not known to have run for two minutes. Until then nothing is amiss, and it
-    /// has no series.
+    /// Whether its pod is not known to have been on the node for two minutes. Until then the exporter may
+    /// only be late, and it has no series.
     pub is_new: bool,
+    /// Whether its pod says when it came. Only one that is written by hand does not.
+    pub(crate) has_time: bool,
 }
 
 /// Whether what is unplaced of a resource is in devices, whole or in part, and not in memory or cores.
@@ -50,18 +52,11 @@ pub(crate) fn find(
     demands.sort_by_key(|demand| (&demand.holder, resources::mig_profile(&demand.resource).is_none()));
 
     let mut all = Vec::<Unplaced>::new();
-    for of_container in demands.chunk_by(|a, b| a.holder == b.holder) {
-        let Demand { holder, runs_once, .. } = of_container[0];
-        let is_its =
-            |grant: &&Grant| grant.is_for(holder) || (*runs_once && grant.holder.may_be_pod_of(holder));
-        let mut shown: Vec<&Grant> = by_pod.of(holder).iter().copied().filter(is_its).collect();
-        for demand in of_container {
-            let devices = take_shown(demand, &mut shown, slicing);
-            if devices == 0 {
-                continue;
-            }
+    for of_pod in demands.chunk_by(|a, b| a.holder.shares_pod_with(&b.holder)) {
+        for (demand, devices) in lacking(of_pod, by_pod.of(&of_pod[0].holder), slicing) {
+            let Demand { holder, resource, .. } = demand;
             let amount = demand.amount * devices as f64 / demand.devices as f64;
-            match all.last_mut().filter(|last| last.holder == *holder && last.resource == demand.resource) {
+            match all.last_mut().filter(|last| last.holder == *holder && last.resource == *resource) {
                 Some(same) => {
                     same.amount += amount;
                     same.devices += devices;
@@ -69,11 +64,12 @@ pub(crate) fn find(
                 None => all.push(Unplaced {
                     holder: holder.clone(),
                     node: node.into(),
-                    resource: demand.resource.clone(),
+                    resource: resource.clone(),
                     amount,
                     devices,
                     doubt: demand.doubt,
-                    is_new: demand.running_since.is_none_or(|since| now - since <= LAG_SECONDS),
+                    is_new: demand.since.is_none_or(|since| now - since <= LAG_SECONDS),
+                    has_time: demand.since.is_some(),
                 }),
             }
         }
@@ -81,10 +77,50 @@ pub(crate) fn find(
     all
 }
 
-/// Takes the grants that meet a demand out of `shown`, and tells how many devices it still lacks.
-fn take_shown(demand: &Demand, shown: &mut Vec<&Grant>, slicing: &TimeSlicing<'_>) -> usize {
+/// Each of one pod's demands that its grants do not meet, with the devices that it lacks.
+fn lacking<'a>(
+    demands: &[&'a Demand],
+    grants: &[&Grant],
+    slicing: &TimeSlicing<'_>,
+) -> Vec<(&'a Demand, usize)> {
+    let (of_inits, lasting): (Vec<&Demand>, Vec<&Demand>) =
+        demands.iter().partition(|demand| demand.runs_once);
+    let of_pod = grants.iter().copied().filter(|grant| grant.holder.may_be_pod_of(&demands[0].holder));
+    let mut of_others: Vec<&Grant> =
+        of_pod.filter(|grant| !lasting.iter().any(|it| grant.is_for(&it.holder))).collect();
+
+    let mut all = Vec::new();
+    let mut surplus = Vec::new();
+    for of_container in lasting.chunk_by(|a, b| a.holder == b.holder) {
+        let holder = &of_container[0].holder;
+        let mut own: Vec<&Grant> = grants.iter().copied().filter(|grant| grant.is_for(holder)).collect();
+        for &demand in of_container {
+            let devices = take_shown(demand, demand.devices, &mut own, slicing);
+            // The kubelet hands an init container's devices on, and may still list them under that one.
+            let mut of_kubelet =
+                Vec::from_iter(of_others.extract_if(.., |it| it.source >= HolderSource::DeviceIds));
+            all.push((demand, take_shown(demand, devices, &mut of_kubelet, slicing)));
+            of_others.append(&mut of_kubelet);
+        }
+        surplus.append(&mut own);
+    }
+    // What is kept for an init container may stand on any row of its pod.
+    surplus.append(&mut of_others);
+    for demand in of_inits {
+        all.push((demand, take_shown(demand, demand.devices, &mut surplus, slicing)));
+    }
+    all.retain(|&(_, devices)| devices > 0);
+    all
+}
+
+/// Takes grants for the devices that a demand is `lacking` out of `shown`, and tells how many it still lacks.
+fn take_shown(
+    demand: &Demand,
+    mut lacking: usize,
+    shown: &mut Vec<&Grant>,
+    slicing: &TimeSlicing<'_>,
+) -> usize {
     let is_mig = resources::mig_profile(&demand.resource).is_some();
-    let mut lacking = demand.devices;
     shown.retain(|grant| {
         if lacking == 0 || (is_mig && !slicing.fits(&demand.resource, &grant.device)) {
             return true;

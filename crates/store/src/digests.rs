@@ -2,7 +2,7 @@
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use labelgraft_figures::definitions::recorded::{ALLOCATION, PRICE};
-use labelgraft_figures::facts::{CAPACITY, JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE};
+use labelgraft_figures::facts::{CAPACITY, JOB_CREATED, JOB_ENDED, JOB_REQUEUED, JOB_STARTED, JOB_STATE};
 use labelgraft_figures::{Digest, Digester, Gauge, Levels, Period, Prices, Samples, Steps};
 use labelgraft_jobs::names::POD_RUNNING_DEVICES;
 use labelgraft_ledger::names::{SHARE, UNPLACED};
@@ -121,7 +121,7 @@ impl Reader<'_> {
         digester.add_unplaced(&take(UNPLACED));
         digester.add_runs(
             &take(JOB_STATE.metric),
-            [JOB_CREATED, JOB_STARTED, JOB_ENDED].map(|it| take(it.metric)).each_ref(),
+            [JOB_CREATED, JOB_STARTED, JOB_ENDED, JOB_REQUEUED].map(|it| take(it.metric)).each_ref(),
         );
         for metric in wanted.levels {
             digester.add_levels(metric, &take(metric));

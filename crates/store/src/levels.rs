@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use labelgraft_figures::facts::{JOB_CREATED, JOB_ENDED, JOB_STARTED, JOB_STATE, OVER_LIMIT};
+use labelgraft_figures::facts::{JOB_CREATED, JOB_ENDED, JOB_REQUEUED, JOB_STARTED, JOB_STATE, OVER_LIMIT};
 use labelgraft_figures::{Allowance, Digest, Labels, Levels, Period, Prices, Series, Thinned};
 use parking_lot::Mutex;
 
@@ -13,8 +13,8 @@ use crate::reader::Reader;
 use crate::selector::Selector;
 
 /// The metrics that the runs of jobs are made of.
-pub(crate) const OF_RUNS: [&str; 4] =
-    [JOB_STATE.metric, JOB_CREATED.metric, JOB_STARTED.metric, JOB_ENDED.metric];
+pub(crate) const OF_RUNS: [&str; 5] =
+    [JOB_STATE.metric, JOB_CREATED.metric, JOB_STARTED.metric, JOB_ENDED.metric, JOB_REQUEUED.metric];
 
 /// These series are first asked for over this many minutes.
 const FIRST_MINUTES: i64 = 100;

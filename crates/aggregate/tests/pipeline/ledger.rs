@@ -144,9 +144,8 @@ fn cluster(
             name,
             role: Role::Regular,
             is_running: true,
-            started: None,
             is_privileged: false,
-            limits: vec![("volcano.sh/vgpu-number", 2), ("nvidia.com/gpu", 2)],
+            limits: vec![("volcano.sh/vgpu-number", 2.0), ("nvidia.com/gpu", 2.0)],
             visible_devices: None,
             device_ids: Vec::new(),
             claims: Vec::new(),
@@ -159,6 +158,8 @@ fn cluster(
             controller_kind: "",
             containers: vec![container("c0"), container("c1")],
             claims: Vec::new(),
+            admitted: None,
+            is_initialising: false,
             gpu_resources: &Patterns::everything(),
         };
         let pod = Pod {

@@ -2,14 +2,12 @@
 
 use labelgraft_enrich::{Reads, Text};
 use labelgraft_jobs::ClaimSize;
+use labelgraft_ledger::{is_gpu_class, is_gpu_driver};
 use serde::Deserialize;
 
 use super::sparse::SparseKind;
 use crate::kind::ApiResource;
 use crate::wire::{Many, Meta, Scalar, Unread, or_default};
-
-/// The device classes of NVIDIA's driver. The first is also the driver's name.
-const GPU_CLASSES: [&str; 2] = ["gpu.nvidia.com", "mig.nvidia.com"];
 
 pub(crate) struct ClaimTemplates;
 
@@ -47,24 +45,23 @@ struct DeviceRequest {
 
 impl ClaimSpec {
     /// The number of GPUs that it asks for, by device class. A request for all of a node's has no number.
-    pub(super) fn gpus(&self) -> Vec<(Text, f64)> {
+    pub(super) fn gpus(&self, reads: &Reads) -> Vec<(Text, f64)> {
         let gpus = |request: &DeviceRequest| {
-            let wanted = request.wanted();
+            let wanted = request.wanted("");
             let is_counted = wanted.allocation_mode.0 != "All" && wanted.admin_access != Some(true);
             let count = wanted.count.unwrap_or(1).max(1);
-            is_counted.then_some((wanted.gpu_class()?.into(), f64::from(count)))
+            is_counted.then_some((wanted.gpu_class(reads)?, f64::from(count)))
         };
         self.requests().filter_map(gpus).collect()
     }
 
-    /// The class under which a device counts that `driver` gave for a request, if it is a GPU.
-    pub(super) fn class_of_allocated(&self, request: &str, driver: &str) -> Option<&'static str> {
-        let [gpu_driver, _] = GPU_CLASSES;
-        if driver != gpu_driver {
-            return None;
-        }
-        let asked = self.requests().find(|asked| request.split('/').next() == Some(&asked.name));
-        asked.and_then(|asked| asked.wanted().gpu_class()).or(Some(gpu_driver))
+    /// The class under which a device counts that `driver` gave for a request, if it is a GPU. The request is
+    /// `NAME/ALTERNATIVE` where it had several. Under a class that is not known, the driver's name stands in.
+    pub(super) fn class_of_allocated(&self, request: &str, driver: &str, reads: &Reads) -> Option<Text> {
+        let (name, alternative) = request.split_once('/').unwrap_or((request, ""));
+        let asked = self.requests().find(|asked| asked.name.0 == name);
+        let class = asked.and_then(|asked| asked.wanted(alternative).gpu_class(reads));
+        class.or_else(|| is_gpu_driver(driver).then(|| driver.into()))
     }
 
     fn requests(&self) -> impl Iterator<Item = &DeviceRequest> {
@@ -73,12 +70,16 @@ impl ClaimSpec {
 }
 
 impl DeviceRequest {
-    fn wanted(&self) -> &Self {
-        self.exactly.as_deref().or(self.first_available.iter().flatten().next()).unwrap_or(self)
+    /// What it asks for: among alternatives the one of this name, or else the first.
+    fn wanted(&self, alternative: &str) -> &Self {
+        let mut alternatives = self.first_available.iter().flatten();
+        let chosen = alternatives.clone().find(|it| it.name.0 == alternative).or(alternatives.next());
+        self.exactly.as_deref().or(chosen).unwrap_or(self)
     }
 
-    fn gpu_class(&self) -> Option<&'static str> {
-        GPU_CLASSES.into_iter().find(|&class| self.device_class_name.0 == class)
+    fn gpu_class(&self, reads: &Reads) -> Option<Text> {
+        let class = &self.device_class_name;
+        is_gpu_class(class, reads.gpu_resources()).then(|| class.0.clone())
     }
 }
 
@@ -94,8 +95,8 @@ impl SparseKind for ClaimTemplates {
         reads.jobs && reads.claims
     }
 
-    fn record(meta: Meta, template: Spec, _: Unread, _: &Reads) -> Option<ClaimSize> {
-        let gpus = template.spec.gpus();
+    fn record(meta: Meta, template: Spec, _: Unread, reads: &Reads) -> Option<ClaimSize> {
+        let gpus = template.spec.gpus(reads);
         (!gpus.is_empty()).then(|| ClaimSize {
             namespace: meta.namespace(),
             name: meta.name.0,

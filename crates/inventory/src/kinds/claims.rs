@@ -73,7 +73,7 @@ impl Kind for Claims {
         });
         let claim =
             Claim { namespace: metadata.namespace(), name: metadata.name.0, devices: devices.collect() };
-        let gpus = if reads.jobs { gpus(&spec, &results) } else { Vec::new() };
+        let gpus = if reads.jobs { gpus(&spec, &results, reads) } else { Vec::new() };
         let size = (!gpus.is_empty()).then(|| ClaimSize {
             namespace: claim.namespace.clone(),
             name: claim.name.clone(),
@@ -100,11 +100,11 @@ impl Kind for Claims {
 }
 
 /// The GPUs that a claim was given, or else those that it asks for, by device class.
-fn gpus(spec: &ClaimSpec, allocated: &[AllocatedDevice]) -> Vec<(Text, f64)> {
+fn gpus(spec: &ClaimSpec, allocated: &[AllocatedDevice], reads: &Reads) -> Vec<(Text, f64)> {
     if allocated.is_empty() {
-        return spec.gpus();
+        return spec.gpus(reads);
     }
     let held = allocated.iter().filter(|device| device.admin_access != Some(true));
-    let classes = held.filter_map(|device| spec.class_of_allocated(&device.request, &device.driver));
-    classes.map(|class| (class.into(), 1.0)).collect()
+    let classes = held.filter_map(|device| spec.class_of_allocated(&device.request, &device.driver, reads));
+    classes.map(|class| (class, 1.0)).collect()
 }

@@ -40,6 +40,11 @@ impl StatusCondition {
         seconds(&self.last_transition_time)
     }
 
+    /// Its reason alone, which is one word.
+    pub(crate) fn cause(&self) -> &str {
+        &self.reason
+    }
+
     /// Its reason and message, as those of `source`.
     pub(crate) fn reason(&self, source: &'static str) -> Reason {
         Reason::new(source, &self.reason, &self.message)

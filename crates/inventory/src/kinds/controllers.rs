@@ -165,7 +165,7 @@ fn kind_name(group: &str, kind: &'static str) -> &'static str {
 }
 
 /// Whether an object can have this name. A tenant writes it, and it goes into the path of a request.
-fn is_name(text: &str) -> bool {
+pub(super) fn is_name(text: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.');
     text.len() <= MAX_NAME_BYTES && text.starts_with(char::is_alphanumeric) && text.bytes().all(is_allowed)
 }

@@ -8,6 +8,7 @@ pub(crate) mod controllers;
 pub(crate) mod jobs;
 mod namespaces;
 mod nodes;
+mod offers;
 mod pods;
 pub(crate) mod queues;
 mod slices;

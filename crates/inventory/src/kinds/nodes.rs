@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use labelgraft_enrich::{Entries, List, Liveness, Node, Reads, Snapshot, Text};
+use labelgraft_enrich::{List, Liveness, Node, Reads, Snapshot, Text};
 use labelgraft_jobs::{Offer, Records};
-use labelgraft_ledger::{GpuNode, GpuNodeIndex};
+use labelgraft_ledger::{GpuNode, GpuNodeIndex, Offered};
 use serde::Deserialize;
 
 use super::conditions::StatusCondition;
+use super::offers::offer;
 use crate::kind::{ApiResource, Kind, Object, OnNode};
-use crate::quantity::{Quantities, amounts, gpu_devices};
+use crate::quantity::{Quantities, amount_of, amounts};
 use crate::wire::{Many, Scalar, keep_read, metadata_memory};
 
 pub(crate) struct Nodes;
@@ -25,15 +26,15 @@ pub(crate) struct NodeRecord {
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Spec {
-    unschedulable: Option<bool>,
+    pub(super) unschedulable: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Status {
     addresses: Many<Address>,
-    capacity: Quantities,
-    allocatable: Quantities,
-    conditions: Many<StatusCondition>,
+    pub(super) capacity: Quantities,
+    pub(super) allocatable: Quantities,
+    pub(super) conditions: Many<StatusCondition>,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,11 +59,15 @@ impl Kind for Nodes {
 
     fn record(mut object: Object<Self>, reads: &Reads) -> NodeRecord {
         let all = object.metadata.take_metadata();
-        let offer = if reads.jobs { offer(&object, &all.labels, reads) } else { None };
+        let offer = if reads.jobs { offer(&object, &all, reads) } else { None };
         let name = object.metadata.name.0;
-        let capacity = amounts(&object.status.capacity).map(|(resource, count)| (resource, count as u64));
+        let resources = amounts(&object.status.capacity).map(|(resource, capacity)| Offered {
+            resource: resource.into(),
+            capacity: capacity as u64,
+            allocatable: amount_of(&object.status.allocatable, resource).unwrap_or(0.0) as u64,
+        });
         let gpus = if reads.ledger {
-            GpuNode::new(&name, &all.labels, capacity, reads.gpu_resources())
+            GpuNode::new(&name, &all.labels, resources, reads.gpu_resources())
         } else {
             None
         };
@@ -94,37 +99,4 @@ impl Kind for Nodes {
     fn none_on_node(node: &str) {
         tracing::warn!("kubernetes.node is {node:?}, and the cluster has no node of that name");
     }
-}
-
-/// What a node offers of GPUs, if it has any resource that counts them.
-fn offer(
-    Object { metadata, spec, status }: &Object<Nodes>,
-    labels: &Entries,
-    reads: &Reads,
-) -> Option<Offer> {
-    let capacity = gpu_devices(amounts(&status.capacity), reads);
-    let allocatable = gpu_devices(amounts(&status.allocatable), reads);
-    if capacity.is_empty() && allocatable.is_empty() {
-        return None;
-    }
-    let is_down = StatusCondition::failing(&status.conditions, "Ready").is_some();
-    let takes_pods = !is_down && spec.unschedulable != Some(true);
-    let resources = || allocatable.iter().map(|(resource, _)| resource);
-    let replicated =
-        resources().filter(|resource| is_replicated(resource, resources(), labels)).cloned().collect();
-    Some(Offer { node: metadata.name.0.clone(), capacity, allocatable, replicated, takes_pods })
-}
-
-/// Whether NVIDIA's or GKE's node labels say that a resource counts replicas. `all` are the node's resources.
-fn is_replicated<'a>(resource: &str, mut all: impl Iterator<Item = &'a Text>, labels: &Entries) -> bool {
-    if resource.ends_with(".shared") {
-        return true;
-    }
-    // Where the replicas have a name of their own, the plain one is left to the cards that are not shared.
-    if all.any(|other| other.strip_suffix(".shared") == Some(resource)) {
-        return false;
-    }
-    let is_above_one = |key: &str| labels.get(key).and_then(|count| count.parse::<u32>().ok()) > Some(1);
-    is_above_one(&format!("{resource}.replicas"))
-        || is_above_one("cloud.google.com/gke-max-shared-clients-per-gpu")
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use labelgraft_enrich::{Liveness, Reads, Snapshot, Text};
-use labelgraft_ledger::dra::{Device, PoolName, Slice, SliceIndex};
+use labelgraft_jobs::{DraOffer, Records};
+use labelgraft_ledger::dra::{Device, Passthrough, PoolName, Slice, SliceIndex};
 use serde::Deserialize;
 
 use crate::kind::{ApiResource, Kind, Object, OnNode, live};
@@ -12,6 +13,13 @@ use crate::quantity::quantity;
 use crate::wire::{Many, Scalar, Unread, or_default};
 
 pub(crate) struct Slices;
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct SliceRecord {
+    slice: Arc<Slice>,
+    /// That its node has GPUs, where jobs are read.
+    offer: Option<Arc<DraOffer>>,
+}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -53,7 +61,7 @@ struct Capacity {
 }
 
 impl ListedDevice {
-    fn record(&self) -> Device {
+    fn record(&self, driver: &str) -> Device {
         let details = self.basic.as_deref().unwrap_or(self);
         // A driver's own names may be written with or without its domain.
         let attribute = |wanted| {
@@ -62,12 +70,17 @@ impl ListedDevice {
                 .map_or("", |(_, value)| &value.string)
         };
         let capacity = details.capacity.iter().flatten();
+        // Network cards are passed to virtual machines too.
+        let is_for_vm = attribute("type") == "vfio" && labelgraft_ledger::is_gpu_driver(driver);
+        let passthrough =
+            || Passthrough { address: attribute("pciBusID").into(), model: attribute("productName").into() };
         Device {
             name: self.name.0.clone(),
             uuid: attribute("uuid").into(),
             parent_uuid: attribute("parentUUID").into(),
             profile: attribute("profile").into(),
             capacity: capacity.filter_map(|(name, it)| Some((name.as_str(), quantity(&it.value)?))).collect(),
+            passthrough: is_for_vm.then(passthrough).map(Box::new),
         }
     }
 }
@@ -79,31 +92,39 @@ impl Kind for Slices {
 
     type Spec = Spec;
     type Status = Unread;
-    type Record = Arc<Slice>;
+    type Record = SliceRecord;
 
     fn is_read(reads: &Reads) -> bool {
         reads.claims
     }
 
-    fn record(Object { metadata, spec, .. }: Object<Self>, _: &Reads) -> Arc<Slice> {
-        Arc::new(Slice {
+    fn record(Object { metadata, spec, .. }: Object<Self>, reads: &Reads) -> SliceRecord {
+        let devices = spec.devices.iter().flatten().map(|device| device.record(&spec.driver));
+        let slice = Slice {
             name: metadata.name.0,
+            devices: devices.filter(Device::is_gpu).collect(),
+            node: spec.node_name.0,
             pool: PoolName { driver: spec.driver.0, pool: spec.pool.name.0 },
             generation: spec.pool.generation.unwrap_or(0),
-            devices: spec.devices.iter().flatten().map(ListedDevice::record).filter(Device::is_gpu).collect(),
-        })
+        };
+        let is_offer = reads.jobs && !slice.devices.is_empty() && !slice.node.is_empty();
+        let offer =
+            is_offer.then(|| DraOffer { node: slice.node.clone(), driver: slice.pool.driver.clone() });
+        SliceRecord { slice: Arc::new(slice), offer: offer.map(Arc::new) }
     }
 
-    fn key(slice: &Arc<Slice>) -> Text {
-        slice.name.clone()
+    fn key(record: &SliceRecord) -> Text {
+        record.slice.name.clone()
     }
 
     /// Kubernetes allows a slice 128 devices.
-    fn memory(_: &Arc<Slice>) -> usize {
+    fn memory(_: &SliceRecord) -> usize {
         16 << 10
     }
 
-    fn index(records: Vec<(Arc<Slice>, Liveness)>, snapshot: &mut Snapshot) {
-        snapshot.set_index(SliceIndex::new(live(records)));
+    fn index(records: Vec<(SliceRecord, Liveness)>, snapshot: &mut Snapshot) {
+        // A driver that restarts takes its slices away for a while, and its node still has the GPUs.
+        Records::add(snapshot, records.iter().filter_map(|(record, _)| record.offer.clone()));
+        snapshot.set_index(SliceIndex::new(live(records).map(|record| record.slice)));
     }
 }

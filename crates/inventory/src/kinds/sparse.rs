@@ -35,9 +35,9 @@ pub(crate) trait SparseKind: 'static {
         None
     }
 
-    /// Whether a record stays in snapshots for the grace after its object is deleted.
-    fn outlives_object(_record: &Self::Record) -> bool {
-        false
+    /// What stays of a record in snapshots for the grace after its object is deleted.
+    fn after_deletion(_record: Arc<Self::Record>) -> Option<Arc<Self::Record>> {
+        None
     }
 }
 
@@ -96,8 +96,9 @@ impl<K: SparseKind> Kind for Sparse<K> {
     }
 
     fn index(records: Vec<(Self::Record, Liveness)>, snapshot: &mut Snapshot) {
-        let shown = records.into_iter().filter_map(|(record, liveness)| {
-            record.kept.filter(|kept| matches!(liveness, Liveness::Live(_)) || K::outlives_object(kept))
+        let shown = records.into_iter().filter_map(|(record, liveness)| match liveness {
+            Liveness::Live(_) => record.kept,
+            Liveness::Deleted(_) => K::after_deletion(record.kept?),
         });
         Records::add(snapshot, shown);
     }

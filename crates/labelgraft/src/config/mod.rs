@@ -124,6 +124,7 @@ impl Config {
         // Only a ledger and the series about jobs have a use for these.
         if reads.ledger || reads.jobs {
             reads.add_gpu_resources(&self.gpu_resources);
+            reads.pod_groups = self.watched.contains(&Watched::Jobs);
             if self.watched.contains(&Watched::Claims) {
                 reads.claims = true;
             }

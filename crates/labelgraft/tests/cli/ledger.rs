@@ -225,10 +225,7 @@ fn vgpu_holders_come_from_annotations() {
     );
     let gone = [
         a.replace("name: a", "name: done").replace("Running", "Succeeded"),
-        a.replace("name: a", "name: leaving, deletionTimestamp: '2026-01-01T00:00:00Z'"),
         a.replace("name: a", "name: elsewhere").replace("n1", "n2"),
-        a.replace("name: a", "name: crashed")
-            .replace("Running", "Running, containerStatuses: [{name: c, state: {waiting: {}}}]"),
     ];
     let objects = node(VOLCANO) + &a + &b + &gone.concat();
     assert_rows(
@@ -238,6 +235,12 @@ fn vgpu_holders_come_from_annotations() {
         &["vgpu a/c 0.5 0.4 100", "vgpu b/d 0.25 0.2 50", "vgpu / 0.25 0 10"],
     );
     assert_rows("", &node(VOLCANO), &card, &["vgpu / 1 0.6 160"]);
+    for still_there in [
+        a.replace("name: a", "name: a, deletionTimestamp: '2026-01-01T00:00:00Z'"),
+        a.replace("Running", "Running, containerStatuses: [{name: c, state: {waiting: {}}}]"),
+    ] {
+        assert_rows("", &(node(VOLCANO) + &still_there), &card, &["vgpu a/c 0.5 0.6 160", "vgpu / 0.5 0 0"]);
+    }
 
     let hami = |name| {
         pod(name, "hami.io/vgpu-devices-allocated: 'GPU-0[1-2],NVIDIA,80,0:;'", &["nvidia.com/gpumem: 80"])

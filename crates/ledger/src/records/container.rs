@@ -8,6 +8,7 @@ use crate::schedulers::vgpu::{SCHEDULERS, VgpuLimit};
 
 /// A tenant chooses how large its pod is, so each part that is kept has a limit, well above any real pod.
 pub(super) const MAX_LIMITS: usize = 16;
+const MAX_OTHER_RESOURCES: usize = 4;
 const MAX_UUID_BYTES: usize = 64;
 const MAX_ID_BYTES: usize = 128;
 
@@ -20,12 +21,10 @@ pub struct ContainerSpec<'a> {
     pub role: Role,
     /// Whether it runs now.
     pub is_running: bool,
-    /// When it last started, in seconds since 1970.
-    pub started: Option<i64>,
     /// Whether it is privileged.
     pub is_privileged: bool,
     /// Each resource that it has a limit on, with its amount.
-    pub limits: Vec<(&'a str, u64)>,
+    pub limits: Vec<(&'a str, f64)>,
     /// Its value of [`Self::VISIBLE_DEVICES`].
     pub visible_devices: Option<&'a str>,
     /// The devices that its status lists: each resource with one id.
@@ -49,8 +48,8 @@ impl<'a> ContainerSpec<'a> {
             name: self.name.into(),
             role: self.role,
             is_running: self.is_running,
-            running_since: if self.is_running { self.started } else { None },
             limits: limits.map(|(resource, amount)| (resource.into(), amount)).collect(),
+            other_resources: self.other_resources(gpu_resources).map(Text::from).collect(),
             vgpu_limits: self.vgpu_limits(gpu_resources),
             device_ids: self.gpu_ids().map(|(resource, id)| (resource.into(), id.into())).collect(),
             claims: self.claims.as_slice().into(),
@@ -60,24 +59,32 @@ impl<'a> ContainerSpec<'a> {
     }
 
     /// Its limits above 0 on GPUs, and on their memory or cores.
-    pub(super) fn gpu_limits(&self, gpu_resources: &Patterns) -> impl Iterator<Item = (&'a str, u64)> {
+    pub(super) fn gpu_limits(&self, gpu_resources: &Patterns) -> impl Iterator<Item = (&'a str, f64)> {
         self.limits.iter().copied().filter(|&(resource, amount)| {
-            amount > 0 && (resources::is_amount(resource) || gpu_resources.matches(resource))
+            amount > 0.0 && (resources::is_amount(resource) || gpu_resources.matches(resource))
         })
     }
 
     pub(super) fn vgpu_limits(&self, gpu_resources: &Patterns) -> [Option<VgpuLimit>; SCHEDULERS.len()] {
         let limit_of = |resource: &str| {
-            self.limits.iter().find(|(name, _)| *name == resource).map(|&(_, amount)| amount)
+            self.limits.iter().find(|(name, _)| *name == resource).map(|&(_, amount)| amount.ceil() as u64)
         };
         let any_count = self.gpu_limits(gpu_resources).find(|(resource, _)| !resources::is_amount(resource));
-        SCHEDULERS.map(|scheduler| scheduler.limit(limit_of, any_count.map(|(_, count)| count)))
+        SCHEDULERS.map(|scheduler| scheduler.limit(limit_of, any_count.map(|(_, count)| count.ceil() as u64)))
     }
 
     pub(super) fn has_gpus(&self, gpu_resources: &Patterns) -> bool {
         self.gpu_limits(gpu_resources).next().is_some()
             || self.gpu_ids().next().is_some()
             || !self.claims.is_empty()
+    }
+
+    /// The unknown resources through which it may have GPUs, if it has none in any known way.
+    pub(super) fn other_resources(&self, gpu_resources: &Patterns) -> impl Iterator<Item = &'a str> {
+        let others = self.limits.iter().filter(|&&(resource, amount)| {
+            amount > 0.0 && resources::may_be_gpus(resource) && !self.has_gpus(gpu_resources)
+        });
+        others.map(|&(resource, _)| resource).take(MAX_OTHER_RESOURCES)
     }
 
     /// Whether it can reach GPUs which it was not given.

@@ -3,7 +3,7 @@
 //! A [`Claim`] names the devices that it was given, and a [`Slice`] tells which GPU has such a name.
 //! Their indexes are in a [`Snapshot`](labelgraft_enrich::Snapshot) whose inventory could read them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use labelgraft_enrich::Text;
@@ -50,8 +50,9 @@ impl Allocated {
         request.is_empty() || self.request == request || self.request.split('/').next() == Some(request)
     }
 
+    /// Under unlimited shares a claim consumes nothing, and has all of the device with any other such claim.
     pub(crate) fn is_partial(&self) -> bool {
-        !self.consumed.0.is_empty()
+        self.consumed.0.iter().any(|&(_, amount)| amount > 0.0)
     }
 
     /// The largest part that it consumes of any of the device's capacities, if that can be told.
@@ -96,6 +97,8 @@ impl ClaimIndex {
 pub struct Slice {
     /// Its name.
     pub name: Text,
+    /// The node that has its devices.
+    pub node: Text,
     /// The pool that it describes.
     pub pool: PoolName,
     /// The generation of the pool that it is a part of.
@@ -117,34 +120,57 @@ pub struct Device {
     pub profile: Text,
     /// How much it has of each capacity.
     pub capacity: Capacities,
+    /// What is known of it where it is a card for a virtual machine.
+    pub passthrough: Option<Box<Passthrough>>,
+}
+
+/// A card that goes to a virtual machine when it is claimed, and then leaves the exporter.
+#[derive(Debug, PartialEq)]
+pub struct Passthrough {
+    /// Its PCI address. Some versions of the driver make up its UUID, and then only this tells the card.
+    pub address: Text,
+    /// The name of its model.
+    pub model: Text,
 }
 
 impl Device {
     /// Whether it is one of NVIDIA's GPUs, or a part of one.
     pub fn is_gpu(&self) -> bool {
-        [&self.uuid, &self.parent_uuid]
-            .iter()
-            .any(|uuid| uuid.starts_with("GPU-") || uuid.starts_with("MIG-"))
+        self.passthrough.is_some()
+            || [&self.uuid, &self.parent_uuid]
+                .iter()
+                .any(|uuid| uuid.starts_with("GPU-") || uuid.starts_with("MIG-"))
     }
 }
 
 /// The slices by driver and pool.
 #[derive(Debug)]
-pub struct SliceIndex(BTreeMap<PoolName, Vec<Arc<Slice>>>);
+pub struct SliceIndex {
+    pools: BTreeMap<PoolName, Vec<Arc<Slice>>>,
+    nodes_with_gpus: BTreeSet<Text>,
+}
 
 impl SliceIndex {
     /// An index of these slices.
     pub fn new(slices: impl IntoIterator<Item = Arc<Slice>>) -> Self {
         let mut pools = BTreeMap::<_, Vec<_>>::new();
+        let mut nodes_with_gpus = BTreeSet::new();
         for slice in slices {
+            if !slice.devices.is_empty() {
+                nodes_with_gpus.insert(slice.node.clone());
+            }
             pools.entry(slice.pool.clone()).or_default().push(slice);
         }
-        Self(pools)
+        Self { pools, nodes_with_gpus }
+    }
+
+    pub(crate) fn has_gpus_on(&self, node: &str) -> bool {
+        self.nodes_with_gpus.contains(node)
     }
 
     /// The device that a claim was given. Only the latest generation of its pool counts: older ones await deletion.
     pub fn device(&self, given: &Allocated) -> Option<&Device> {
-        let slices = self.0.get(&given.pool)?;
+        let slices = self.pools.get(&given.pool)?;
         let latest = slices.iter().map(|slice| slice.generation).max()?;
         let mut devices =
             slices.iter().filter(|slice| slice.generation == latest).flat_map(|slice| &slice.devices);

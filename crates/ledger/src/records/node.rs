@@ -11,30 +11,40 @@ use crate::resources;
 #[derive(Debug, PartialEq)]
 pub struct GpuNode {
     name: Text,
-    pub(crate) capacity: Vec<(Text, u64)>,
+    pub(crate) offered: Vec<Offered>,
     pub(crate) mig_labels: Entries,
 }
 
+/// What a node's status says of one resource.
+#[derive(Debug, PartialEq)]
+pub struct Offered {
+    /// The resource's name.
+    pub resource: Text,
+    /// The devices that the node has.
+    pub capacity: u64,
+    /// Those of them that are healthy.
+    pub allocatable: u64,
+}
+
 impl GpuNode {
-    /// The record of a node with these labels and this capacity, unless it has nothing to keep.
-    pub fn new<'a>(
+    /// The record of a node with these labels and resources, unless it has nothing to keep.
+    pub fn new(
         name: &str,
         labels: &Entries,
-        capacity: impl IntoIterator<Item = (&'a str, u64)>,
+        resources: impl IntoIterator<Item = Offered>,
         gpu_resources: &Patterns,
     ) -> Option<Self> {
-        let offers = |&(resource, count): &(&str, u64)| {
-            count > 0 && resources::counts_devices(resource, gpu_resources)
-        };
-        let capacity: Vec<_> =
-            capacity.into_iter().filter(offers).map(|(resource, count)| (resource.into(), count)).collect();
-        let is_about_sharing = |key: &str| key.ends_with(".replicas") || key.ends_with("strategy");
+        let is_of_gpus =
+            |it: &Offered| it.capacity > 0 && resources::counts_devices(&it.resource, gpu_resources);
+        let offered: Vec<_> = resources.into_iter().filter(is_of_gpus).collect();
+        let is_about_sharing =
+            |key: &str| [".replicas", ".count", "strategy"].iter().any(|end| key.ends_with(end));
         let mig_labels: Entries = labels
             .iter()
             .filter(|(key, _)| key.starts_with("nvidia.com/mig") && is_about_sharing(key))
             .collect();
-        let has_nothing = capacity.is_empty() && mig_labels.iter().next().is_none();
-        (!has_nothing).then(|| Self { name: name.into(), capacity, mig_labels })
+        let has_nothing = offered.is_empty() && mig_labels.iter().next().is_none();
+        (!has_nothing).then(|| Self { name: name.into(), offered, mig_labels })
     }
 }
 

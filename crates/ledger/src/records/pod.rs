@@ -21,9 +21,13 @@ pub struct GpuPod {
     pub(crate) groups: Box<[Text]>,
     /// The names of its ResourceClaims.
     pub claims: Box<[Text]>,
+    /// When its node took it on and gave it its devices, in seconds since 1970.
+    pub(crate) admitted: Option<i64>,
+    /// Whether some of its init containers have yet to succeed.
+    pub(crate) is_initialising: bool,
     pub(crate) is_of_daemon_set: bool,
-    /// Whether it has asked for GPUs. Otherwise it only has a suspect, a vGPU record that nothing bears out, or
-    /// KAI as its scheduler.
+    /// Whether it may have asked for GPUs. Otherwise it only has a suspect, a vGPU record that nothing bears out,
+    /// or KAI as its scheduler.
     pub(crate) has_asked: bool,
 }
 
@@ -32,11 +36,11 @@ pub(crate) struct GpuContainer {
     pub name: Text,
     pub role: Role,
     pub is_running: bool,
-    /// Since when it has run, in seconds since 1970.
-    pub running_since: Option<i64>,
     /// Its limits on the resources that count devices, and on those that are amounts.
-    pub limits: Box<[(Text, u64)]>,
-    /// What those allow it under each of the [`SCHEDULERS`].
+    pub limits: Box<[(Text, f64)]>,
+    /// The resources of its other limits that may be GPUs too.
+    pub other_resources: Box<[Text]>,
+    /// What its limits allow it under each of the [`SCHEDULERS`].
     pub vgpu_limits: [Option<VgpuLimit>; SCHEDULERS.len()],
     /// Each id that the kubelet lists for it, after the name of its resource.
     pub device_ids: Box<[(Text, Text)]>,
@@ -73,7 +77,9 @@ impl GpuPod {
     /// About how many bytes of memory it takes, beside its [`Pod`].
     pub fn memory(&self) -> usize {
         // Any of these has two texts, each of which may be a few dozen bytes longer than it looks.
-        let items = |it: &GpuContainer| 1 + it.limits.len() + it.device_ids.len() + it.claims.len();
+        let items = |it: &GpuContainer| {
+            1 + it.limits.len() + it.other_resources.len() + it.device_ids.len() + it.claims.len()
+        };
         let items = self.containers.iter().map(items).sum::<usize>() + self.groups.len() + self.claims.len();
         // A card that is named is one text.
         let named_cards = self.containers.iter().flat_map(|it| &it.visible_devices).flatten().count();
@@ -90,7 +96,12 @@ impl GpuPod {
         Holder::of(&self.pod, &container.name)
     }
 
-    /// The containers that have their devices now. A regular one keeps them while it waits or restarts.
+    /// Whether it runs one of KubeVirt's virtual machines.
+    pub(crate) fn is_of_vm(&self) -> bool {
+        self.pod.workload.kind == "VirtualMachineInstance"
+    }
+
+    /// The containers that can use their devices now. A regular one keeps them while it waits or restarts.
     pub(crate) fn active_containers(&self) -> impl Iterator<Item = &GpuContainer> {
         self.containers.iter().filter(|container| container.is_running || container.role != Role::RunsOnce)
     }
@@ -98,7 +109,7 @@ impl GpuPod {
 
 impl GpuContainer {
     pub(crate) fn limit(&self, resource: &str) -> Option<u64> {
-        self.limits.iter().find(|(name, _)| name == resource).map(|&(_, amount)| amount)
+        self.limits.iter().find(|(name, _)| name == resource).map(|&(_, amount)| amount.ceil() as u64)
     }
 }
 

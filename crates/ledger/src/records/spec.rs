@@ -9,13 +9,14 @@ use super::container::{ContainerSpec, MAX_LIMITS};
 use super::pod::{GpuContainer, GpuPod, Role};
 use super::requested::Requested;
 use super::trim::trim;
+use crate::resources;
 use crate::schedulers::vgpu::SCHEDULERS;
 use crate::schedulers::{RECORD_KEYS, kai};
 
 /// A tenant chooses how large its pod is, so each part that is kept has a limit, well above any real pod.
 const MAX_ALLOCATION_BYTES: usize = 8 << 10;
 const MAX_CONTAINERS: usize = 64;
-const MAX_NAMED_CARDS: usize = 64;
+pub(super) const MAX_NAMED_CARDS: usize = 64;
 const MAX_CLAIMS: usize = 64;
 
 /// What is kept in place of a longer annotation. It reads as one malformed record.
@@ -32,6 +33,10 @@ pub struct PodSpec<'a> {
     pub containers: Vec<ContainerSpec<'a>>,
     /// The names of its ResourceClaims.
     pub claims: Vec<&'a str>,
+    /// When its node took it on, in seconds since 1970.
+    pub admitted: Option<i64>,
+    /// Whether some of its init containers have yet to succeed.
+    pub is_initialising: bool,
     /// The resources that count GPUs.
     pub gpu_resources: &'a Patterns,
 }
@@ -53,7 +58,10 @@ impl<'a> PodSpec<'a> {
         let has_asked = !records.is_empty()
             || !groups.is_empty()
             || !self.claims.is_empty()
-            || self.containers.iter().any(|container| container.has_gpus(self.gpu_resources));
+            || self
+                .containers
+                .iter()
+                .any(|it| it.has_gpus(self.gpu_resources) || self.has_other_resources(it));
         let has_suspect = self.containers.iter().any(|container| self.is_suspect(container));
         // Its owner may have taken every other sign of a fraction off it.
         let is_of_kai = kai::is_their_scheduler(&pod.scheduler);
@@ -63,6 +71,8 @@ impl<'a> PodSpec<'a> {
             records: records.into_iter().chain(vgpu_records).collect(),
             groups,
             claims: self.claims.iter().take(MAX_CLAIMS).map(|&name| name.into()).collect(),
+            admitted: self.admitted,
+            is_initialising: self.is_initialising,
             is_of_daemon_set: self.controller_kind == "DaemonSet",
             has_asked,
         })
@@ -81,6 +91,12 @@ impl<'a> PodSpec<'a> {
         devices
     }
 
+    /// Whether it asks for an amount of a card's memory or cores, and so may not need the whole.
+    pub fn asks_for_parts(&self) -> bool {
+        let mut limits = self.containers.iter().flat_map(|it| it.gpu_limits(self.gpu_resources));
+        limits.any(|(resource, _)| resources::is_amount(resource))
+    }
+
     /// Each reason to keep a container has its own limit, so that no filler can hide a holder or the last suspect.
     fn containers_to_keep(&self, has_vgpu_record: bool) -> Box<[GpuContainer]> {
         let places = |is_wanted: &dyn Fn(&ContainerSpec<'a>) -> bool| -> Vec<usize> {
@@ -93,9 +109,11 @@ impl<'a> PodSpec<'a> {
         asking.sort_by_key(|&place| !self.containers[place].is_running);
         let limited =
             places(&|it| has_vgpu_record && it.vgpu_limits(self.gpu_resources).iter().any(Option::is_some));
+        let others = places(&|it| self.has_other_resources(it));
         let suspects = places(&|it| self.is_suspect(it));
 
         let mut kept = BTreeSet::from_iter(asking.into_iter().take(MAX_CONTAINERS));
+        kept.extend(others.into_iter().take(MAX_CONTAINERS));
         // A vGPU record is matched to the containers from the end, so the last ones stay.
         kept.extend(limited.into_iter().rev().take(MAX_CONTAINERS));
         kept.extend(suspects.into_iter().rev().take(MAX_CONTAINERS));
@@ -114,6 +132,10 @@ impl<'a> PodSpec<'a> {
         containers
     }
 
+    fn has_other_resources(&self, container: &ContainerSpec<'_>) -> bool {
+        container.other_resources(self.gpu_resources).next().is_some()
+    }
+
     fn is_suspect(&self, container: &ContainerSpec<'_>) -> bool {
         !self.is_of_node() && container.is_suspect(self.gpu_resources)
     }
@@ -123,7 +145,7 @@ impl<'a> PodSpec<'a> {
         matches!(self.controller_kind, "DaemonSet" | "Node")
     }
 
-    fn record(&self, key: &str) -> Option<&'a str> {
+    pub(super) fn record(&self, key: &str) -> Option<&'a str> {
         let record = self.metadata.annotations.get(key)?;
         Some(if record.len() > MAX_ALLOCATION_BYTES { TOO_LONG } else { record })
     }

@@ -13,7 +13,7 @@ pub(super) fn trim(containers: &mut [GpuContainer]) {
     let mut room_for_counts = MAX_FURTHER;
     let mut room_for_claims = MAX_FURTHER;
     for container in containers {
-        let is_count = |(resource, _): &(Text, u64)| !resources::is_amount(resource);
+        let is_count = |(resource, _): &(Text, f64)| !resources::is_amount(resource);
         keep_within(&mut container.limits, &mut room_for_counts, is_count);
         keep_within(&mut container.claims, &mut room_for_claims, |_| true);
     }

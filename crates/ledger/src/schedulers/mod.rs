@@ -1,6 +1,7 @@
 //! The names that schedulers use on pods and nodes. The cache keeps by them, and the sources read by them.
 
 pub(crate) mod kai;
+pub(crate) mod koordinator;
 pub(crate) mod vgpu;
 
 /// Where Koordinator records the devices of a whole pod.

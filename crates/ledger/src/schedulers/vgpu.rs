@@ -1,4 +1,15 @@
-//! The table of the schedulers that hand out parts of a card's cores and memory.
+//! The table of the schedulers that hand out parts of a card's cores and memory, and the form of their annotations.
+
+use std::collections::BTreeMap;
+
+use labelgraft_enrich::{Entries, Text};
+use serde::Deserialize;
+
+use crate::Ignored;
+use crate::ignored::IgnoredCounts;
+
+/// The memory of each registered card, by its UUID, in the scheduler's own unit.
+pub(crate) type Registration = BTreeMap<Text, u64>;
 
 /// The most that a scheduler may give a container, by its resource limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,4 +105,56 @@ impl Scheduler {
             memory_percent: amount(self.memory_percent_resource).map_or(0, |percent| percent.min(100) as u8),
         })
     }
+}
+
+/// The slots of a pod's annotation that are not empty. Each is one container's.
+pub(crate) fn slots_from_last(annotation: &str) -> impl Iterator<Item = &str> {
+    annotation.rsplit(';').filter(|slot| records(slot).next().is_some())
+}
+
+/// The records of one slot, less the padding that some versions write.
+pub(crate) fn records(slot: &str) -> impl Iterator<Item = &str> {
+    slot.split(':').map(str::trim).filter(|record| !record.is_empty() && *record != ",,0,0")
+}
+
+/// The UUID with which a record begins. A MIG instance may follow it, in brackets.
+pub(crate) fn card_of(record: &str) -> &str {
+    record.split([',', '[']).next().unwrap_or(record)
+}
+
+/// How many cards HAMi or Volcano hands out on a node with these annotations, if either does.
+pub fn registered_cards(annotations: &Entries) -> Option<usize> {
+    let lists = SCHEDULERS.iter().filter_map(|scheduler| annotations.get(scheduler.registration_key));
+    let counts = lists.map(|list| read_registration(list, &mut IgnoredCounts::default()).len());
+    counts.max().filter(|&cards| cards > 0)
+}
+
+/// Reads a node's annotation: `UUID,count,memory,...:` for each card, or the JSON list of newer HAMi.
+pub(crate) fn read_registration(annotation: &str, ignored: &mut IgnoredCounts) -> Registration {
+    #[derive(Deserialize)]
+    struct Listed {
+        id: Text,
+        devmem: u64,
+    }
+    let from_fields = |card: &str| {
+        let mut fields = card.trim().split(',');
+        Some(Listed { id: fields.next()?.into(), devmem: fields.nth(1)?.parse().ok()? })
+    };
+    let annotation = annotation.trim();
+    let cards: Vec<Option<Listed>> = if annotation.starts_with('[') {
+        serde_json::from_str(annotation).unwrap_or_else(|_| vec![None])
+    } else {
+        annotation.split(':').filter(|card| !card.trim().is_empty()).map(from_fields).collect()
+    };
+
+    let mut registration = Registration::new();
+    for card in cards {
+        match card {
+            Some(card) if !card.id.is_empty() && card.devmem > 0 => {
+                registration.insert(card.id, card.devmem);
+            }
+            _ => ignored.count(Ignored::MalformedRegistration),
+        }
+    }
+    registration
 }

@@ -7,9 +7,8 @@ use crate::dra::{Allocated, Claim, ClaimIndex, Device, SliceIndex};
 use crate::grant::{Demand, Evidence, Extent, HolderSource};
 use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod};
-use crate::{Doubt, Holder, mig};
+use crate::{Doubt, Holder, resources};
 
-const NVIDIA_DRIVER: &str = "gpu.nvidia.com";
 /// What stands for the resource of a claim that has not been read, and whose driver is not known.
 const ANY_DRIVER: &str = "resourceclaims";
 
@@ -47,12 +46,11 @@ fn add_device(
     evidence: &mut Evidence,
 ) {
     let listed = view.cluster.index::<SliceIndex>().and_then(|slices| slices.device(allocated));
-    if listed.is_none() && allocated.pool.driver != NVIDIA_DRIVER {
+    if listed.is_none() && !resources::is_gpu_driver(&allocated.pool.driver) {
         return;
     }
     let mut holders = Vec::new();
     for pod in pods {
-        let before = holders.len();
         for container in pod.active_containers() {
             let mut uses =
                 container.claims.iter().filter(|it| it.claim == claim && allocated.is_for(&it.request));
@@ -68,9 +66,18 @@ fn add_device(
                 ));
             }
         }
-        // No other pod can have the device, even if none of this one's containers uses it.
-        if holders.len() == before && pods.len() == 1 {
-            holders.push(Holder::of(&pod.pod, ""));
+    }
+    // No other pod can have the device, even if no container uses it.
+    if holders.is_empty() {
+        for pod in pods {
+            let holder = Holder::of(&pod.pod, "");
+            holders.push(holder.clone());
+            // A claim that was made for limits has its demand in those.
+            if !pod.containers.iter().flat_map(|it| &it.claims).any(|it| it.claim == claim && it.is_for_limit)
+            {
+                let driver = &allocated.pool.driver;
+                evidence.demands.push(Demand::of_holder(pod, holder, driver, Doubt::ClaimedDeviceNotFound));
+            }
         }
     }
 
@@ -89,14 +96,17 @@ fn add_device(
 }
 
 fn find(devices: &Devices<'_>, listed: &Device) -> Option<DeviceKey> {
+    if let Some(passthrough) = &listed.passthrough {
+        return devices.whole(devices.card_at(&passthrough.address).or_else(|| devices.card(&listed.uuid))?);
+    }
     if listed.parent_uuid.is_empty() && listed.uuid.starts_with("GPU-") {
         return devices.whole(devices.card(&listed.uuid)?);
     }
     devices.instance_of_uuid(&listed.uuid).or_else(|| {
         // Without the UUIDs, an instance is known only if its card has no other of that profile.
         let card = devices.card(&listed.parent_uuid)?;
-        let profile = Some(mig::resource_profile(&listed.profile));
-        let mut alike = devices.instances(card).filter(|instance| devices.profile(instance) == profile);
+        let mut alike =
+            devices.instances(card).filter(|instance| devices.has_profile(instance, &listed.profile));
         let first = alike.next()?;
         alike.next().is_none().then_some(first)
     })
@@ -111,8 +121,7 @@ fn add_unread(view: &NodeView<'_>, claim: &str, pod: &GpuPod, evidence: &mut Evi
         !view.pods.iter().any(|it| is_its(it) && it.is_of_daemon_set)
     };
     let is_named = named().any(|(holder, name)| holder.namespace == pod.pod.namespace && name == claim);
-    let nothing_else_tells =
-        view.capacity().next().is_none() && !named().any(|(holder, _)| is_of_tenant(holder));
+    let nothing_else_tells = view.offered().is_empty() && !named().any(|(holder, _)| is_of_tenant(holder));
     if pod.is_of_daemon_set || !(is_named || nothing_else_tells) {
         return;
     }

@@ -8,14 +8,22 @@
 //! HAMi, Volcano and Alibaba write `GPU-<uuid>-3`, where the UUID is not that of the card which the pod
 //! got. Such an id matches no card here.
 
+use std::collections::BTreeSet;
+
 use crate::devices::{DeviceKey, Devices};
 use crate::grant::{Evidence, Extent, HolderSource};
 use crate::node_view::NodeView;
+use crate::records::Role;
 
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
     for pod in view.pods {
-        for container in pod.active_containers() {
+        // An init container's devices stay the pod's, and are its own until a later container has them.
+        let mut later_ids = BTreeSet::new();
+        for container in pod.containers.iter().rev() {
             for (_, id) in &container.device_ids {
+                if !later_ids.insert(id) && container.role == Role::RunsOnce {
+                    continue;
+                }
                 let (name, extent) = match id.split_once("::").or_else(|| id.split_once("/vgpu")) {
                     Some((name, replica)) => (name, Extent::Replica(replica.into())),
                     None => (id.as_str(), Extent::Whole),

@@ -1,11 +1,6 @@
 //! The annotation in which Koordinator records the devices of a whole pod. The pod's owner can write it too,
 //! so the limits say how much the pod has, and the record only where.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
-use serde_json::Value;
-
 use crate::devices::{DeviceKey, Devices};
 use crate::grant::{Evidence, Extent, HolderSource};
 use crate::ignored::IgnoredCounts;
@@ -13,6 +8,7 @@ use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod, Role};
 use crate::replicas::{Replicas, TimeSlicing};
 use crate::schedulers::KOORDINATOR_KEY;
+use crate::schedulers::koordinator::{Given, read};
 use crate::{Ignored, resources};
 
 const CARDS: &str = "koordinator.sh/gpu.shared";
@@ -21,28 +17,11 @@ const CORES_AND_MEMORY: &str = "koordinator.sh/gpu";
 const CORES: &str = "koordinator.sh/gpu-core";
 const MEMORY: &str = "koordinator.sh/gpu-memory-ratio";
 
-#[derive(Deserialize)]
-struct Record {
-    #[serde(default)]
-    gpu: Vec<Given>,
-}
-
-#[derive(Deserialize)]
-struct Given {
-    /// The number of the card's device file.
-    #[serde(default)]
-    minor: u32,
-    #[serde(default)]
-    id: String,
-    #[serde(default)]
-    resources: BTreeMap<String, Value>,
-}
-
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence, ignored: &mut IgnoredCounts) {
     for pod in view.pods {
         let Some(text) = pod.records.get(KOORDINATOR_KEY) else { continue };
-        let record = serde_json::from_str::<Record>(text).map_err(|_| Ignored::MalformedRecord);
-        if let Err(reason) = record.and_then(|record| add_pod(view, pod, &record.gpu, evidence)) {
+        let record = read(text).ok_or(Ignored::MalformedRecord);
+        if let Err(reason) = record.and_then(|given| add_pod(view, pod, &given, evidence)) {
             ignored.count(reason);
         }
     }
@@ -59,16 +38,16 @@ fn add_pod(
     }
     let devices: Vec<DeviceKey> = given
         .iter()
-        .map(|given| given.find(&view.devices))
+        .map(|given| find(given, &view.devices))
         .collect::<Option<_>>()
         .ok_or(Ignored::UnknownCard)?;
     let asks =
         |container: &&GpuContainer| container.limits.iter().any(|(it, _)| it.starts_with("koordinator.sh/"));
-    // An init container's limits do not add to the others', unless it is the only one that has any.
+    // An init container has a row only if it is the only one that asks.
     let mut containers: Vec<_> =
         pod.containers.iter().filter(|it| it.role != Role::RunsOnce).filter(asks).collect();
     if containers.is_empty() {
-        containers.extend(pod.active_containers().find(asks));
+        containers.extend(pod.containers.iter().find(asks));
     }
     if containers.is_empty() {
         // Koordinator gives out no replicas, so on a time-sliced node the record is a tenant's.
@@ -79,9 +58,7 @@ fn add_pod(
         return add_whole_cards(pod, devices, evidence);
     }
 
-    let total = |resource| {
-        containers.iter().filter_map(|container| container.limit(resource)).reduce(u64::saturating_add)
-    };
+    let total = |resource| of_pod(pod, resource);
     let cores = total(CORES).or(total(CORES_AND_MEMORY));
     let memory = total(MEMORY).or(total(CORES_AND_MEMORY));
     let cards = total(CARDS).unwrap_or_else(|| cores.max(memory).unwrap_or(1).div_ceil(100));
@@ -110,12 +87,32 @@ fn add_pod(
     Ok(())
 }
 
+/// What the scheduler keeps for a pod until it ends: the most that its containers need at any time.
+fn of_pod(pod: &GpuPod, resource: &str) -> Option<u64> {
+    let mut lasting = 0_u64;
+    let mut peak = None;
+    for container in &pod.containers {
+        let Some(limit) = container.limit(resource) else { continue };
+        let held = lasting.saturating_add(limit);
+        if container.role != Role::RunsOnce {
+            lasting = held;
+        }
+        peak = peak.max(Some(held));
+    }
+    peak
+}
+
 /// Any pod can ask for `nvidia.com/gpu` on any cluster. So its record counts only where no other source speaks.
 fn add_whole_cards(pod: &GpuPod, devices: Vec<DeviceKey>, evidence: &mut Evidence) -> Result<(), Ignored> {
     let mut holders = Vec::new();
     for container in pod.containers.iter().filter(|container| container.role != Role::RunsOnce) {
         let cards = container.limit(resources::WHOLE_CARDS).unwrap_or(0).min(devices.len() as u64);
         holders.extend((0..cards).map(|_| pod.holder(container)));
+    }
+    let cards = of_pod(pod, resources::WHOLE_CARDS).unwrap_or(0).min(devices.len() as u64);
+    let inits = pod.containers.iter().filter(|container| container.role == Role::RunsOnce);
+    if let Some(largest) = inits.max_by_key(|container| container.limit(resources::WHOLE_CARDS)) {
+        holders.resize(holders.len().max(cards as usize), pod.holder(largest));
     }
     let Some(first) = holders.first() else { return Err(Ignored::NoGpuLimit) };
     if devices.len() > holders.len() {
@@ -136,20 +133,10 @@ fn weight(container: &GpuContainer) -> f64 {
     limits.max().unwrap_or(1) as f64
 }
 
-impl Given {
-    fn find(&self, devices: &Devices<'_>) -> Option<DeviceKey> {
-        let card = match &*self.id {
-            "" => devices.card_of_file(&format!("nvidia{}", self.minor)),
-            uuid => devices.card(uuid),
-        };
-        devices.whole(card?)
-    }
-
-    fn percent(&self, resource: &str) -> Option<f64> {
-        let written = self.resources.get(resource)?;
-        written
-            .as_f64()
-            .or_else(|| written.as_str()?.parse().ok())
-            .filter(|percent| (0.0..=100.0).contains(percent))
-    }
+fn find(given: &Given, devices: &Devices<'_>) -> Option<DeviceKey> {
+    let card = match &*given.id {
+        "" => devices.card_of_file(&given.device_file()),
+        uuid => devices.card(uuid),
+    };
+    devices.whole(card?)
 }

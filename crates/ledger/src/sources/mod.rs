@@ -7,6 +7,8 @@ mod exporter;
 pub(crate) mod kai;
 mod koordinator;
 mod limits;
+mod other_resources;
+mod stray_reservations;
 mod vgpu;
 mod vgpu_mig;
 mod vgpu_records;
@@ -35,9 +37,12 @@ pub(crate) fn evidence(
     limits::add(view, &mut evidence);
     device_ids::add(view, &mut evidence);
     exporter::add(view, joiner, &mut evidence);
+    limits::narrow_to_fractions(&mut evidence);
     vgpu::add(view, &mut evidence, ignored);
     koordinator::add(view, &mut evidence, ignored);
-    // Last, because it replaces what the others say of reservation pods.
+    // After those, because it replaces what the others say of reservation pods.
     kai::add(view, reservation_namespaces, &mut evidence, ignored);
+    stray_reservations::add(view, &mut evidence);
+    other_resources::add(view, &mut evidence);
     evidence
 }

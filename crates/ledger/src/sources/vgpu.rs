@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use labelgraft_enrich::{List, Reads, Source};
 
 use super::vgpu_mig;
-use super::vgpu_records::{CardRecords, read_pod, read_registration};
+use super::vgpu_records::{CardRecords, read_pod};
 use crate::devices::DeviceKey;
 use crate::grant::{Evidence, Extent, HolderSource};
 use crate::ignored::IgnoredCounts;
 use crate::node_view::NodeView;
-use crate::schedulers::vgpu::SCHEDULERS;
+use crate::schedulers::vgpu::{SCHEDULERS, read_registration};
 
 pub(super) fn add_reads(reads: &mut Reads) {
     for scheduler in &SCHEDULERS {
@@ -30,7 +30,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence, ignored: &mut Ig
         evidence.registered.extend(registration.keys().filter_map(|uuid| view.devices.card(uuid)));
 
         let mut by_card = BTreeMap::<usize, CardRecords<'_>>::new();
-        for pod in view.pods.iter().filter(|it| !it.pod.is_terminating) {
+        for pod in view.pods {
             for (holder, record) in read_pod(pod, index, &registration, ignored) {
                 if let Some(card) = view.devices.card(record.uuid) {
                     by_card.entry(card).or_default().push((holder, record));
@@ -42,7 +42,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence, ignored: &mut Ig
             if is_cut && vgpu_mig::add(view, card, &records, scheduler.records_instance_size, evidence) {
                 continue;
             }
-            for (holder, record) in records {
+            for (holder, record) in without_reused(records) {
                 evidence.grant(
                     HolderSource::Scheduler,
                     holder,
@@ -52,4 +52,17 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence, ignored: &mut Ig
             }
         }
     }
+}
+
+/// A pod's containers use again what its init containers had of a card, so those keep only what is more.
+fn without_reused(mut records: CardRecords<'_>) -> CardRecords<'_> {
+    for of_pod in records.chunk_by_mut(|(one, _), (other, _)| one.shares_pod_with(other)) {
+        let mut held: f64 = of_pod.iter().filter(|(_, it)| !it.runs_once).map(|(_, it)| it.percent).sum();
+        for (_, init) in of_pod.iter_mut().filter(|(_, it)| it.runs_once) {
+            init.percent = (init.percent - held).max(0.0);
+            held += init.percent;
+        }
+    }
+    records.retain(|(_, record)| record.percent > 0.0);
+    records
 }

@@ -51,6 +51,7 @@ pub(super) fn add(
             }
         }
     }
+    let (holders, mut candidates) = without_reused(records, &candidates);
     rule_out_taken(&mut candidates);
 
     let is_certain =
@@ -58,7 +59,7 @@ pub(super) fn add(
     if !candidates.iter().all(is_certain) && !is_any_named {
         let percents: Option<Vec<f64>> = candidates.iter().map(|own| common_percent(view, own)).collect();
         if let Some(percents) = percents {
-            for ((holder, _), percent) in records.iter().zip(percents) {
+            for (holder, percent) in holders.into_iter().zip(percents) {
                 evidence.grant(
                     HolderSource::Scheduler,
                     holder.clone(),
@@ -72,10 +73,26 @@ pub(super) fn add(
             return false;
         }
     }
-    for ((holder, _), own) in records.iter().zip(&candidates).filter(|(_, own)| is_certain(own)) {
+    for (holder, own) in holders.into_iter().zip(&candidates).filter(|(_, own)| is_certain(own)) {
         evidence.grant(HolderSource::Scheduler, holder.clone(), own[0].clone(), Extent::Whole);
     }
     true
+}
+
+/// Each record's holder and candidates, but for an init container whose instance goes on to a later one of its pod.
+fn without_reused<'a>(
+    records: &'a CardRecords<'_>,
+    candidates: &[Vec<DeviceKey>],
+) -> (Vec<&'a Holder>, Vec<Vec<DeviceKey>>) {
+    let is_reused = |place: usize| {
+        let (holder, record) = &records[place];
+        let mut later =
+            records.iter().zip(candidates).skip(place + 1).filter(|((other, _), _)| other != holder);
+        record.runs_once
+            && later.any(|((other, _), theirs)| other.shares_pod_with(holder) && *theirs == candidates[place])
+    };
+    let kept = (0..records.len()).filter(|&place| !is_reused(place));
+    kept.map(|place| (&records[place].0, candidates[place].clone())).unzip()
 }
 
 /// The instances that HAMi's annotation names for one pod's records on a card, in their order.

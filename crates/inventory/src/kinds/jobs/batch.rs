@@ -1,10 +1,11 @@
 //! Kubernetes' own Job.
 
-use labelgraft_enrich::Text;
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one, is_controlled_by};
+use super::outline::{
+    Ending, JobKind, Outline, RolePods, Template, count_or_one, is_controlled_by, suspension,
+};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::StatusCondition;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
@@ -35,6 +36,7 @@ pub(crate) struct Spec {
 pub(crate) struct Status {
     start_time: Scalar,
     succeeded: Option<u64>,
+    failed: Option<u64>,
     /// Such as `1,3-5`. These indexes have used up their retries.
     failed_indexes: Scalar,
     conditions: Many<StatusCondition>,
@@ -77,12 +79,14 @@ impl JobKind for BatchJobs {
         let done = status.succeeded.unwrap_or(0).saturating_add(count_indexes(&status.failed_indexes));
         let count = spec.pods_at_once(if end.is_some() { 0 } else { done });
         Some(Outline {
-            kind: "Job",
-            replicas: vec![RolePods { role: Text::default(), count, template: spec.template }],
+            kind: "Job".into(),
+            replicas: vec![RolePods { count, template: spec.template, ..RolePods::default() }],
             managed_by: spec.managed_by,
             is_suspended: spec.suspend == Some(true),
             is_batch: true,
             started: seconds(&status.start_time),
+            interrupted: suspension(meta, &status.conditions),
+            has_run: status.succeeded.max(status.failed) > Some(0),
             end,
             ..Outline::default()
         })

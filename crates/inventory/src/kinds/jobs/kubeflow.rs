@@ -6,7 +6,7 @@ use labelgraft_enrich::Text;
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one, suspension};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::StatusCondition;
 use crate::wire::{Many, Meta, Scalar, or_default, seconds};
@@ -51,19 +51,23 @@ pub(crate) struct Status {
     conditions: Many<StatusCondition>,
 }
 
-fn outline(kind: &'static str, spec: Spec, status: &Status) -> Outline {
-    let replicas = |(role, ReplicaSpec { replicas, template }): (Text, _)| RolePods {
-        role: role.to_lowercase(),
-        count: count_or_one(replicas),
-        template,
+fn outline(kind: &'static str, meta: &Meta, spec: Spec, status: &Status) -> Outline {
+    let replicas = |(role, ReplicaSpec { replicas, template }): (Text, _)| {
+        let role = role.to_lowercase();
+        // An MPIJob's launcher can do the work alone.
+        let default = if kind == "MPIJob" && role == "worker" { 0 } else { 1 };
+        RolePods { role, count: count_or_one(replicas.or(Some(default))), done: 0, template }
     };
+    let has_condition = |wanted: &&str| StatusCondition::find(&status.conditions, wanted).is_some();
     Outline {
-        kind,
+        kind: kind.into(),
         replicas: spec.replica_specs.into_iter().flatten().map(replicas).collect(),
         queue: spec.run_policy.scheduling_policy.queue,
         managed_by: spec.run_policy.managed_by,
         is_suspended: spec.run_policy.suspend == Some(true),
         started: seconds(&status.start_time),
+        interrupted: suspension(meta, &status.conditions),
+        has_run: ["Running", "Restarting"].iter().any(has_condition),
         end: Ending::of_conditions(
             &status.conditions,
             &[("Failed", End::Failed), ("Succeeded", End::Succeeded)],
@@ -83,8 +87,8 @@ macro_rules! kinds {
             type Spec = Spec;
             type Status = Status;
 
-            fn outline(_: &Meta, spec: Spec, status: Status) -> Option<Outline> {
-                Some(outline($kind, spec, &status))
+            fn outline(meta: &Meta, spec: Spec, status: Status) -> Option<Outline> {
+                Some(outline($kind, meta, spec, &status))
             }
         }
     )*};

@@ -8,6 +8,7 @@ mod outline;
 mod ray;
 mod train;
 mod volcano;
+mod workloads;
 
 pub(crate) use self::batch::BatchJobs;
 pub(crate) use self::jobset::JobSets;
@@ -16,3 +17,4 @@ pub(crate) use self::outline::Jobs;
 pub(crate) use self::ray::RayJobs;
 pub(crate) use self::train::TrainJobs;
 pub(crate) use self::volcano::VolcanoJobs;
+pub(crate) use self::workloads::KueueWorkloads;

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use labelgraft_enrich::{ControllerRef, Reads, Text, Workload};
-use labelgraft_jobs::{End, Job, ObjectName, PodSet};
+use labelgraft_jobs::{End, Job, ObjectName, Origin, PodSet};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -18,6 +18,9 @@ use crate::wire::{Many, Meta, OwnerReference, Scalar, or_default, seconds};
 const MAX_POD_SETS: usize = 64;
 /// The `managedBy` of a job that Kueue runs on another cluster.
 const MULTI_KUEUE: &str = "kueue.x-k8s.io/multikueue";
+
+/// A job that is suspended within this time was made so, and has never run.
+const BORN_SUSPENDED_SECONDS: i64 = 60;
 
 /// A kind of job.
 pub(crate) trait JobKind: 'static {
@@ -39,7 +42,7 @@ pub(crate) struct JobRecords<K>(PhantomData<K>);
 #[derive(Default)]
 pub(crate) struct Outline {
     /// Its kind, as `job_kind` has it.
-    pub(super) kind: &'static str,
+    pub(super) kind: Text,
     /// The kind and name of its pods' workload, where that is not the job itself.
     pub(super) workload: Option<(&'static str, Text)>,
     pub(super) replicas: Vec<RolePods>,
@@ -51,17 +54,24 @@ pub(crate) struct Outline {
     pub(super) is_elastic: bool,
     /// Whether its templates are completed from elsewhere, so that it may want GPUs that they do not show.
     pub(super) is_partial: bool,
-    /// Whether it completes the templates of such a job.
-    pub(super) is_stand_in: bool,
+    pub(super) origin: Origin,
     /// Whether it is a plain Job, whose pods come and go, and may belong to any workload.
     pub(super) is_batch: bool,
+    /// The next five are as in [`Job`].
     pub(super) started: Option<i64>,
+    pub(super) has_exact_start: bool,
+    pub(super) released: Option<i64>,
+    pub(super) interrupted: Option<i64>,
+    pub(super) has_run: bool,
     pub(super) end: Option<Ending>,
 }
 
+#[derive(Default)]
 pub(super) struct RolePods {
     pub(super) role: Text,
     pub(super) count: u64,
+    /// How many of those have done their work.
+    pub(super) done: u64,
     pub(super) template: Template,
 }
 
@@ -86,6 +96,20 @@ impl Ending {
             StatusCondition::holding(conditions, wanted)
                 .map(|condition| Self { end, time: condition.changed() })
         })
+    }
+}
+
+/// When a job that is suspended now was suspended, unless it was made so.
+pub(super) fn suspension(meta: &Meta, conditions: &Many<StatusCondition>) -> Option<i64> {
+    let suspended = StatusCondition::holding(conditions, "Suspended")?.changed()?;
+    (suspended - seconds(&meta.creation_timestamp)? > BORN_SUSPENDED_SECONDS).then_some(suspended)
+}
+
+/// When a job was last resumed, or else made.
+pub(super) fn release(meta: &Meta, conditions: &Many<StatusCondition>) -> Option<i64> {
+    match StatusCondition::failing(conditions, "Suspended") {
+        Some(resumed) => resumed.changed(),
+        None => seconds(&meta.creation_timestamp),
     }
 }
 
@@ -119,17 +143,19 @@ impl<K: JobKind> SparseKind for JobRecords<K> {
         Some(job.brief())
     }
 
-    /// A job can be deleted as it ends, before any scrape has seen its verdict.
-    fn outlives_object(job: &Job) -> bool {
-        job.end.is_some()
+    fn after_deletion(job: Arc<Job>) -> Option<Arc<Job>> {
+        match job.origin {
+            // A job can be deleted as it ends, before any scrape has seen its verdict.
+            _ if job.end.is_some() => Some(job),
+            // A TrainJob deletes its JobSet at its deadline, and nothing else may say that it wanted GPUs.
+            Origin::StandIn => Some(Arc::new(Job { origin: Origin::DeletedStandIn, ..Job::clone(&job) })),
+            _ => None,
+        }
     }
 }
 
 impl Outline {
-    fn into_job(mut self, mut meta: Meta, reads: &Reads) -> Option<Job> {
-        if self.managed_by.0 == MULTI_KUEUE {
-            return None;
-        }
+    pub(super) fn into_job(mut self, mut meta: Meta, reads: &Reads) -> Option<Job> {
         let replicas = std::mem::take(&mut self.replicas).into_iter();
         let sets = replicas.filter_map(|replicas| self.pod_set(replicas, &meta, reads));
         let mut sets: Vec<_> = sets.take(MAX_POD_SETS).collect();
@@ -142,7 +168,7 @@ impl Outline {
         let own_metadata = meta.take_metadata();
         let labelled_queue = Workload::of("", &own_metadata, None, None).queue;
         let queue = if self.queue.is_empty() { &labelled_queue } else { &self.queue.0 };
-        let id = ObjectName::new(self.kind, &meta.name);
+        let id = ObjectName::new(&self.kind, &meta.name);
         let workload = self.workload.map(|(kind, name)| ObjectName::new(kind, reads.cut(&name)));
         Some(Job {
             pods_of: workload.unwrap_or_else(|| id.clone()),
@@ -153,10 +179,15 @@ impl Outline {
             is_suspended: self.is_suspended,
             makes_pods: !self.is_elastic && meta.deletion_timestamp.is_empty(),
             replaces_ended_pods: self.is_batch,
-            is_stand_in: self.is_stand_in,
+            origin: if self.managed_by.0 == MULTI_KUEUE { Origin::Elsewhere } else { self.origin },
+            controller: meta.controller().map(OwnerReference::object_name),
             is_brief: false,
             created: seconds(&meta.creation_timestamp),
             started: self.started,
+            has_exact_start: self.has_exact_start,
+            released: self.released,
+            interrupted: self.interrupted,
+            has_run: self.has_run,
             end: self.end.as_ref().map(|ending| ending.end),
             ended: self.end.and_then(|ending| ending.time),
         })
@@ -164,7 +195,7 @@ impl Outline {
 
     /// The pods of one template, unless they want no GPU. They get the record that a real one would.
     fn pod_set(&self, replicas: RolePods, job: &Meta, reads: &Reads) -> Option<PodSet> {
-        let RolePods { role, count, mut template } = replicas;
+        let RolePods { role, count, done, mut template } = replicas;
         let all = template.metadata.take_metadata();
         let status = pods::Status { phase: Scalar("Pending".into()), ..pods::Status::default() };
         let request = pods::request(&all, &template.spec, &status, reads);
@@ -176,14 +207,14 @@ impl Outline {
         pod.node = Text::default();
         if !self.is_batch {
             let (kind, name) =
-                self.workload.as_ref().map_or((self.kind, &job.name.0), |(kind, name)| (kind, name));
+                self.workload.as_ref().map_or((&*self.kind, &job.name.0), |(kind, name)| (kind, name));
             pod.workload.kind = kind.into();
             pod.workload.name = reads.cut(name).into();
             pod.workload.role = reads.cut(&role).into();
         }
         // So `owner.*` gives the template what it will give the job's pods.
-        pod.controller = reads.controllers().map(|_| Box::new(ControllerRef::new(self.kind, &job.name, "")));
-        Some(PodSet { template: Arc::new(pod), count, request })
+        pod.controller = reads.controllers().map(|_| Box::new(ControllerRef::new(&self.kind, &job.name, "")));
+        Some(PodSet { template: Arc::new(pod), count, done, request })
     }
 
     /// The metadata of a pod that is named as its job, was created with it, and has it as its controller.
@@ -191,7 +222,7 @@ impl Outline {
         let controller = OwnerReference {
             uid: Scalar(job.uid.0.clone()),
             api_version: Scalar(if self.is_batch { "batch/v1".into() } else { Text::default() }),
-            kind: Scalar(self.kind.into()),
+            kind: Scalar(self.kind.clone()),
             name: Scalar(job.name.0.clone()),
             controller: Some(true),
         };

@@ -55,7 +55,7 @@ impl Group {
         let replicas =
             if self.suspend == Some(true) { 0 } else { at_least.min(self.max_replicas.unwrap_or(at_least)) };
         let count = count_or_one(Some(replicas)).saturating_mul(count_or_one(self.num_of_hosts));
-        RolePods { role: "worker".into(), count, template: self.template }
+        RolePods { role: "worker".into(), count, done: 0, template: self.template }
     }
 }
 
@@ -67,7 +67,8 @@ impl JobKind for RayJobs {
 
     fn outline(_: &Meta, spec: Spec, status: Status) -> Option<Outline> {
         let cluster = spec.ray_cluster_spec?;
-        let head = RolePods { role: "head".into(), count: 1, template: cluster.head_group_spec.template };
+        let head =
+            RolePods { role: "head".into(), count: 1, done: 0, template: cluster.head_group_spec.template };
         let workers = cluster.worker_group_specs.into_iter().flatten().map(Group::into_workers);
         let end = match (&*status.job_deployment_status, &*status.job_status) {
             ("Complete", "SUCCEEDED") => Some(End::Succeeded),
@@ -77,7 +78,7 @@ impl JobKind for RayJobs {
         };
         let cluster_name = status.ray_cluster_name.0;
         Some(Outline {
-            kind: "RayJob",
+            kind: "RayJob".into(),
             workload: (!cluster_name.is_empty()).then_some(("RayCluster", cluster_name)),
             replicas: [head].into_iter().chain(workers).collect(),
             managed_by: spec.managed_by,

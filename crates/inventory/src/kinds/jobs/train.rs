@@ -3,7 +3,7 @@
 use labelgraft_jobs::End;
 use serde::Deserialize;
 
-use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one};
+use super::outline::{Ending, JobKind, Outline, RolePods, Template, count_or_one, release, suspension};
 use crate::kind::ApiResource;
 use crate::kinds::conditions::StatusCondition;
 use crate::kinds::pods::{Container, Resources};
@@ -55,16 +55,19 @@ impl JobKind for TrainJobs {
         let mut template = Template::default();
         template.spec.containers = Some(vec![container]);
         Some(Outline {
-            kind: "TrainJob",
+            kind: "TrainJob".into(),
             workload: Some(("JobSet", meta.name.0.clone())),
             replicas: vec![RolePods {
                 role: "node".into(),
                 count: count_or_one(spec.trainer.num_nodes),
+                done: 0,
                 template,
             }],
             managed_by: spec.managed_by,
             is_suspended: spec.suspend == Some(true),
             is_partial: true,
+            released: release(meta, &status.conditions),
+            interrupted: suspension(meta, &status.conditions),
             end: Ending::of_conditions(
                 &status.conditions,
                 &[("Failed", End::Failed), ("Complete", End::Succeeded)],

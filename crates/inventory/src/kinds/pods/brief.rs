@@ -24,7 +24,8 @@ pub(super) fn brief(record: &PodRecord) -> Option<PodRecord> {
     let has_long_text = [kind, name, role, queue, pod_group, &pod.scheduler].into_iter().any(is_long);
     let has_long_request = requesting.as_ref().is_some_and(|it| it.request != it.request.brief());
     let has_many_gpus = gpus.as_ref().is_some_and(|gpus| gpus.memory() > MAX_GPU_BYTES);
-    if !(has_long_text || has_long_request || has_many_gpus) {
+    let has_many_cards = requesting.as_ref().is_some_and(|it| it.memory_of_cards() > MAX_GPU_BYTES);
+    if !(has_long_text || has_long_request || has_many_gpus || has_many_cards) {
         return None;
     }
 
@@ -40,6 +41,7 @@ pub(super) fn brief(record: &PodRecord) -> Option<PodRecord> {
     let requesting = requesting.as_deref().map(|whole| RequestingPod {
         pod: Arc::clone(&pod),
         request: whole.request.brief(),
+        cards: Vec::new(),
         ..whole.clone()
     });
     // The ledger reads nothing of a pod until that has a node, which brings a new record.

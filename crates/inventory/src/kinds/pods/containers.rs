@@ -4,6 +4,7 @@ use labelgraft_enrich::{Metadata, Reads};
 use labelgraft_ledger::{ClaimUse, ContainerSpec, PodSpec, Role};
 
 use super::wire::{Container, ContainerStatus, Spec, Status};
+use crate::kinds::conditions::StatusCondition;
 use crate::quantity::amounts;
 use crate::wire::{MAX_NAME_BYTES, Many, Meta, seconds};
 
@@ -15,7 +16,6 @@ pub(super) fn describe_pod<'a>(
     status: &'a Status,
     reads: &'a Reads,
 ) -> PodSpec<'a> {
-    let pod_started = seconds(&status.start_time).or(seconds(&meta.creation_timestamp));
     let describe = |container: &'a Container, role, statuses: &'a Many<ContainerStatus>| {
         let listed = statuses.iter().flatten().find(|listed| listed.name.0 == container.name.0);
         let running = listed.and_then(|listed| listed.state.as_ref()?.running.as_ref());
@@ -25,9 +25,8 @@ pub(super) fn describe_pod<'a>(
             name: &container.name,
             role,
             is_running: running.is_some() || is_presumed_running,
-            started: running.and_then(|running| seconds(&running.started_at)).or(pod_started),
             is_privileged: container.security_context.as_ref().is_some_and(|it| it.privileged == Some(true)),
-            limits: limits.map(|(resource, amount)| (resource, amount as u64)).collect(),
+            limits: limits.collect(),
             visible_devices: container.visible_devices.as_deref(),
             device_ids: listed.into_iter().flat_map(device_ids).collect(),
             claims: claim_uses(container, spec, status).take(ContainerSpec::MAX_CLAIMS).collect(),
@@ -49,8 +48,26 @@ pub(super) fn describe_pod<'a>(
         controller_kind: meta.controller().map_or("", |owner| &owner.kind),
         containers,
         claims: claim_names(spec, status).collect(),
+        admitted: admitted(meta, status),
+        is_initialising: is_initialising(spec, status),
         gpu_resources: reads.gpu_resources(),
     }
+}
+
+/// When the kubelet took a pod on. Until it has, the nearest time before that stands in.
+fn admitted(meta: &Meta, status: &Status) -> Option<i64> {
+    let scheduled = || StatusCondition::holding(&status.conditions, "PodScheduled")?.changed();
+    seconds(&status.start_time).or_else(scheduled).or_else(|| seconds(&meta.creation_timestamp))
+}
+
+fn is_initialising(spec: &Spec, status: &Status) -> bool {
+    let has_succeeded = |container: &Container| {
+        let listed = status.init_container_statuses.iter().flatten().find(|it| it.name.0 == container.name.0);
+        let ended = listed.and_then(|listed| listed.state.as_ref()?.terminated.as_ref());
+        ended.is_some_and(|ended| ended.exit_code == Some(0))
+    };
+    let mut inits = spec.init_containers.iter().flatten().filter(|it| it.restart_policy.0 != "Always");
+    status.phase.0 != "Running" && !inits.all(has_succeeded)
 }
 
 /// The names of a pod's ResourceClaims: its own, those made from templates, and that made for its limits.

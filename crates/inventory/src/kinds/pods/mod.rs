@@ -21,6 +21,7 @@ use super::bind_requests::BindRequests;
 use super::claims::Claims;
 use super::conditions::StatusCondition;
 use super::controllers;
+use super::queues::PodGroups;
 use crate::kind::{ApiResource, Kind, Object, OnNode, Reference};
 use crate::wire::{Meta, keep_read, seconds};
 
@@ -53,6 +54,12 @@ impl Pods {
         gpus.is_some_and(|gpus| gpus.may_have_binding())
     }
 
+    /// The PodGroup that has to tell a pod's queue, if any.
+    pub(crate) fn pod_group_of(object: &Object<Self>, reads: &Reads) -> Option<Reference> {
+        let all = object.metadata.to_metadata();
+        PodGroups::reference(&pod(&object.metadata, &all, &object.spec, &object.status, reads))
+    }
+
     /// The namespace and name of each of a pod's claims.
     pub(crate) fn claims_of(pod: &Object<Self>) -> impl Iterator<Item = (Text, Text)> {
         containers::claim_names(&pod.spec, &pod.status).map(|name| (pod.metadata.namespace(), name.into()))
@@ -79,12 +86,13 @@ impl Kind for Pods {
             pod.controller = controllers::above_pod(&meta, &all, &pod.workload).map(Box::new);
         }
         let pod = Arc::new(pod);
-        let described = reads.ledger.then(|| containers::describe_pod(&meta, &all, &spec, &status, reads));
+        let describe = || containers::describe_pod(&meta, &all, &spec, &status, reads);
         let request = reads.jobs.then(|| request(&all, &spec, &status, reads));
         PodRecord {
-            gpus: described.and_then(|described| described.gpu_pod(&pod)).map(Arc::new),
+            gpus: reads.ledger.then(describe).and_then(|described| described.gpu_pod(&pod)).map(Arc::new),
             requesting: request
-                .and_then(|request| requesting_pod(&pod, request, &meta, &status))
+                .filter(|request| !request.is_empty())
+                .map(|request| requesting_pod(&pod, request, describe().recorded_cards(), &meta, &status))
                 .map(Arc::new),
             pod,
         }
@@ -117,6 +125,10 @@ impl Kind for Pods {
     }
 
     fn references(PodRecord { pod, gpus, .. }: &PodRecord, to: &ApiResource) -> Vec<Reference> {
+        if *to == PodGroups::RESOURCE {
+            // Only the ledger's rows are worth a request.
+            return Vec::from_iter(gpus.as_ref().and_then(|_| PodGroups::reference(pod)));
+        }
         let reference = |name: &Text| Reference {
             namespace: pod.namespace.clone(),
             name: name.clone(),

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::kinds::conditions::StatusCondition;
 use crate::quantity::Quantities;
-use crate::wire::{Many, Map, Scalar};
+use crate::wire::{Many, Map, Scalar, Unread};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -128,13 +128,14 @@ pub(crate) struct DeviceStatus {
 
 #[derive(Deserialize)]
 pub(crate) struct ContainerState {
-    pub running: Option<Running>,
+    pub running: Option<Unread>,
+    pub terminated: Option<Terminated>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Running {
-    pub started_at: Scalar,
+pub(crate) struct Terminated {
+    pub exit_code: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,27 +1,46 @@
-//! Kueue's queues, for their quotas, and its Workloads, for why a job is not admitted.
+//! Kueue's queues and Cohorts, for their quotas.
 
 use labelgraft_enrich::{Reads, Text};
-use labelgraft_jobs::{LocalQueue, Queue, QueueEntry};
+use labelgraft_jobs::{LocalQueue, Queue};
 use serde::Deserialize;
 
 use crate::kind::ApiResource;
-use crate::kinds::conditions::StatusCondition;
 use crate::kinds::sparse::SparseKind;
 use crate::quantity::{gpu_devices, quantity};
 use crate::wire::{Many, Meta, Scalar, Unread};
 
-const SOURCE: &str = "kueue";
+pub(crate) const SOURCE: &str = "kueue";
+/// A Cohort may have the name of a ClusterQueue, and its amounts include theirs.
+const COHORT_SOURCE: &str = "kueue_cohort";
 
-const fn resource(kind: &'static str, plural: &'static str) -> ApiResource {
+pub(crate) const fn resource(kind: &'static str, plural: &'static str) -> ApiResource {
     ApiResource::optional("kueue.x-k8s.io", &["v1beta2", "v1beta1"], kind, plural)
 }
 
 pub(crate) struct ClusterQueues;
 
+/// The spec of a ClusterQueue or a Cohort.
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct ClusterQueueSpec {
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct QuotaSpec {
     resource_groups: Many<ResourceGroup>,
+    #[serde(alias = "cohort", alias = "parentName", alias = "parent")]
+    cohort_name: Scalar,
+}
+
+impl QuotaSpec {
+    fn into_queue(self, meta: Meta, reads: &Reads) -> Queue {
+        let flavors = self.resource_groups.into_iter().flatten().filter_map(|group| group.flavors).flatten();
+        Queue {
+            source: SOURCE,
+            name: meta.name.0,
+            is_cohort: false,
+            cohort: self.cohort_name.0,
+            quota: devices(flavors, reads),
+            deserved: Vec::new(),
+            allocated: None,
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -58,20 +77,28 @@ fn devices(flavors: impl IntoIterator<Item = Flavor>, reads: &Reads) -> Vec<(Tex
 impl SparseKind for ClusterQueues {
     const RESOURCE: ApiResource = resource("ClusterQueue", "clusterqueues");
 
-    type Spec = ClusterQueueSpec;
+    type Spec = QuotaSpec;
     type Status = ClusterQueueStatus;
     type Record = Queue;
 
-    fn record(
-        meta: Meta,
-        spec: ClusterQueueSpec,
-        status: ClusterQueueStatus,
-        reads: &Reads,
-    ) -> Option<Queue> {
-        let flavors = spec.resource_groups.into_iter().flatten().filter_map(|group| group.flavors).flatten();
+    fn record(meta: Meta, spec: QuotaSpec, status: ClusterQueueStatus, reads: &Reads) -> Option<Queue> {
         let allocated = status.flavors_reservation.or(status.flavors_usage).map(|used| devices(used, reads));
-        let quota = devices(flavors, reads);
-        Some(Queue { source: SOURCE, name: meta.name.0, quota, deserved: Vec::new(), allocated })
+        Some(Queue { allocated, ..spec.into_queue(meta, reads) })
+    }
+}
+
+pub(crate) struct Cohorts;
+
+impl SparseKind for Cohorts {
+    const RESOURCE: ApiResource =
+        ApiResource::optional("kueue.x-k8s.io", &["v1beta2", "v1beta1", "v1alpha1"], "Cohort", "cohorts");
+
+    type Spec = QuotaSpec;
+    type Status = Unread;
+    type Record = Queue;
+
+    fn record(meta: Meta, spec: QuotaSpec, _: Unread, reads: &Reads) -> Option<Queue> {
+        Some(Queue { source: COHORT_SOURCE, is_cohort: true, ..spec.into_queue(meta, reads) })
     }
 }
 
@@ -93,47 +120,5 @@ impl SparseKind for LocalQueues {
     fn record(meta: Meta, spec: LocalQueueSpec, _: Unread, reads: &Reads) -> Option<LocalQueue> {
         let cluster_queue = reads.cut(&spec.cluster_queue).into();
         Some(LocalQueue { namespace: meta.namespace(), name: meta.name.0, cluster_queue })
-    }
-}
-
-pub(crate) struct KueueWorkloads;
-
-#[derive(Default, Deserialize)]
-pub(crate) struct WorkloadStatus {
-    conditions: Many<StatusCondition>,
-}
-
-impl SparseKind for KueueWorkloads {
-    const RESOURCE: ApiResource = resource("Workload", "workloads").namespaced();
-
-    type Spec = Unread;
-    type Status = WorkloadStatus;
-    type Record = QueueEntry;
-
-    fn memory(entry: &QueueEntry) -> usize {
-        entry.memory()
-    }
-
-    fn brief(entry: &QueueEntry) -> Option<QueueEntry> {
-        Some(entry.brief())
-    }
-
-    fn record(
-        meta: Meta,
-        _: Unread,
-        WorkloadStatus { conditions }: WorkloadStatus,
-        _: &Reads,
-    ) -> Option<QueueEntry> {
-        if StatusCondition::holding(&conditions, "Finished").is_some() {
-            return None;
-        }
-        let unmet = ["QuotaReserved", "Admitted"]
-            .into_iter()
-            .find_map(|step| StatusCondition::failing(&conditions, step))?;
-        Some(QueueEntry {
-            namespace: meta.namespace(),
-            subjects: meta.owner_names(),
-            reason: unmet.reason(SOURCE),
-        })
     }
 }

@@ -1,18 +1,17 @@
-//! Volcano's Queues, for their quotas, and its PodGroups, for why a gang waits.
+//! Volcano's Queues, for their quotas.
 
-use labelgraft_enrich::Reads;
-use labelgraft_jobs::{ObjectName, Queue, QueueEntry};
+use labelgraft_enrich::{Reads, Text};
+use labelgraft_jobs::Queue;
 use serde::Deserialize;
 
 use crate::kind::ApiResource;
-use crate::kinds::conditions::StatusCondition;
 use crate::kinds::sparse::SparseKind;
 use crate::quantity::{Quantities, amounts, gpu_devices};
-use crate::wire::{Many, Meta, Scalar, Unread};
+use crate::wire::Meta;
 
-const SOURCE: &str = "volcano";
+pub(super) const SOURCE: &str = "volcano";
 
-const fn resource(kind: &'static str, plural: &'static str) -> ApiResource {
+pub(super) const fn resource(kind: &'static str, plural: &'static str) -> ApiResource {
     ApiResource::optional("scheduling.volcano.sh", &["v1beta1"], kind, plural)
 }
 
@@ -41,45 +40,11 @@ impl SparseKind for VolcanoQueues {
         Some(Queue {
             source: SOURCE,
             name: meta.name.0,
+            is_cohort: false,
+            cohort: Text::default(),
             quota: devices(&spec.capability),
             deserved: devices(&spec.deserved),
             allocated: status.allocated.is_some().then(|| devices(&status.allocated)),
         })
-    }
-}
-
-pub(crate) struct PodGroups;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct PodGroupStatus {
-    phase: Scalar,
-    conditions: Many<StatusCondition>,
-}
-
-impl SparseKind for PodGroups {
-    const RESOURCE: ApiResource = resource("PodGroup", "podgroups").namespaced();
-
-    type Spec = Unread;
-    type Status = PodGroupStatus;
-    type Record = QueueEntry;
-
-    fn memory(entry: &QueueEntry) -> usize {
-        entry.memory()
-    }
-
-    fn brief(entry: &QueueEntry) -> Option<QueueEntry> {
-        Some(entry.brief())
-    }
-
-    fn record(meta: Meta, _: Unread, status: PodGroupStatus, _: &Reads) -> Option<QueueEntry> {
-        // The condition stays true after the group has been placed.
-        if matches!(&*status.phase, "Running" | "Completed") {
-            return None;
-        }
-        let reason = StatusCondition::holding(&status.conditions, "Unschedulable")?.reason(SOURCE);
-        let mut subjects = meta.owner_names();
-        subjects.push(ObjectName::new("PodGroup", &meta.name));
-        Some(QueueEntry { namespace: meta.namespace(), subjects, reason })
     }
 }

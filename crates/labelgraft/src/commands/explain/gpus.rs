@@ -240,7 +240,7 @@ impl fmt::Display for GpuReport {
         }
         for UnplacedGrant { container, resource, amount, is_new, .. } in &self.unplaced {
             let lag = if *is_new {
-                " It has not run for two minutes, so the exporter may only be late."
+                " Its pod came less than two minutes ago, so the exporter may only be late."
             } else {
                 ""
             };

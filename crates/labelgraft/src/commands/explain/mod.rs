@@ -76,6 +76,11 @@ async fn manifests(config: &Config, namespace: &str, pod: &str) -> anyhow::Resul
     if reads.controllers().is_some() {
         api.fetch_controllers(&mut manifests, &reads).await?;
     }
+    if reads.pod_groups
+        && let Err(error) = api.fetch_pod_group(&mut manifests, &reads).await
+    {
+        tracing::warn!("{error}");
+    }
     if reads.ledger {
         api.fetch_neighbours(&mut manifests).await?;
     }

@@ -1,0 +1,35 @@
+//! Limits on resources that the ledger does not know. Any device plugin can hand out cards under a name of
+//! its own, and those must not read as free.
+
+use std::cell::LazyCell;
+
+use crate::dra::SliceIndex;
+use crate::grant::{Demand, Evidence};
+use crate::node_view::NodeView;
+use crate::{Doubt, resources};
+
+pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
+    let has_spare_cards = LazyCell::new(|| has_cards_of_no_known_resource(view));
+    // A card that is passed to a VM is none of the exporter's.
+    for pod in view.pods.iter().filter(|pod| !pod.is_of_vm()) {
+        for container in &pod.containers {
+            let others = &container.other_resources;
+            let by_name = others.iter().find(|resource| resources::sounds_like_gpus(resource));
+            let Some(resource) = by_name.or_else(|| others.first().filter(|_| *has_spare_cards)) else {
+                continue;
+            };
+            let holder = pod.holder(container);
+            // The resource's unit is not known, so all that can be said is that there is a device.
+            if evidence.demands.iter().all(|demand| demand.holder != holder) {
+                evidence.demands.push(Demand::of(pod, container, resource, 1, Doubt::ResourceUnknown));
+            }
+        }
+    }
+}
+
+/// Whether the exporter shows more devices than the known resources and DRA's drivers account for.
+fn has_cards_of_no_known_resource(view: &NodeView<'_>) -> bool {
+    let offered = view.offered().iter().map(|offered| offered.capacity).fold(0, u64::saturating_add);
+    let is_under_dra = view.cluster.index::<SliceIndex>().is_some_and(|slices| slices.has_gpus_on(view.name));
+    !is_under_dra && offered < view.devices.all().count() as u64
+}
