@@ -1,7 +1,7 @@
 """Reads the sources in rules/, checks them against the definitions, and fills in their variables.
 
 A source is a Prometheus rule file in which $NAME or ${NAME} stands for a number, some matchers, a
-list of labels or the series of prices.
+list of labels or kinds, or the series of prices.
 """
 
 import re
@@ -23,6 +23,12 @@ LABEL_LISTS = LABELS | {
         *(f"{whose}_replica" for whose in ("prometheus", "receive", "rule", "ruler", "thanos_ruler")),
     ],
 }
+
+# The kinds of workload that serve requests and never end.
+SERVER_KINDS = [
+    *["Deployment", "ReplicaSet", "Rollout", "DaemonSet", "StatefulSet", "LeaderWorkerSet"],
+    *["InferenceService", "KnativeService", "PodClique"],
+]
 
 # What the alerts on the proxy read from /-/metrics.
 OWN_METRICS = [
@@ -63,6 +69,7 @@ def with_user_labels(labels: list[str], user_labels: list[str]) -> list[str]:
 def rule_files(user_labels: list[str]) -> dict[str, str]:
     """The text of each rule file, by its name."""
     values = MATCHERS | {"PRICE": PRICE} | {name: str(number) for name, number in NUMBERS.items()}
+    values["SERVER_KINDS"] = "|".join(SERVER_KINDS)
     for name, labels in LABEL_LISTS.items():
         values[name] = ", ".join(with_user_labels(labels, user_labels))
 

@@ -9,7 +9,7 @@ use crate::chart::{PASSWORD, items, secured, text};
 use crate::cluster::Cluster;
 use crate::kubelet::{Running, tls_secret};
 
-const CUSTOM_JOBS_AND_QUEUES: [&str; 14] = [
+const CUSTOM_JOBS_AND_QUEUES: [&str; 15] = [
     "jobsets",
     "pytorchjobs",
     "tfjobs",
@@ -22,6 +22,7 @@ const CUSTOM_JOBS_AND_QUEUES: [&str; 14] = [
     "queues",
     "podgroups",
     "clusterqueues",
+    "cohorts",
     "localqueues",
     "workloads",
 ];
@@ -46,10 +47,9 @@ fn an_installed_proxy_serves_owners_and_its_account_can_do_nothing_else() {
 
     let stranger = rights(&cluster.api, &cluster.api.account("stranger", &[]));
     let core = list_and_watch(&["namespaces", "nodes", "pods"]);
-    let with_claims = &core | &claims_by_name();
-    let with_jobs = &(&with_claims | &watched_centrally()) | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
-    for (account, expected) in
-        [("labelgraft", &with_claims | &bindings(&["get"])), ("labelgraft-ksm", with_jobs)]
+    let of_node = &(&core | &claims_by_name()) | &pod_groups_by_name();
+    let with_jobs = &(&of_node | &watched_centrally()) | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
+    for (account, expected) in [("labelgraft", &of_node | &bindings(&["get"])), ("labelgraft-ksm", with_jobs)]
     {
         let token = cluster.api.token("labelgraft", account);
         let extra = &rights(&cluster.api, &token) - &stranger;
@@ -136,7 +136,7 @@ fn claims_are_read_by_name_on_a_node_and_watched_by_a_central_proxy() {
     let release = cluster.apply("labelgraft", "labelgraft", &cluster.values("gpu-operator"));
     let granted = pairs(&release.one("ClusterRole")["rules"]);
     let asked = &core | &claims_by_name();
-    assert_eq!(granted, &asked | &bindings(&["get"]));
+    assert_eq!(granted, &(&asked | &pod_groups_by_name()) | &bindings(&["get"]));
     let _on_node = Running::start(&cluster.api, &release, "gpu-1").pass_probes(&Client::new());
     eventually_eq(asked, || requests(&cluster.api, "labelgraft"));
 
@@ -145,7 +145,7 @@ fn claims_are_read_by_name_on_a_node_and_watched_by_a_central_proxy() {
     let release = cluster.apply("labelgraft-central", "labelgraft", &values);
     let watched = &core | &watched_centrally();
     // The `get` is for `explain`, and this cluster has no custom resources to ask for.
-    let unused = &claims_by_name() | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
+    let unused = &(&claims_by_name() | &pod_groups_by_name()) | &list_and_watch(&CUSTOM_JOBS_AND_QUEUES);
     let unused = &unused | &bindings(&["get", "list", "watch"]);
     assert_eq!(pairs(&release.one("ClusterRole")["rules"]), &watched | &unused);
     let _central = Running::start(&cluster.api, &release, "cpu-1").pass_probes(&Client::new());
@@ -217,6 +217,11 @@ fn claims_by_name() -> BTreeSet<String> {
 /// What a ledger needs under KAI. A proxy uses none of it in a cluster that lacks the kind.
 fn bindings(verbs: &[&str]) -> BTreeSet<String> {
     pairs(&json!([{"verbs": verbs, "resources": ["bindrequests"]}]))
+}
+
+/// What a proxy on one node needs for the queues of pods under Volcano.
+fn pod_groups_by_name() -> BTreeSet<String> {
+    BTreeSet::from(["get podgroups".to_owned()])
 }
 
 /// The built-in kinds that a central proxy watches for `claims` and `jobs`.

@@ -246,11 +246,14 @@ rules:
     resources: [rayjobs]
     verbs: [list, watch]
   - apiGroups: [scheduling.volcano.sh]
-    resources: [queues, podgroups]
+    resources: [queues]
     verbs: [list, watch]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [clusterqueues, localqueues, workloads]
+    resources: [clusterqueues, cohorts, localqueues, workloads]
     verbs: [list, watch]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -125,6 +125,7 @@ spec:
             or (
               card:labelgraft_power_of_limit:ratio
                 > scalar(max(setting:labelgraft_threshold:value{name="resting_power_of_limit"}))
+              and card:labelgraft_power_watts:sum > scalar(max(setting:labelgraft_threshold:value{name="resting_watts"}))
               and card:labelgraft_activity:ratio < 0.05
               unless on (cluster, UUID) row:labelgraft_gpus:transcoding
             )
@@ -200,6 +201,24 @@ spec:
               unless
               sum by (cluster, instance, upstream) (increase(labelgraft_upstream_requests_total{result="ok"}[5m])) > 0
             )
+          )
+          unless on (cluster, instance, upstream) (
+            (
+              (labelgraft_upstream_up{upstream=~".*dcgm.*"} or labelgraft_upstream_requests_total{upstream=~".*dcgm.*"})
+              unless on (cluster) (
+                (
+                  labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
+                  or node:labelgraft_gpus:present or node:labelgraft_gpus:unreported
+                )
+                unless on (cluster, node) ksm_node_ready == 0
+              )
+              or labelgraft_upstream_up{upstream=~".*dcgm.*", target=""}
+              unless on (cluster) (
+                (node:labelgraft_gpus:unreported or labelgraft_node_dra_info unless on (cluster, node) node:labelgraft_gpus:present)
+                unless on (cluster, node) ksm_node_ready == 0
+              )
+            )
+            and on (cluster) (ksm_node_ready or labelgraft_upstream_up{upstream="ksm"} == 1)
           )
         for: 5m
         labels:
@@ -430,17 +449,21 @@ spec:
             max_over_time(card:labelgraft_cards_before_loss:count[1d]) and on (cluster, node, UUID) card:labelgraft_card:info
           )
           - count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info)) > 0
-          or
-          sum by (cluster, node) (
-            max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
-            - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
-          ) > 0
           or (
-            max by (cluster, node) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
-            and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
-            and on (cluster, node) (
-              last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
+            sum by (cluster, node) (
+              max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
+              - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
+            ) > 0
+            or (
+              max by (cluster, node) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
+              and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
+              and on (cluster, node) (
+                last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
+              )
             )
+          )
+          unless on (cluster, node) (
+            labelgraft_node_dra_info unless on (cluster, node) labelgraft_node_allocatable_devices > 0
           )
         record: node:labelgraft_gpus:missing
       - expr: |
@@ -1098,7 +1121,7 @@ spec:
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
         record: workload:labelgraft_job:succeeded
       - expr: |
-          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu"}) > 0
+          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu", source!="kueue_cohort"}) > 0
           or max by (cluster, queue) (
             label_replace(volcano_queue_capacity_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000 > 0 < 1e9
@@ -1110,7 +1133,7 @@ spec:
           or max by (cluster, queue) (labelgraft_queue_deserved_devices{resource="nvidia_com_gpu"})
         record: queue:labelgraft_devices:deserved
       - expr: |
-          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu"})
+          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu", source!="kueue_cohort"})
           or max by (cluster, queue) (
             label_replace(volcano_queue_allocated_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000
@@ -1179,6 +1202,10 @@ spec:
         labels:
           name: resting_power_of_limit
         record: setting:labelgraft_threshold:value
+      - expr: vector(100)
+        labels:
+          name: resting_watts
+        record: setting:labelgraft_threshold:value
     - interval: 1m
       name: labelgraft-waiting
       rules:
@@ -1232,7 +1259,10 @@ spec:
               time() * group by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_state{state="waiting"})
               or max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_start_timestamp_seconds)
             )
-            - max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds),
+            - (
+              max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_requeued_timestamp_seconds)
+              or max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds)
+            ),
             0
           )
           unless on (cluster, namespace, job_kind, job_name) labelgraft_job_state{state=~"failed|stopped"}
@@ -1311,7 +1341,7 @@ spec:
           and workload:labelgraft_whole_cards:count
         record: workload:labelgraft_whole_cards:stalled
       - expr: |
-          workload:labelgraft_whole_cards:stalled
+          workload:labelgraft_whole_cards:stalled{workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|StatefulSet|LeaderWorkerSet|InferenceService|KnativeService|PodClique"}
           >= workload:labelgraft_whole_cards:count * scalar(max(setting:labelgraft_threshold:value{name="hung_cards"}))
           and (
             last_over_time(workload:labelgraft_whole_cards:working[1h])

@@ -113,24 +113,29 @@ groups:
           and sum by ($NODE_KEY) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
       # A card that the exporter lost; else a device that the device plugin withdrew; else all the
       # devices of a dead plugin, whose capacity the kubelet zeroes after five minutes. A node that has been
-      # away meanwhile is taken for a new one, whose plugin has yet to start.
+      # away meanwhile is taken for a new one, whose plugin has yet to start. A node whose plugin
+      # offers nothing while a DRA driver does has only moved from one to the other.
       - record: node:labelgraft_gpus:missing
         expr: |
           max by ($NODE_KEY) (
             max_over_time(card:labelgraft_cards_before_loss:count[1d]) and on ($NODE_KEY, UUID) card:labelgraft_card:info
           )
           - count by ($NODE_KEY) (group by ($NODE_KEY, UUID) (card:labelgraft_card:info)) > 0
-          or
-          sum by ($NODE_KEY) (
-            max by ($NODE_KEY, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
-            - max by ($NODE_KEY, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
-          ) > 0
           or (
-            max by ($NODE_KEY) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
-            and sum by ($NODE_KEY) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
-            and on ($NODE_KEY) (
-              last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
+            sum by ($NODE_KEY) (
+              max by ($NODE_KEY, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
+              - max by ($NODE_KEY, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
+            ) > 0
+            or (
+              max by ($NODE_KEY) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
+              and sum by ($NODE_KEY) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
+              and on ($NODE_KEY) (
+                last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
+              )
             )
+          )
+          unless on ($NODE_KEY) (
+            labelgraft_node_dra_info unless on ($NODE_KEY) labelgraft_node_allocatable_devices > 0
           )
 
       - record: node:labelgraft_fault:active

@@ -77,9 +77,10 @@ groups:
           )
           and workload:labelgraft_whole_cards:count
       # It reads itself, so that a hang does not end when the last real work is an hour old.
+      # A server's ranks spin in just this way while no request comes, so a server is never called hung.
       - record: workload:labelgraft_whole_cards:hung
         expr: |
-          workload:labelgraft_whole_cards:stalled
+          workload:labelgraft_whole_cards:stalled{workload_kind!~"$SERVER_KINDS"}
           >= workload:labelgraft_whole_cards:count * scalar(max(setting:labelgraft_threshold:value{name="hung_cards"}))
           and (
             last_over_time(workload:labelgraft_whole_cards:working[1h])

@@ -280,7 +280,10 @@ rules:
           time() * group by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_state{state="waiting"})
           or max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_start_timestamp_seconds)
         )
-        - max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_created_timestamp_seconds),
+        - (
+          max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_requeued_timestamp_seconds)
+          or max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_created_timestamp_seconds)
+        ),
         0
       )
       unless on (cluster, namespace, job_kind, job_name) labelgraft_job_state{state=~"failed|stopped"}

@@ -89,6 +89,14 @@ Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
 {{- end -}}
 {{- end -}}
 
+{{/* Given a parsed config. Not empty if the proxy will read Volcano's PodGroups, for a ledger or for jobs. */}}
+{{- define "labelgraft.readsPodGroups" -}}
+{{- if has "jobs" ((.kubernetes).watch | default list | toStrings) -}}
+  {{- include "labelgraft.hasLedger" . -}}
+  {{- include "labelgraft.readsJobs" . -}}
+{{- end -}}
+{{- end -}}
+
 {{/* Given a parsed config. Not empty if some upstream has a ledger. */}}
 {{- define "labelgraft.hasLedger" -}}
 {{- range $upstream := .upstreams -}}

@@ -51,11 +51,16 @@ rules:
     resources: [rayjobs]
     verbs: [list, watch]
   - apiGroups: [scheduling.volcano.sh]
-    resources: [queues, podgroups]
+    resources: [queues]
     verbs: [list, watch]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [clusterqueues, localqueues, workloads]
+    resources: [clusterqueues, cohorts, localqueues, workloads]
     verbs: [list, watch]
+  {{- end }}
+  {{- if include "labelgraft.readsPodGroups" $config }}
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [get{{ if not $config.kubernetes.node }}, list, watch{{ end }}]
   {{- end }}
   {{- if include "labelgraft.readsOwners" $config }}
   {{- range $group, $resources := .Files.Get "files/owners.yaml" | fromYaml }}

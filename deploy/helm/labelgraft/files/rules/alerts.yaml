@@ -101,6 +101,7 @@ groups:
             or (
               card:labelgraft_power_of_limit:ratio
                 > scalar(max(setting:labelgraft_threshold:value{name="resting_power_of_limit"}))
+              and card:labelgraft_power_watts:sum > scalar(max(setting:labelgraft_threshold:value{name="resting_watts"}))
               and card:labelgraft_activity:ratio < 0.05
               unless on (cluster, UUID) row:labelgraft_gpus:transcoding
             )
@@ -165,6 +166,8 @@ groups:
             Read the scrape error on Prometheus' targets page, then the pod's events and log.
             If the pod runs, check network policies and the scraper's certificate or password.
       # A route with a single target has no labelgraft_upstream_up: its whole scrape fails.
+      # The GPUs' exporter is not missed where the nodes are listed and none needs it: no ready node has GPUs,
+      # or `discover` finds no pod and every ready node's GPUs are reported.
       - alert: LabelgraftUpstreamDown
         expr: |
           group by (cluster, instance, upstream) (
@@ -174,6 +177,24 @@ groups:
               unless
               sum by (cluster, instance, upstream) (increase(labelgraft_upstream_requests_total{result="ok"}[5m])) > 0
             )
+          )
+          unless on (cluster, instance, upstream) (
+            (
+              (labelgraft_upstream_up{upstream=~".*dcgm.*"} or labelgraft_upstream_requests_total{upstream=~".*dcgm.*"})
+              unless on (cluster) (
+                (
+                  labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
+                  or node:labelgraft_gpus:present or node:labelgraft_gpus:unreported
+                )
+                unless on (cluster, node) ksm_node_ready == 0
+              )
+              or labelgraft_upstream_up{upstream=~".*dcgm.*", target=""}
+              unless on (cluster) (
+                (node:labelgraft_gpus:unreported or labelgraft_node_dra_info unless on (cluster, node) node:labelgraft_gpus:present)
+                unless on (cluster, node) ksm_node_ready == 0
+              )
+            )
+            and on (cluster) (ksm_node_ready or labelgraft_upstream_up{upstream="ksm"} == 1)
           )
         for: 5m
         labels: {severity: warning}

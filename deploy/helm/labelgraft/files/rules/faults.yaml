@@ -114,24 +114,29 @@ groups:
           and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
       # A card that the exporter lost; else a device that the device plugin withdrew; else all the
       # devices of a dead plugin, whose capacity the kubelet zeroes after five minutes. A node that has been
-      # away meanwhile is taken for a new one, whose plugin has yet to start.
+      # away meanwhile is taken for a new one, whose plugin has yet to start. A node whose plugin
+      # offers nothing while a DRA driver does has only moved from one to the other.
       - record: node:labelgraft_gpus:missing
         expr: |
           max by (cluster, node) (
             max_over_time(card:labelgraft_cards_before_loss:count[1d]) and on (cluster, node, UUID) card:labelgraft_card:info
           )
           - count by (cluster, node) (group by (cluster, node, UUID) (card:labelgraft_card:info)) > 0
-          or
-          sum by (cluster, node) (
-            max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
-            - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
-          ) > 0
           or (
-            max by (cluster, node) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
-            and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
-            and on (cluster, node) (
-              last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
+            sum by (cluster, node) (
+              max by (cluster, node, resource) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices)
+              - max by (cluster, node, resource) (ksm_node_gpu_allocatable or labelgraft_node_allocatable_devices)
+            ) > 0
+            or (
+              max by (cluster, node) (last_over_time(node:labelgraft_devices_before_loss:count[1d]))
+              and sum by (cluster, node) (ksm_node_gpu_capacity or labelgraft_node_capacity_devices) == 0
+              and on (cluster, node) (
+                last_over_time(node:labelgraft_gpus:missing[5m]) or node:labelgraft_devices_before_loss:count
+              )
             )
+          )
+          unless on (cluster, node) (
+            labelgraft_node_dra_info unless on (cluster, node) labelgraft_node_allocatable_devices > 0
           )
 
       - record: node:labelgraft_fault:active

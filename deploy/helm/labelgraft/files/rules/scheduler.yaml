@@ -160,9 +160,10 @@ groups:
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
 
       # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
+      # A Cohort's amounts include those of its queues, so it would count them twice.
       - record: queue:labelgraft_devices:quota
         expr: |
-          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu"}) > 0
+          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu", source!="kueue_cohort"}) > 0
           or max by (cluster, queue) (
             label_replace(volcano_queue_capacity_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000 > 0 < 1e9
@@ -175,7 +176,7 @@ groups:
           or max by (cluster, queue) (labelgraft_queue_deserved_devices{resource="nvidia_com_gpu"})
       - record: queue:labelgraft_devices:allocated
         expr: |
-          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu"})
+          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu", source!="kueue_cohort"})
           or max by (cluster, queue) (
             label_replace(volcano_queue_allocated_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
           ) / 1000

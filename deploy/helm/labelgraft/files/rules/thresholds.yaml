@@ -57,3 +57,7 @@ groups:
       - record: setting:labelgraft_threshold:value
         labels: {name: resting_power_of_limit}
         expr: vector(0.5)
+      # A small card with a model loaded rests at over half of its limit, so it must also draw this many watts.
+      - record: setting:labelgraft_threshold:value
+        labels: {name: resting_watts}
+        expr: vector(100)

@@ -56,6 +56,7 @@ groups:
         expr: |
           max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds)
       # A job can fail or be stopped without ever having run, though its controller calls it started.
+      # One that was preempted counts its latest wait, and not the time for which it ran.
       - record: workload_job:labelgraft_wait_seconds:max
         expr: |
           clamp_min(
@@ -63,7 +64,10 @@ groups:
               time() * group by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_state{state="waiting"})
               or max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_start_timestamp_seconds)
             )
-            - max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds),
+            - (
+              max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_requeued_timestamp_seconds)
+              or max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds)
+            ),
             0
           )
           unless on (cluster, namespace, job_kind, job_name) labelgraft_job_state{state=~"failed|stopped"}
