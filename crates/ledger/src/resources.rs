@@ -113,28 +113,15 @@ pub(crate) fn may_be_any_device(resource: &str) -> bool {
 pub(crate) fn may_be_gpus(resource: &str) -> bool {
     const OTHER_DOMAINS: [&str; 5] =
         ["kubernetes.io", "kubevirt.io", "amd.com", "intel.com", "gke.io.networks"];
-    const OTHER_WORDS: [&str; 16] = [
-        "rdma",
-        "roce",
-        "ib",
-        "infiniband",
-        "mlnx",
-        "sriov",
-        "hostdev",
-        "efa",
-        "eni",
-        "eniip",
-        "ip",
-        "nic",
-        "fuse",
-        "kvm",
-        "tun",
-        "vhost",
-    ];
+    const OTHER_WORDS: [&str; 8] = ["ib", "efa", "eni", "eniip", "ip", "nic", "kvm", "tun"];
+    const OTHER_STEMS: [&str; 8] =
+        ["rdma", "roce", "infiniband", "mlnx", "sriov", "hostdev", "fuse", "vhost"];
     let Some((domain, _)) = resource.split_once('/') else { return false };
-    let mut words = resource.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let name = resource.to_ascii_lowercase();
+    let is_other =
+        |word: &str| OTHER_WORDS.contains(&word) || OTHER_STEMS.iter().any(|stem| word.starts_with(stem));
     !OTHER_DOMAINS.iter().any(|other| domain.ends_with(other))
-        && !words.any(|word| OTHER_WORDS.iter().any(|other| word.eq_ignore_ascii_case(other)))
+        && !name.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_other)
 }
 
 /// Whether a resource's name says that it is of GPUs.

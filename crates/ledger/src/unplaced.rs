@@ -114,23 +114,14 @@ fn lacking<'a>(
 }
 
 /// Takes grants for the devices that a demand is `lacking` out of `shown`, and tells how many it still lacks.
-fn take_shown(
-    demand: &Demand,
-    mut lacking: usize,
-    shown: &mut Vec<&Grant>,
-    slicing: &TimeSlicing<'_>,
-) -> usize {
+fn take_shown(demand: &Demand, lacking: usize, shown: &mut Vec<&Grant>, slicing: &TimeSlicing<'_>) -> usize {
     let is_mig = resources::mig_profile(&demand.resource).is_some();
-    shown.retain(|grant| {
-        if lacking == 0 || (is_mig && !slicing.fits(&demand.resource, &grant.device)) {
-            return true;
-        }
-        // The row of a time-sliced device that names one sharer stands for any number of its replicas.
+    let fitting = shown.extract_if(.., |grant| !is_mig || slicing.fits(&demand.resource, &grant.device));
+    let taken: Vec<&Grant> = fitting.take(lacking).collect();
+    // The row of a time-sliced device that names one sharer stands for any number of its replicas.
+    let may_be_all = |grant: &&Grant| {
         let is_sliced = matches!(slicing.replicas(&grant.device), Replicas::Labelled(_));
-        let may_be_all =
-            grant.extent == Extent::Unnumbered && is_sliced && !slicing.is_exclusive(&demand.resource);
-        lacking = if may_be_all { 0 } else { lacking - 1 };
-        false
-    });
-    lacking
+        grant.extent == Extent::Unnumbered && is_sliced && !slicing.is_exclusive(&demand.resource)
+    };
+    if taken.iter().any(may_be_all) { 0 } else { lacking - taken.len() }
 }

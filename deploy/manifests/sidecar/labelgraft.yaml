@@ -34,6 +34,7 @@ data:
       node: ${NODE_NAME}
       watch:
       - claims
+      - jobs
     labels:
       node_pool:
       - node.labels.node-pool
@@ -89,6 +90,9 @@ rules:
     verbs: [get]
   - apiGroups: [scheduling.run.ai]
     resources: [bindrequests]
+    verbs: [get]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

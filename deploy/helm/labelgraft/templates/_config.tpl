@@ -61,7 +61,7 @@ Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
     {{- end -}}
   {{- end -}}
   {{- /* The kinds that this proxy has no use for go last, since the user's config can add or remove an upstream. */ -}}
-  {{- range $kind, $test := dict "claims" "labelgraft.readsClaims" "jobs" "labelgraft.readsJobs" -}}
+  {{- range $kind, $test := dict "claims" "labelgraft.readsClaims" "jobs" "labelgraft.readsPodGroups" -}}
     {{- $watched := ($config.kubernetes).watch | default list | toStrings -}}
     {{- if and (has $kind $watched) (not (include $test $config)) -}}
       {{- include "labelgraft.overlay" (list $config.kubernetes (dict "watch" (without $watched $kind | default nil))) -}}
