@@ -17,6 +17,9 @@ pub(crate) struct Case {
     #[serde(default = "no_change")]
     config: Value,
     pub(crate) expect: Vec<Expectation>,
+    /// The alerts that the cluster gives cause for. No other may fire, or be about to at the end.
+    #[serde(default)]
+    pub(crate) alerts: Vec<String>,
     #[serde(default)]
     variants: Vec<Variant>,
     pub(crate) phases: Vec<Phase>,
@@ -61,6 +64,8 @@ struct Variant {
     add: Vec<Value>,
     /// The default is what the case itself expects.
     expect: Option<Vec<Expectation>>,
+    /// Likewise.
+    alerts: Option<Vec<String>>,
 }
 
 fn no_change() -> Value {
@@ -92,6 +97,9 @@ impl Case {
         lay_over(&mut case.config, &variant.config);
         if let Some(expect) = &variant.expect {
             case.expect.clone_from(expect);
+        }
+        if let Some(alerts) = &variant.alerts {
+            case.alerts.clone_from(alerts);
         }
         for (name, patch) in &variant.patch {
             let (kind, name) = name.split_once('/').expect("an object is called KIND/NAME");

@@ -4,7 +4,10 @@
 //! for which they stand. `expect` has queries and what they must give. Its `variants` are small changes to
 //! the cluster, each with answers of its own. See [`case::Case`] for all the keys.
 //!
-//! In each, `top`, `report`, the pages, the status page and the rules must also [agree](agreement).
+//! In each, `top`, `report`, the pages, the status page and the rules must also [agree](agreement), and no
+//! alert may be raised but those in its `alerts`.
+//!
+//! `CASES=hami,kueue` plays only the files that have one of these words in their names.
 
 mod agreement;
 mod case;
@@ -22,9 +25,14 @@ use crate::case::Case;
 /// Plays each case in a folder, with its variants, and names all that are wrong.
 fn assert_right(folder: &str) {
     let files = fs::read_dir(repository().join("tests/cases").join(folder)).expect("the folder exists");
+    let words = std::env::var("CASES").unwrap_or_default();
     let mut played = 0;
     let mut wrong = Vec::new();
     for file in files.map(|entry| entry.expect("the folder is readable").path()) {
+        let name = file.file_name().expect("a file has a name").to_string_lossy();
+        if !words.split(',').any(|word| name.contains(word)) {
+            continue;
+        }
         for case in Case::with_variants(&file) {
             played += 1;
             if let Err(trouble) = play::play(&case) {
@@ -32,13 +40,23 @@ fn assert_right(folder: &str) {
             }
         }
     }
-    assert_ne!(played, 0, "{folder} has no cases");
+    assert!(played > 0 || !words.is_empty(), "{folder} has no cases");
     assert!(wrong.is_empty(), "{} of {played} are wrong:\n\n{}", wrong.len(), wrong.join("\n\n"));
 }
 
 #[test]
 fn each_card_has_its_true_holder_or_is_unknown() {
     assert_right("holders");
+}
+
+#[test]
+fn what_a_scheduler_counts_against_a_node_is_held_or_unplaced() {
+    assert_right("schedulers");
+}
+
+#[test]
+fn each_job_has_the_size_state_and_wait_that_its_queue_and_its_operator_give_it() {
+    assert_right("jobs");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Scrapes each phase of a case, and has promtool run the shipped rules over what was served.
 
+use std::collections::BTreeMap;
+
 use labelgraft_tests::{Expected, Proxy, Replay};
 
 use crate::agreement;
@@ -24,5 +26,14 @@ pub(crate) fn play(case: &Case) -> Result<(), String> {
         gives: gives.clone(),
     };
     expected.extend(case.expect.iter().map(of_case));
+    expected.push(no_other_alert(case, replay.last_minute()));
     replay.check(&expected)
+}
+
+/// An alert that is pending at the end counts too, since most cases are shorter than it takes to fire.
+fn no_other_alert(case: &Case, minute: usize) -> Expected {
+    let others = format!("alertname!~{:?}", case.alerts.join("|"));
+    let fired = format!(r#"last_over_time(ALERTS{{{others}, alertstate="firing"}}[1d])"#);
+    let query = format!("group by (alertname) ({fired} or ALERTS{{{others}}})");
+    Expected { query, minute, gives: BTreeMap::new() }
 }

@@ -77,6 +77,30 @@ fn assert_notice(page: &Value, words: &str) {
 }
 
 #[test]
+fn a_jobs_wait_leaves_out_the_time_that_it_ran_and_stays_when_its_pods_go() {
+    let mut history = History::default();
+    history.scraped("a", 20);
+    let owner = owner("long", "ada");
+    let job = format!(r#"{owner},job_kind="Job",job_name="long""#);
+    // It runs from minute 5, is preempted at 200, and runs again from 210. Its status says 202, once its pod is gone.
+    history
+        .row(&format!(r#"{},{owner},pod="p""#, free("H100-0")), 210..280, [1.0, 0.8, 500.0])
+        .series("labelgraft_job_created_timestamp_seconds", &job, 0..330, seconds(0))
+        .series("labelgraft_job_requeued_timestamp_seconds", &job, 200..330, seconds(200))
+        .series("labelgraft_job_start_timestamp_seconds", &job, 5..200, seconds(5))
+        .series("labelgraft_job_start_timestamp_seconds", &job, 210..290, seconds(210))
+        .series("labelgraft_job_start_timestamp_seconds", &job, 290..330, seconds(202))
+        .series("labelgraft_job_end_timestamp_seconds", &job, 280..330, seconds(280))
+        .series("labelgraft_job_state", &format!(r#"{job},state="running""#), 0..280, 1.0)
+        .series("labelgraft_job_state", &format!(r#"{job},state="succeeded""#), 280..330, 1.0);
+    let prometheus = history.serve(&[]);
+    let page =
+        api(&views("--prometheus", &prometheus.url()), &format!("job?namespace=ml&workload=long&{MORNING}"));
+    assert_eq!(page["figures"]["wait_seconds"], 600.0);
+    assert_eq!(column(&page, "runs", "wait_seconds"), json!([600.0]));
+}
+
+#[test]
 fn runs_that_share_a_name_keep_their_own_owner_times_and_verdict() {
     let (prometheus, victoria) = morning().serve_twice();
     for url in [prometheus.url(), victoria.url()] {

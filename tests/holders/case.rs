@@ -45,8 +45,9 @@ impl fmt::Display for Case {
                 let claim = container.claim.as_deref().unwrap_or("");
                 writeln!(
                     out,
-                    "  {:?} {} {:?} of {:?} {claim}",
+                    "  {:?} {:?} {} {:?} of {:?} {claim}",
                     pod.role,
+                    pod.state,
                     user.path(),
                     grant.part,
                     grant.device

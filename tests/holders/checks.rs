@@ -45,7 +45,7 @@ fn billed_shares_are_true(case: &Case, answer: &Answer) -> Result<(), String> {
                     && is_near(row.share, case.node.share_of_grant(holder.container, grant))
             });
             let is_true = is_near(row.share, truth) || (admits_rest && is_one_grant);
-            if !is_true && !exceptions::excuses_share(case, answer, holder, row) {
+            if !is_true && !exceptions::excuses_share(case, holder, row) {
                 return Err(format!("a wrong share is billed: {row:?} should be {truth}"));
             }
         }
@@ -109,6 +109,12 @@ pub(crate) fn is_exact(case: &Case, answer: &Answer) -> Result<(), String> {
     if case.node.kind == Kind::Aliyun {
         let placed = case.node.holders().map(User::path).find(|path| !answer.is_unplaced(path));
         return placed.map_or(Ok(()), |path| Err(format!("a guess is made: {path} is not unplaced")));
+    }
+    // Nothing names the devices that the kubelet keeps for an init container.
+    if case.node.kind.is_of_kubelet() && case.node.holders().any(User::is_init) {
+        let wrong = case.node.holders().find(|holder| holder.is_init() != answer.is_unplaced(&holder.path()));
+        return wrong
+            .map_or(Ok(()), |it| Err(format!("not just the init containers are unplaced: {}", it.path())));
     }
     if answer.rows.iter().any(ServedShare::is_unknown) || !answer.unplaced.is_empty() {
         return Err("there is needless doubt: every source is there".into());

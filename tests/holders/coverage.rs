@@ -5,7 +5,7 @@ use strum::VariantArray;
 use crate::SEEDS_WITH_SOURCES_MISSING;
 use crate::case::Case;
 use crate::sources::{Naming, Records, Sources, Version};
-use crate::truth::{Kind, Part, Role};
+use crate::truth::{Kind, Part, Role, State, User};
 
 /// The cases in which someone holds something.
 fn cases() -> Vec<Case> {
@@ -36,7 +36,12 @@ fn each_kind_of_node_meets_each_exporter_and_lacks_each_source() {
             assert_some(&format!("claims {is_on}"), &|sources| sources.watches_claims == is_on);
             assert_some(&format!("slices {is_on}"), &|sources| sources.has_slices == is_on);
             assert_some(&format!("MIG UUIDs {is_on}"), &|sources| sources.has_mig_uuids == is_on);
+            assert_some(&format!("misspelling {is_on}"), &|sources| sources.misspells_profiles == is_on);
             assert_some(&format!("registration {is_on}"), &|sources| sources.has_registration == is_on);
+        }
+        for &state in State::VARIANTS {
+            let has_it = of_kind().any(|case| case.node.holders().any(|holder| holder.pod.state == state));
+            assert!(has_it, "no {kind:?} node has a holder that is {state:?}");
         }
         assert!(of_kind().any(|case| has_role(case, Role::Finished)), "no {kind:?} node has a finished pod");
     }
@@ -61,6 +66,13 @@ fn the_rarer_allocations_and_series_all_occur() {
     assert_several("a container with two grants", &|case| {
         case.node.holders().any(|holder| holder.container.grants.len() > 1)
     });
+    assert_several("devices that the kubelet keeps for an init container", &|case| {
+        case.node.kind.is_of_kubelet() && case.node.holders().any(User::is_init)
+    });
+    assert_several("a part that HAMi gives an init container", &|case| {
+        case.node.kind == Kind::Hami && case.node.holders().any(User::is_init)
+    });
+    assert_several("a misspelt profile", &|case| case.body.contains("3g.39gb"));
     assert_several("an empty pod label", &|case| case.body.contains(r#",pod="""#));
     assert_several("copies for replicas", &|case| case.body.contains("vgpu="));
     assert_several("copies for claims", &|case| case.body.contains("dra_claim_name="));

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use crate::dra::{self, DRIVER};
 use crate::objects::NODE;
 use crate::sources::{Naming, Sources, Version};
-use crate::truth::{Device, Kind, Node, Part, Role, User, card_uuid};
+use crate::truth::{Device, Instance, Kind, Node, Part, Role, User, card_uuid, memory_gb};
 
 /// The text of one scrape.
 pub(crate) fn body(node: &Node, sources: &Sources, rng: &mut Rng) -> String {
@@ -76,8 +76,9 @@ fn device_labels(device: Device, sources: &Sources) -> String {
     let (card, uuid) = (device.card, card_uuid(device.card));
     let mut labels = format!(r#"gpu="{card}",{uuid_key}="{uuid}",device="nvidia{card}""#);
     labels += &format!(r#",modelName="NVIDIA A100-SXM4-80GB",{host_key}="{NODE}""#);
-    if let (Some(instance), Some(profile)) = (device.instance, device.profile()) {
-        labels += &format!(r#",GPU_I_PROFILE="{profile}",GPU_I_ID="{}""#, instance.id);
+    if let Some(Instance { id, slices }) = device.instance {
+        let gigabytes = memory_gb(slices) - u32::from(sources.misspells_profiles);
+        labels += &format!(r#",GPU_I_PROFILE="{slices}g.{gigabytes}gb",GPU_I_ID="{id}""#);
     }
     if sources.has_mig_uuids {
         labels += &format!(r#",DCGM_FI_DEV_UUID="{}""#, device.uuid());
@@ -120,6 +121,9 @@ fn pod_labels(node: &Node, device: Device, sources: &Sources, rng: &mut Rng) -> 
 
 /// Whether the exporter learns from the kubelet that a container has this part of a device.
 fn is_listed(node: &Node, user: User<'_>, part: Part, sources: &Sources) -> bool {
+    if user.is_init() {
+        return false;
+    }
     if node.kind.is_dra() {
         return sources.exporter_names_claims() && user.pod.role != Role::Finished;
     }

@@ -3,7 +3,7 @@
 //! A seed makes a true allocation (`truth`) and chooses which sources the cluster has (`sources`). From those
 //! follows what the exporter, the kubelet and the schedulers would show (`exporter`, `objects`, `schedulers`,
 //! `dra`), and none of that uses the ledger's code. The ledger's `answer` must then pass the `checks`, but for
-//! the few `exceptions` that no evidence could tell.
+//! the `exceptions` that no evidence could tell.
 //!
 //! `HOLDERS_SEEDS=5000..9000` tries other seeds, and `HOLDERS_SEEDS=17..18` only one.
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::sources::Sources;
-use crate::truth::{Container, Grant, Kind, Node, Part, Pod, Role, card_uuid};
+use crate::truth::{Container, Grant, Kind, Node, Part, Pod, Role, State, card_uuid};
 use crate::{dra, schedulers};
 
 pub(crate) const NODE: &str = "n1";
@@ -84,6 +84,7 @@ fn pod_object(node: &Node, pod: &Pod, sources: &Sources) -> Value {
     let status = |container| container_status(node, pod, container, sources);
     let phase = match pod.role {
         Role::Finished => ["Succeeded", "Failed"][pod.number % 2],
+        _ if matches!(pod.state, State::Initialising | State::NeverStarted) => "Pending",
         _ => "Running",
     };
     let mut object = json!({
@@ -104,9 +105,35 @@ fn pod_object(node: &Node, pod: &Pod, sources: &Sources) -> Value {
             {"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "exporter", "uid": "set", "controller": true},
         ]);
     }
+    if pod.state == State::Terminating {
+        object["metadata"]["deletionTimestamp"] = LONG_AGO.into();
+    }
+    add_init(&mut object, node, pod);
     dra::add_claims(&mut object, pod);
     schedulers::add_record(&mut object, node, pod, sources);
     object
+}
+
+/// The kubelet lists no device ids for an init container.
+fn add_init(object: &mut Value, node: &Node, pod: &Pod) {
+    let Some(init) = &pod.init else { return };
+    let limits = quantities(limits(node, pod, &with_reused(node, pod, init)));
+    object["spec"]["initContainers"] = json!([{"name": init.name, "resources": {"limits": limits}}]);
+    let state = match pod.state {
+        State::Initialising if pod.role == Role::Running => json!({"running": {"startedAt": LONG_AGO}}),
+        _ => json!({"terminated": {"exitCode": 0}}),
+    };
+    object["status"]["initContainerStatuses"] = json!([{"name": init.name, "state": state}]);
+}
+
+/// An init container with all that it was given: its own grants, and those of one resource that go on to others.
+pub(crate) fn with_reused(node: &Node, pod: &Pod, init: &Container) -> Container {
+    let of_others = pod.containers.iter().filter(|it| it.claim.is_none()).flat_map(|it| &it.grants);
+    let mut grants: Vec<Grant> = of_others.chain(&init.grants).copied().collect();
+    if let Some(first) = grants.first().map(|grant| node.resource(grant.device)) {
+        grants.retain(|grant| node.resource(grant.device) == first);
+    }
+    Container { grants, ..init.clone() }
 }
 
 /// A container's limits. The first is the one that says what it was granted.
@@ -119,9 +146,12 @@ pub(crate) fn limits(node: &Node, pod: &Pod, container: &Container) -> Vec<(Stri
 }
 
 fn container_status(node: &Node, pod: &Pod, container: &Container, sources: &Sources) -> Value {
-    let state = match pod.role {
-        Role::Finished => json!({"terminated": {"exitCode": pod.number % 2}}),
-        _ => json!({"running": {"startedAt": LONG_AGO}}),
+    let state = match pod.state {
+        _ if pod.role == Role::Finished => json!({"terminated": {"exitCode": pod.number % 2}}),
+        State::Working | State::Terminating => json!({"running": {"startedAt": LONG_AGO}}),
+        State::Initialising => json!({"waiting": {"reason": "PodInitializing"}}),
+        State::NeverStarted => json!({"waiting": {"reason": "ImagePullBackOff"}}),
+        State::Crashing => json!({"waiting": {"reason": "CrashLoopBackOff"}}),
     };
     let mut status = json!({"name": container.name, "state": state});
     let has_plugin = node.kind != Kind::Koordinator;

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::objects::with_reused;
 use crate::sources::Sources;
-use crate::truth::{Grant, Kind, Node, Part, Pod, Role, card_uuid, memory_gb};
+use crate::truth::{Container, Grant, Kind, Node, Part, Pod, Role, card_uuid, memory_gb};
 
 /// A card's memory, as feature discovery gives it.
 pub(crate) const CARD_MEBIBYTES: usize = 81559;
@@ -48,7 +49,9 @@ pub(crate) fn registration(node: &Node) -> Value {
 /// The limits with which a container asks a scheduler for these grants, if it is a scheduler that gives them.
 pub(crate) fn limits(node: &Node, pod: &Pod, grants: &[Grant]) -> Option<Vec<(String, usize)>> {
     let count = grants.len();
-    let (percent, memory) = (percent(&grants[0]), memory(&grants[0]));
+    let percent = percent(&grants[0]);
+    // An init container's grants can differ in size, and no scheduler gives less than the limit.
+    let memory = grants.iter().map(memory).min()?;
     let limits = match node.kind {
         Kind::Hami | Kind::HamiMig => vec![(hami_resource(node), count), ("nvidia.com/gpumem", memory)],
         Kind::Volcano => vec![("volcano.sh/vgpu-number", count), ("volcano.sh/vgpu-memory", memory)],
@@ -77,13 +80,16 @@ pub(crate) fn add_record(object: &mut Value, node: &Node, pod: &Pod, sources: &S
         return;
     }
     let grants = pod.containers.iter().flat_map(|container| &container.grants);
+    // HAMi has a slot for an init container, before the others. Volcano has none.
+    let init = pod.init.iter().map(|init| with_reused(node, pod, init));
+    let with_init: Vec<Container> = init.chain(pod.containers.iter().cloned()).collect();
     object["metadata"]["annotations"] = match node.kind {
-        Kind::Hami => json!({"hami.io/vgpu-devices-allocated": vgpu_record(pod)}),
+        Kind::Hami => json!({"hami.io/vgpu-devices-allocated": vgpu_record(pod, &with_init)}),
         Kind::HamiMig => json!({
-            "hami.io/vgpu-devices-allocated": vgpu_record(pod),
-            "hami.io/vgpu-mig-allocations": mig_record(pod),
+            "hami.io/vgpu-devices-allocated": vgpu_record(pod, &with_init),
+            "hami.io/vgpu-mig-allocations": mig_record(&with_init),
         }),
-        Kind::Volcano => json!({"volcano.sh/vgpu-ids-new": vgpu_record(pod)}),
+        Kind::Volcano => json!({"volcano.sh/vgpu-ids-new": vgpu_record(pod, &pod.containers)}),
         Kind::Koordinator => {
             let record = json!({"gpu": Value::from_iter(grants.map(|grant| koordinator_card(pod, grant)))});
             json!({"scheduling.koordinator.sh/device-allocated": record.to_string()})
@@ -113,9 +119,9 @@ fn memory(grant: &Grant) -> usize {
 }
 
 /// Versions differ in what they write for a container that has no GPU.
-fn vgpu_record(pod: &Pod) -> String {
+fn vgpu_record(pod: &Pod, containers: &[Container]) -> String {
     let mut record = String::new();
-    for container in &pod.containers {
+    for container in containers {
         for grant in &container.grants {
             record += &format!("{},NVIDIA,{},0:", card_uuid(grant.device.card), memory(grant));
         }
@@ -124,9 +130,9 @@ fn vgpu_record(pod: &Pod) -> String {
     record
 }
 
-fn mig_record(pod: &Pod) -> String {
+fn mig_record(containers: &[Container]) -> String {
     let mut instances = Vec::new();
-    for (container_index, container) in pod.containers.iter().enumerate() {
+    for (container_index, container) in containers.iter().enumerate() {
         for (device_index, Grant { device, .. }) in container.grants.iter().enumerate() {
             instances.push(json!({
                 "containerIndex": container_index,

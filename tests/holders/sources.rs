@@ -46,6 +46,8 @@ pub(crate) struct Sources {
     pub names_finished_pods: bool,
     /// Whether the exporter's counters file has `DCGM_FI_DEV_UUID, label`.
     pub has_mig_uuids: bool,
+    /// Whether the exporter rounds a MIG profile's memory down, where the device plugin rounds it up.
+    pub misspells_profiles: bool,
     pub has_device_ids: bool,
     pub has_node_labels: bool,
     /// Whether the config has `watch: [claims]`.
@@ -64,6 +66,7 @@ impl Sources {
             naming: if rng.bool() { Naming::OneSharer } else { Naming::EachReplica },
             names_finished_pods: rng.bool(),
             has_mig_uuids: true,
+            misspells_profiles: rng.bool(),
             has_device_ids: true,
             has_node_labels: true,
             watches_claims: true,

@@ -49,6 +49,11 @@ impl Kind {
         matches!(self, Self::Hami | Self::HamiMig | Self::Volcano | Self::Aliyun)
     }
 
+    /// Whether the kubelet hands out its devices, which it keeps for an init container until the pod ends.
+    pub(crate) fn is_of_kubelet(self) -> bool {
+        !(self.is_dra() || self.has_false_ids() || matches!(self, Self::Kai | Self::Koordinator))
+    }
+
     fn has_replicas(self) -> bool {
         matches!(self, Self::TimeSliced | Self::Renamed | Self::Mps | Self::GkeShared)
             || matches!(self, Self::SlicedMig | Self::SlicedSingleMig | Self::GkeSharedMig)
@@ -128,12 +133,28 @@ pub(crate) enum Role {
     Monitor,
 }
 
+/// What the containers of a pod that has not finished are doing. It holds its devices in each of these.
+#[derive(Clone, Copy, Debug, PartialEq, VariantArray)]
+pub(crate) enum State {
+    Working,
+    /// Its init container runs, and the others wait for that.
+    Initialising,
+    /// Their image cannot be pulled.
+    NeverStarted,
+    Crashing,
+    /// They still run, and the pod is being deleted.
+    Terminating,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Pod {
     pub number: usize,
     pub namespace: &'static str,
     pub role: Role,
+    pub state: State,
     pub containers: Vec<Container>,
+    /// An init container, which asks for all that the others have. Its own grants are what it has beyond that.
+    pub init: Option<Container>,
 }
 
 impl Pod {
@@ -150,6 +171,10 @@ pub(crate) struct User<'a> {
 }
 
 impl User<'_> {
+    pub(crate) fn is_init(self) -> bool {
+        self.pod.init.as_ref().is_some_and(|init| std::ptr::eq(init, self.container))
+    }
+
     /// `namespace/pod/container`
     pub(crate) fn path(self) -> String {
         format!("{}/{}/{}", self.pod.namespace, self.pod.name(), self.container.name)
@@ -194,7 +219,9 @@ impl Node {
 
     /// Every container, whatever its pod's role.
     pub(crate) fn users(&self) -> impl Iterator<Item = User<'_>> {
-        self.pods.iter().flat_map(|pod| pod.containers.iter().map(move |container| User { pod, container }))
+        self.pods.iter().flat_map(|pod| {
+            pod.containers.iter().chain(&pod.init).map(move |container| User { pod, container })
+        })
     }
 
     /// The containers that truly hold something.
@@ -236,7 +263,14 @@ impl Node {
     }
 
     fn add_pod(&mut self, namespace: &'static str, role: Role, containers: Vec<Container>) {
-        self.pods.push(Pod { number: self.pods.len(), namespace, role, containers });
+        self.pods.push(Pod {
+            number: self.pods.len(),
+            namespace,
+            role,
+            state: State::Working,
+            containers,
+            init: None,
+        });
     }
 
     /// Adds a running pod, if there is room for it.
@@ -262,11 +296,35 @@ impl Node {
         }
         if self.pods[number].containers.is_empty() {
             self.pods.pop();
-        } else if rng.u8(..4) == 0 {
+            return;
+        }
+        if rng.bool() {
+            self.pods[number].state = State::VARIANTS[rng.usize(..State::VARIANTS.len())];
+        }
+        if self.pods[number].state == State::Initialising || rng.u8(..6) == 0 {
+            self.add_init(number, rng);
+        }
+        if rng.u8(..4) == 0 {
             let place = rng.usize(..=self.pods[number].containers.len());
             let logger = Container { name: "logger".into(), grants: Vec::new(), claim: None };
             self.pods[number].containers.insert(place, logger);
         }
+    }
+
+    /// Gives a pod an init container, which at times needs more devices than the others together.
+    fn add_init(&mut self, number: usize, rng: &mut Rng) {
+        let pod = &self.pods[number];
+        let own: Vec<Device> = pod.containers.iter().flat_map(|it| &it.grants).map(|it| it.device).collect();
+        let mut grants = if rng.bool() { self.choose_grants(rng) } else { Vec::new() };
+        match self.kind {
+            kind if kind.is_of_kubelet() => {
+                grants.retain(|it| self.resource(it.device) == self.resource(own[0]));
+            }
+            // HAMi takes the part back once the init container has ended.
+            Kind::Hami if pod.state == State::Initialising => grants.retain(|it| !own.contains(&it.device)),
+            _ => grants.clear(),
+        }
+        self.pods[number].init = Some(Container { name: "init".into(), grants, claim: None });
     }
 
     /// One or two parts that are free, of one resource.

@@ -27,6 +27,7 @@ variants:
   - query: sum by (pod) (labelgraft_gpu_unplaced)
     gives: {}
 - about: Ids in HAMi's form do not name the card that the pod got.
+  alerts: [GpuExporterNamesNoPods]
   replace: [['444455556666::', 444455556666-]]
   expect:
   - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)

@@ -8,6 +8,7 @@ variants:
 - about: The exporter's pod holds nothing where claims are not watched at all.
   config: {kubernetes: {watch: []}}
 - about: An exporter that names only its own admin claims says nothing of a tenant's.
+  alerts: [GpuExporterNamesNoPods]
   replace: [['namespace="red",pod="a",container="main",dra_claim_name="a",', '']]
   expect:
   - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)

@@ -64,6 +64,7 @@ variants:
   - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)
     gives: {'{gpu="1", pod="a", sharing="replicas"}': 0.25, '{gpu="1", sharing="replicas"}': 0.75, '{gpu="0", sharing="none"}': 1}
 - about: Without its slice a claim names no card, so neither card is free.
+  alerts: [GpuExporterNamesNoPods]
   patch: {ResourceSlice/n1-gpus: null}
   expect:
   - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)
@@ -71,6 +72,7 @@ variants:
   - query: sum by (pod) (labelgraft_gpu_unplaced)
     gives: {'{pod="a"}': 1}
 - about: Nor is either free while claims are not read.
+  alerts: [GpuExporterNamesNoPods]
   config: {kubernetes: {watch: []}}
   expect:
   - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)
@@ -80,6 +82,7 @@ variants:
 - about: The exporter still names the claim of a pod that has gone.
   replace: [['device="nvidia1",', 'device="nvidia1",namespace="blue",pod="gone",container="main",dra_claim_name="gone",']]
 - about: A claimed instance that cannot be told from its twin leaves neither free, under the mixed strategy too.
+  alerts: [GpuExporterNamesNoPods]
   replace:
   - ['gpu="1",', 'gpu="1",GPU_I_ID="1",GPU_I_PROFILE="3g.40gb",']
   - ['# TYPE DCGM_FI_DEV_GPU_UTIL gauge', 'DCGM_FI_DEV_GPU_UTIL{gpu="1",UUID="GPU-00000001-1111-2222-3333-444455556666",Hostname="n1",GPU_I_ID="2",GPU_I_PROFILE="3g.40gb"} 0']

@@ -6,6 +6,7 @@ variants:
 - about: MPS is labelled in the same way.
   replace: [[time-sharing, mps]]
 - about: The one sharer that the exporter names on a card has ended, so that card may have the unplaced one.
+  alerts: [GpuExporterNamesNoPods]
   replace:
   - [',vgpu="0"', '']
   - ['gpu="0",UUID="GPU-00000000-1111-2222-3333-444455556666",device="nvidia0",modelName="NVIDIA A100-SXM4-80GB",Hostname="n1",namespace="blue",pod="b",container="main",vgpu="1"',

@@ -12,9 +12,16 @@ variants:
 - about: A namespace of one's own is named in the config.
   config: {upstreams: {dcgm: {ledger: {reservation_namespaces: [gpu-holds]}}}}
   replace: [[kai-resource-reservation, gpu-holds]]
+- about: It is not named there. The card is then not billed to the reservation pod.
+  replace: [[kai-resource-reservation, gpu-holds]]
+  alerts: [GpuExporterNamesNoPods]
+  expect:
+  - query: sum by (pod, sharing) (labelgraft_gpu_share)
+    gives: {'{pod="r0", sharing="unknown"}': 1}
 - about: A pod on several cards has a label for each group.
   patch: {Pod/a: {metadata: {labels: {runai-gpu-group: null, runai-gpu-group/g1: g1}}}}
 - about: A tenant's pod that poses as a reservation pod keeps the card that the exporter says it has.
+  alerts: [GpuExporterNamesNoPods]
   replace: [['namespace: kai-resource-reservation', 'namespace: red'], ['namespace="kai-resource-reservation"', 'namespace="red"']]
   expect:
   - query: sum by (pod) (labelgraft_gpu_share)

@@ -8,11 +8,13 @@ variants:
 - about: A record that its owner has made smaller does not lower the bill.
   replace: [['"50"', '"1"']]
 - about: With no record the card is not free.
+  alerts: [GpuExporterNamesNoPods]
   patch: {Pod/a: {metadata: {annotations: null}}}
   expect:
   - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)
     gives: {'{gpu="0", sharing="unknown"}': 1}
 - about: Alibaba's gpushare gives no card, so its pod is unplaced.
+  alerts: [GpuExporterNamesNoPods]
   patch:
     Pod/a:
       metadata: {annotations: null}

@@ -1,4 +1,5 @@
 about: Two teams on one time-sliced MIG instance, and the exporter names one.
+alerts: [GpuExporterNamesNoPods]
 expect:
 - query: sum by (team) (owner:labelgraft_gpus:held)
   gives: {}
@@ -6,6 +7,7 @@ expect:
   gives: {'{}': 0.429}
 variants:
 - about: With ids, and the instance's UUID on its series, each has a quarter of three sevenths.
+  alerts: []
   replace: [['GPU_I_ID="1"', 'GPU_I_ID="1",DCGM_FI_DEV_UUID="MIG-1"'], ['GPU_I_ID="2"', 'GPU_I_ID="2",DCGM_FI_DEV_UUID="MIG-2"']]
   patch:
     Pod/a:

@@ -1,4 +1,5 @@
 about: Pods hold nvidia.com/gpu.shared, which the exporter skips. The card is not free, and no stray process is to blame.
+alerts: [GpuExporterNamesNoPods]
 expect:
 - query: sum by (gpu, pod, sharing) (labelgraft_gpu_share)
   gives: {'{gpu="0", sharing="unknown"}': 1}
@@ -18,6 +19,7 @@ variants:
   - query: sum by (pod) (labelgraft_gpu_unplaced)
     gives: {'{pod="a"}': 1, '{pod="b"}': 1}
 - about: A network card is no GPU.
+  alerts: []
   replace: [[nvidia.com/gpu.shared, nvidia.com/mlnxnics]]
   expect:
   - query: sum by (pod) (labelgraft_gpu_share)

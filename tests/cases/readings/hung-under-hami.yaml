@@ -1,4 +1,5 @@
 about: A job hangs on two cards that HAMi has given it whole.
+alerts: [GpuWorkloadHung]
 expect:
 - query: sum by (alertname) (group by (alertname) (ALERTS{alertstate="firing", alertname=~"Gpu.*"}))
   gives: {'{alertname="GpuWorkloadHung"}': 1}

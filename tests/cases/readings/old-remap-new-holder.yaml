@@ -1,4 +1,5 @@
 about: A remap was pending before the exporter fell silent. It has not hit the pod that came later.
+alerts: [GpuMemoryFault, GpuNodeUnreported]
 expect:
 - query: sum by (alertname) (group by (alertname) (ALERTS{alertstate="firing", alertname=~"Gpu.*"}))
   gives: {'{alertname="GpuMemoryFault"}': 1}

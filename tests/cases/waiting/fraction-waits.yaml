@@ -19,6 +19,7 @@ variants:
   patch: {Pod/a: {spec: {schedulerName: default-scheduler}}}
   expect: [{query: 'workload:labelgraft_devices:pending', gives: {}}]
 - about: It runs.
+  alerts: [GpuExporterNamesNoPods]
   patch: {Pod/a: {spec: {nodeName: n1}, status: {phase: Running}}}
   expect:
   - {query: 'sum by (pod, node) (pod:labelgraft_devices:running)', gives: {'{pod="a", node="n1"}': 0.5}}
@@ -52,6 +53,7 @@ variants:
   - query: sum by (resource) (workload:labelgraft_devices:pending)
     gives: {'{resource="gpu_nvidia_com"}': 2}
 - about: It runs on the two GPUs that a claim for all of them was given.
+  alerts: [GpuExporterNamesNoPods]
   patch: {Pod/a: {metadata: {annotations: null}, spec: {nodeName: n1, resourceClaims: [{name: gpu, resourceClaimName: all}]}, status: {phase: Running}}}
   add:
   - apiVersion: resource.k8s.io/v1

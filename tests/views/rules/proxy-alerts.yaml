@@ -57,6 +57,37 @@ tests:
                 The proxy's status page and log give the target and the reason. Check that the exporter
                 runs, and that `url` or `discover` still points at it.
 
+  - name: an exporter is missed only where a node needs it
+    interval: 1m
+    input_series:
+      # No node has GPUs.
+      - {series: 'ksm_node_ready{cluster="empty", node="cpu"}', values: 1x10}
+      - {series: 'labelgraft_upstream_up{cluster="empty", upstream="dcgm"}', values: '0x10'}
+      - {series: 'labelgraft_upstream_requests_total{cluster="empty", upstream="dcgm", result="upstream_error"}', values: 0+2x10}
+      - {series: 'labelgraft_upstream_up{cluster="empty", upstream="kepler"}', values: '0x10'}
+      # One pool has no node, and the other's exporter answers.
+      - {series: 'ksm_node_ready{cluster="pools", node="gpu"}', values: 1x10}
+      - {series: 'ksm_node_gpu_capacity{cluster="pools", node="gpu"}', values: 1x10}
+      - {series: 'labelgraft_gpu_share{cluster="pools", node="gpu", UUID="a"}', values: 1x10}
+      - {series: 'labelgraft_upstream_up{cluster="pools", upstream="dcgm-spot"}', values: '0x10'}
+      # The selector is wrong, under a device plugin or under DRA.
+      - {series: 'ksm_node_ready{cluster="plugin", node="gpu"}', values: 1x10}
+      - {series: 'ksm_node_gpu_capacity{cluster="plugin", node="gpu"}', values: 1x10}
+      - {series: 'labelgraft_upstream_up{cluster="plugin", upstream="dcgm"}', values: '0x10'}
+      - {series: 'ksm_node_ready{cluster="dra", node="gpu"}', values: 1x10}
+      - {series: 'labelgraft_node_dra_info{cluster="dra", node="gpu"}', values: 1x10}
+      - {series: 'labelgraft_upstream_up{cluster="dra", upstream="dcgm"}', values: '0x10'}
+      # Nothing lists the nodes.
+      - {series: 'labelgraft_upstream_up{cluster="blind", upstream="dcgm"}', values: '0x10'}
+    promql_expr_test:
+      - expr: group by (cluster, upstream) (ALERTS{alertname="LabelgraftUpstreamDown", alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="empty", upstream="kepler"}', value: 1}
+          - {labels: '{cluster="plugin", upstream="dcgm"}', value: 1}
+          - {labels: '{cluster="dra", upstream="dcgm"}', value: 1}
+          - {labels: '{cluster="blind", upstream="dcgm"}', value: 1}
+
   - name: the only target is down
     interval: 1m
     input_series:

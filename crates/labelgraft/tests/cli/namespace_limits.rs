@@ -164,6 +164,48 @@ fn jobs_that_the_cache_keeps_in_brief_still_count_and_are_no_ones() {
     assert_eq!(served.sums(PENDING, &["team", "queue", "user"]), expected);
 }
 
+/// The Workload that Kueue holds for a job of any kind.
+fn workload(api_version: &str, kind: &str, name: &str, pod_sets: Vec<Value>) -> Value {
+    let owner = json!({"apiVersion": api_version, "kind": kind, "name": name, "controller": true});
+    let evicted = json!({"type": "Evicted", "status": "True", "lastTransitionTime": "2020-01-02T00:00:00Z"});
+    json!({
+        "apiVersion": "kueue.x-k8s.io/v1beta1", "kind": "Workload",
+        "metadata": {"namespace": "red", "name": name, "creationTimestamp": LONG_AGO, "ownerReferences": [owner]},
+        "spec": {"queueName": "research", "podSets": Value::from(pod_sets)},
+        "status": {"conditions": [evicted]},
+    })
+}
+
+#[test]
+fn workloads_that_the_cache_keeps_in_brief_still_count_unless_they_are_given_up() {
+    let pod_set = json!({"name": "part", "template": template(&json!({GPU: "1"}), "research")});
+    let held = |n| workload("example.com/v1", "Sweep", &format!("{n:0250}"), vec![pod_set.clone(); 64]);
+    let given_up = |n| {
+        let mut workload = held(n);
+        workload["spec"]["active"] = json!(false);
+        workload
+    };
+    let served = serve("ksm", (0..600).map(held).chain((600..610).map(given_up)));
+
+    assert!(served.sums(OVER_LIMIT, &["limit"])["cache"] > 10.0);
+    assert_eq!(served.sums(PENDING, &["team", "queue"]), sums([("red research", 600 * 64)]));
+}
+
+#[test]
+fn a_requeued_job_takes_room_for_eight_series() {
+    let template = template(&json!({GPU: "1"}), "research");
+    let requeued = |n| {
+        let name = format!("j{n}");
+        let pod_set = json!({"name": "main", "count": 2, "template": template});
+        [job("red", &name, &template), workload("batch/v1", "Job", &name, vec![pod_set])]
+    };
+    let served = serve("ksm", (0..8_760).flat_map(requeued));
+
+    assert_eq!(served.of("labelgraft_job_requeued_timestamp_seconds", "red").count(), 8_750);
+    assert_eq!(served.sums(OVER_LIMIT, &["limit"]), sums([("jobs", 10)]));
+    assert_eq!(served.sums(PENDING, &["team"]), sums([("red", 2 * 8_760)]));
+}
+
 #[test]
 fn past_the_limit_a_namespaces_rollup_is_folded_and_keeps_its_team_and_queue() {
     let queue = "q".repeat(1_024);
