@@ -19,8 +19,8 @@ variants:
   - query: sum by (pod) (labelgraft_gpu_unplaced)
     gives: {'{pod="a"}': 1, '{pod="b"}': 1}
 - about: A network card is no GPU.
-  alerts: []
-  replace: [[nvidia.com/gpu.shared, nvidia.com/mlnxnics]]
+  alerts: [GpuBusyButUnallocated]
+  replace: [[nvidia.com/gpu.shared, nvidia.com/mlnxnics], [nvidia_com_gpu_shared, nvidia_com_mlnxnics]]
   expect:
   - query: sum by (pod) (labelgraft_gpu_share)
     gives: {'{}': 1}
