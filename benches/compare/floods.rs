@@ -188,7 +188,7 @@ impl Tenants {
             thread::scope(|scope| {
                 for _ in 0..4 {
                     scope.spawn(|| {
-                        assert_eq!(Client::new().get(&views.url(&format!("/{page}"))).status, 200, "{page}")
+                        assert_eq!(Client::new().get(&views.url(&format!("/{page}"))).status, 200, "{page}");
                     });
                 }
             });
