@@ -14,7 +14,8 @@ OWNER = LABELS["OWNER"]
 
 LABEL_LISTS = LABELS | {
     "POD_KEY": ["cluster", "namespace", "pod"],
-    "HOLDER_KEY": [*LABELS["CARD_KEY"], "namespace", "pod", "container"],
+    # A container has a row for each MIG profile that it holds on a card.
+    "HOLDER_KEY": [*LABELS["CARD_KEY"], "mig_profile", "namespace", "pod", "container"],
     "JOB": ["cluster", "namespace", "job_kind", "job_name", "queue", *OWNER],
     "POOL": ["cluster", "node_pool", "modelName"],
     # What a scraper or a ruler puts on a price. PromQL cannot say "any label that ends in replica".

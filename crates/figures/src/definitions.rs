@@ -6,8 +6,8 @@
 /// A row is at rest while its activity is under this part of its share.
 pub const IDLE_BELOW: f64 = 0.05;
 
-/// The share of the smallest MIG instance. All of a card's unheld instances are one row, so that row is at work
-/// as soon as it has the activity of one such instance at work.
+/// The share of the smallest MIG instance. A card's unheld instances of one profile are one row, so that row is at
+/// work as soon as it has the activity of one such instance at work.
 pub const SMALLEST_INSTANCE: f64 = 1.0 / 7.0;
 
 /// A card is frozen when its energy counter has stood still for this long.
@@ -46,6 +46,7 @@ pub const ROW: &[&str] = &[
     "gpu",
     "modelName",
     "sharing",
+    "mig_profile",
     "namespace",
     "pod",
     "container",

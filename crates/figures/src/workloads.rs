@@ -9,7 +9,8 @@ use crate::facts::{Facts, OF_JOBS, WAITING, WAITING_PODS, WAITING_SINCE};
 use crate::{Answers, Filter, Group, Labels, Question, Row, Run, STATE, Selection, State, Window, ratio};
 
 /// Labels of a ledger row that say nothing of a job, even where a scraper has put them on a job's series.
-const OF_ROWS_ONLY: &[&str] = &["node", "gpu", "UUID", "modelName", "sharing", "pod", "container", STATE];
+const OF_ROWS_ONLY: &[&str] =
+    &["node", "gpu", "UUID", "modelName", "sharing", "mig_profile", "pod", "container", STATE];
 
 /// One workload, as far as it passes the filters.
 #[derive(Default)]

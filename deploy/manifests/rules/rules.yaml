@@ -497,7 +497,7 @@ spec:
           )
         record: card:labelgraft_readings:frozen
       - expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_share
             unless
             timestamp(labelgraft_gpu_share) < on (cluster, UUID) group_left ()
@@ -505,7 +505,7 @@ spec:
           )
         record: row:labelgraft_gpus:share
       - expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_busy
             and
             timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
@@ -514,7 +514,7 @@ spec:
           unless on (cluster, UUID) card:labelgraft_readings:frozen
         record: row:labelgraft_gpus:busy
       - expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_power_watts
             and
             timestamp(labelgraft_gpu_power_watts) == on (cluster, UUID) group_left ()
@@ -523,7 +523,7 @@ spec:
           unless on (cluster, UUID) card:labelgraft_readings:frozen
         record: row:labelgraft_power_watts:sum
       - expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_share
             and
             timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
@@ -532,7 +532,7 @@ spec:
           unless on (cluster, UUID) card:labelgraft_readings:frozen
         record: row:labelgraft_gpus:measured
       - expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (labelgraft_gpu_video_busy > 0)
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (labelgraft_gpu_video_busy > 0)
           >= 0.05 * row:labelgraft_gpus:measured
         record: row:labelgraft_gpus:transcoding
       - expr: |
@@ -541,14 +541,14 @@ spec:
         record: row:labelgraft_gpus:idle
       - expr: |
           row:labelgraft_gpus:idle
-          and on (cluster, UUID, namespace, pod, container)
-            max by (cluster, UUID, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
-            < 0.05 * max by (cluster, UUID, namespace, pod, container) (row:labelgraft_gpus:idle)
-          and on (cluster, UUID, namespace, pod, container)
+          and on (cluster, UUID, mig_profile, namespace, pod, container)
+            max by (cluster, UUID, mig_profile, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
+            < 0.05 * max by (cluster, UUID, mig_profile, namespace, pod, container) (row:labelgraft_gpus:idle)
+          and on (cluster, UUID, mig_profile, namespace, pod, container)
             last_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[5m] offset 30m)
-          and on (cluster, UUID, namespace, pod, container)
-            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[30m])) >= 27
-          unless on (cluster, UUID, namespace, pod, container) last_over_time(row:labelgraft_gpus:transcoding[30m])
+          and on (cluster, UUID, mig_profile, namespace, pod, container)
+            sum by (cluster, UUID, mig_profile, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[30m])) >= 27
+          unless on (cluster, UUID, mig_profile, namespace, pod, container) last_over_time(row:labelgraft_gpus:transcoding[30m])
         record: row:labelgraft_gpus:vacant
       - expr: |
           count by (cluster, node, node_pool, modelName) (
@@ -736,11 +736,11 @@ spec:
           max by (cluster, namespace, workload, workload_kind, queue, team, user, pod, modelName) (
             (
               max_over_time(labelgraft_gpu_sm_busy{pod!="", sharing="none"}[5m])
-              or on (cluster, UUID, namespace, pod, container)
+              or on (cluster, UUID, mig_profile, namespace, pod, container)
                 max_over_time(row:labelgraft_gpus:busy{pod!="", sharing="none"}[5m])
               or label_replace(max_over_time(row:labelgraft_gpus:transcoding[5m]), "engine", "video", "", "")
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue)
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue)
               row:labelgraft_gpus:measured{pod!="", sharing="none"}
           )
           and on (cluster, modelName) model:labelgraft_mig_sizes:info
@@ -1276,38 +1276,38 @@ spec:
       rules:
       - expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, pod, container) (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, mig_profile, pod, container) (
               labelgraft_gpu_sm_busy{pod!="", sharing!="unknown"}
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
           )
         record: workload:labelgraft_gpus:sm_busy
       - expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_sm_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_sm_busy
           )
         record: workload:labelgraft_gpus:sm_measured
       - expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, pod, container) (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, mig_profile, pod, container) (
               labelgraft_gpu_tensor_busy{pod!="", sharing!="unknown"}
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
           )
         record: workload:labelgraft_gpus:tensor_busy
       - expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_tensor_busy
           )
         record: workload:labelgraft_gpus:tensor_measured
       - expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, pod, container) (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, mig_profile, pod, container) (
               labelgraft_gpu_memory_used_bytes{pod!="", sharing!="unknown"}
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue) row:labelgraft_gpus:share
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue) row:labelgraft_gpus:share
             unless on (cluster, UUID) card:labelgraft_readings:frozen
           )
         record: workload:labelgraft_memory_used_bytes:sum
@@ -1319,7 +1319,7 @@ spec:
       - expr: |
           count by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:measured{pod!="", sharing=~"none|vgpu"} == 1
-            and on (cluster, UUID, namespace, pod, container) (
+            and on (cluster, UUID, mig_profile, namespace, pod, container) (
               labelgraft_gpu_tensor_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
               or labelgraft_gpu_dram_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
             )
@@ -1332,9 +1332,9 @@ spec:
               >= scalar(max(setting:labelgraft_threshold:value{name="stalled_utilisation"}))
             and on (cluster, UUID) card:labelgraft_power_of_limit:ratio
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_power_of_limit"}))
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_tensor_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_tensor"}))
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_dram_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_dram_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_dram"}))
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
@@ -1354,13 +1354,13 @@ spec:
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
             labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-            and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+            and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
           )
           / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
             quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
               max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
                 labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-                and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+                and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
           )

@@ -35,8 +35,8 @@ def ranks(scope: Scope) -> tables.Panel:
     measured = scope("row:labelgraft_gpus:measured", HELD_ROWS)
 
     def reading(gauge: str) -> str:
-        scraped = f"max by ({by}, container) ({scope(gauge)})"
-        return total(f"{scraped} and on ({by}, container) {measured}", by)
+        row = f"{by}, container, mig_profile"
+        return total(f"max by ({row}) ({scope(gauge)}) and on ({row}) {measured}", by)
 
     def over_share(gauge: str) -> str:
         return f"{reading(gauge)} / {total(measured, by)}"

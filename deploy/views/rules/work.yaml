@@ -10,7 +10,7 @@ groups:
       - record: workload:labelgraft_gpus:sm_busy
         expr: |
           sum by ($WORKLOAD) (
-            max by ($WORKLOAD, UUID, pod, container) (
+            max by ($WORKLOAD, UUID, mig_profile, pod, container) (
               labelgraft_gpu_sm_busy{$HELD}
             )
             and on ($HOLDER_KEY, $OWNER, queue) row:labelgraft_gpus:measured
@@ -24,7 +24,7 @@ groups:
       - record: workload:labelgraft_gpus:tensor_busy
         expr: |
           sum by ($WORKLOAD) (
-            max by ($WORKLOAD, UUID, pod, container) (
+            max by ($WORKLOAD, UUID, mig_profile, pod, container) (
               labelgraft_gpu_tensor_busy{$HELD}
             )
             and on ($HOLDER_KEY, $OWNER, queue) row:labelgraft_gpus:measured
@@ -38,7 +38,7 @@ groups:
       - record: workload:labelgraft_memory_used_bytes:sum
         expr: |
           sum by ($WORKLOAD) (
-            max by ($WORKLOAD, UUID, pod, container) (
+            max by ($WORKLOAD, UUID, mig_profile, pod, container) (
               labelgraft_gpu_memory_used_bytes{$HELD}
             )
             and on ($HOLDER_KEY, $OWNER, queue) row:labelgraft_gpus:share

@@ -35,14 +35,14 @@ rules:
       )
       unless on (cluster, UUID) last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[3m])
   - expr: |
-      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
+      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_gpu_share
         unless
         timestamp(labelgraft_gpu_share) < on (cluster, UUID) group_left ()
           max by (cluster, UUID) (timestamp(labelgraft_gpu_share))
       )
   - expr: |
-      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
+      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_gpu_busy
         and
         timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
@@ -50,7 +50,7 @@ rules:
       )
       unless on (cluster, UUID) card:labelgraft_readings:frozen
   - expr: |
-      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
+      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_gpu_power_watts
         and
         timestamp(labelgraft_gpu_power_watts) == on (cluster, UUID) group_left ()
@@ -58,7 +58,7 @@ rules:
       )
       unless on (cluster, UUID) card:labelgraft_readings:frozen
   - expr: |
-      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
+      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_gpu_share
         and
         timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
@@ -66,7 +66,7 @@ rules:
       )
       unless on (cluster, UUID) card:labelgraft_readings:frozen
   - expr: |
-      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (labelgraft_gpu_video_busy > 0)
+      max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user, $VIEW_LABELS) (labelgraft_gpu_video_busy > 0)
       >= 0.05 * row:labelgraft_gpus:measured
   - expr: |
       max by (cluster, node, node_pool, resource, namespace, pod,
@@ -80,11 +80,11 @@ rules:
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, pod, modelName) (
         (
           max_over_time(labelgraft_gpu_sm_busy{pod!="", sharing="none"}[5m])
-          or on (cluster, UUID, namespace, pod, container)
+          or on (cluster, UUID, mig_profile, namespace, pod, container)
             max_over_time(row:labelgraft_gpus:busy{pod!="", sharing="none"}[5m])
           or label_replace(max_over_time(row:labelgraft_gpus:transcoding[5m]), "engine", "video", "", "")
         )
-        and on (cluster, UUID, namespace, pod, container, team, user, $VIEW_LABELS, queue)
+        and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, $VIEW_LABELS, queue)
           row:labelgraft_gpus:measured{pod!="", sharing="none"}
       )
       and on (cluster, modelName) model:labelgraft_mig_sizes:info
@@ -289,34 +289,34 @@ rules:
       unless on (cluster, namespace, job_kind, job_name) labelgraft_job_state{state=~"failed|stopped"}
   - expr: |
       sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
-        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, UUID, pod, container) (
+        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, UUID, mig_profile, pod, container) (
           labelgraft_gpu_sm_busy{pod!="", sharing!="unknown"}
         )
-        and on (cluster, UUID, namespace, pod, container, team, user, $VIEW_LABELS, queue) row:labelgraft_gpus:measured
+        and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, $VIEW_LABELS, queue) row:labelgraft_gpus:measured
       )
   - expr: |
       sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-        and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_sm_busy
+        and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_sm_busy
       )
   - expr: |
       sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
-        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, UUID, pod, container) (
+        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, UUID, mig_profile, pod, container) (
           labelgraft_gpu_tensor_busy{pod!="", sharing!="unknown"}
         )
-        and on (cluster, UUID, namespace, pod, container, team, user, $VIEW_LABELS, queue) row:labelgraft_gpus:measured
+        and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, $VIEW_LABELS, queue) row:labelgraft_gpus:measured
       )
   - expr: |
       sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-        and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+        and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_tensor_busy
       )
   - expr: |
       sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
-        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, UUID, pod, container) (
+        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, UUID, mig_profile, pod, container) (
           labelgraft_gpu_memory_used_bytes{pod!="", sharing!="unknown"}
         )
-        and on (cluster, UUID, namespace, pod, container, team, user, $VIEW_LABELS, queue) row:labelgraft_gpus:share
+        and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, $VIEW_LABELS, queue) row:labelgraft_gpus:share
         unless on (cluster, UUID) card:labelgraft_readings:frozen
       )
   - expr: |
@@ -326,7 +326,7 @@ rules:
   - expr: |
       count by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         row:labelgraft_gpus:measured{pod!="", sharing=~"none|vgpu"} == 1
-        and on (cluster, UUID, namespace, pod, container) (
+        and on (cluster, UUID, mig_profile, namespace, pod, container) (
           labelgraft_gpu_tensor_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
           or labelgraft_gpu_dram_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
         )
@@ -338,9 +338,9 @@ rules:
           >= scalar(max(setting:labelgraft_threshold:value{name="stalled_utilisation"}))
         and on (cluster, UUID) card:labelgraft_power_of_limit:ratio
           < scalar(max(setting:labelgraft_threshold:value{name="stalled_power_of_limit"}))
-        and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+        and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_tensor_busy
           < scalar(max(setting:labelgraft_threshold:value{name="stalled_tensor"}))
-        and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_dram_busy
+        and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_dram_busy
           < scalar(max(setting:labelgraft_threshold:value{name="stalled_dram"}))
         unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
       )
@@ -348,13 +348,13 @@ rules:
   - expr: |
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, modelName, pod, node, UUID, gpu) (
         labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-        and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+        and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
       )
       / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
         quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
           max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
             labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-            and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+            and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
           )
         ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
       )

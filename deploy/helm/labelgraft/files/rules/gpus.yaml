@@ -21,7 +21,7 @@ groups:
       # an older one can still name the card's last holder. `max by` drops the target's labels.
       - record: row:labelgraft_gpus:share
         expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_share
             unless
             timestamp(labelgraft_gpu_share) < on (cluster, UUID) group_left ()
@@ -29,7 +29,7 @@ groups:
           )
       - record: row:labelgraft_gpus:busy
         expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_busy
             and
             timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
@@ -38,7 +38,7 @@ groups:
           unless on (cluster, UUID) card:labelgraft_readings:frozen
       - record: row:labelgraft_power_watts:sum
         expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_power_watts
             and
             timestamp(labelgraft_gpu_power_watts) == on (cluster, UUID) group_left ()
@@ -50,7 +50,7 @@ groups:
       # the two sides of a ratio must be of the same minute.
       - record: row:labelgraft_gpus:measured
         expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (
             labelgraft_gpu_share
             and
             timestamp(labelgraft_gpu_busy) == on (cluster, UUID) group_left ()
@@ -60,7 +60,7 @@ groups:
       # Only the rows whose encoder or decoder is at 0.05 of their share or more, which are few.
       - record: row:labelgraft_gpus:transcoding
         expr: |
-          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, namespace, pod, container, workload, workload_kind, queue, team, user) (labelgraft_gpu_video_busy > 0)
+          max by (cluster, node, node_pool, UUID, gpu, modelName, sharing, mig_profile, namespace, pod, container, workload, workload_kind, queue, team, user) (labelgraft_gpu_video_busy > 0)
           >= 0.05 * row:labelgraft_gpus:measured
       - record: row:labelgraft_gpus:idle
         expr: |
@@ -70,14 +70,14 @@ groups:
       - record: row:labelgraft_gpus:vacant
         expr: |
           row:labelgraft_gpus:idle
-          and on (cluster, UUID, namespace, pod, container)
-            max by (cluster, UUID, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
-            < 0.05 * max by (cluster, UUID, namespace, pod, container) (row:labelgraft_gpus:idle)
-          and on (cluster, UUID, namespace, pod, container)
+          and on (cluster, UUID, mig_profile, namespace, pod, container)
+            max by (cluster, UUID, mig_profile, namespace, pod, container) (max_over_time(labelgraft_gpu_busy{pod!=""}[30m]))
+            < 0.05 * max by (cluster, UUID, mig_profile, namespace, pod, container) (row:labelgraft_gpus:idle)
+          and on (cluster, UUID, mig_profile, namespace, pod, container)
             last_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[5m] offset 30m)
-          and on (cluster, UUID, namespace, pod, container)
-            sum by (cluster, UUID, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[30m])) >= 27
-          unless on (cluster, UUID, namespace, pod, container) last_over_time(row:labelgraft_gpus:transcoding[30m])
+          and on (cluster, UUID, mig_profile, namespace, pod, container)
+            sum by (cluster, UUID, mig_profile, namespace, pod, container) (count_over_time(row:labelgraft_gpus:busy{pod!="", sharing!="unknown"}[30m])) >= 27
+          unless on (cluster, UUID, mig_profile, namespace, pod, container) last_over_time(row:labelgraft_gpus:transcoding[30m])
 
       # Nodes. `or ... 0 * ...` writes a zero only where the node is known to have none. It names the
       # labels to match, because OpenShift can add `namespace` to each recorded series, and a sum drops it.

@@ -31,11 +31,11 @@ groups:
           max by (cluster, namespace, workload, workload_kind, queue, team, user, pod, modelName) (
             (
               max_over_time(labelgraft_gpu_sm_busy{pod!="", sharing="none"}[5m])
-              or on (cluster, UUID, namespace, pod, container)
+              or on (cluster, UUID, mig_profile, namespace, pod, container)
                 max_over_time(row:labelgraft_gpus:busy{pod!="", sharing="none"}[5m])
               or label_replace(max_over_time(row:labelgraft_gpus:transcoding[5m]), "engine", "video", "", "")
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue)
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue)
               row:labelgraft_gpus:measured{pod!="", sharing="none"}
           )
           and on (cluster, modelName) model:labelgraft_mig_sizes:info

@@ -11,38 +11,38 @@ groups:
       - record: workload:labelgraft_gpus:sm_busy
         expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, pod, container) (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, mig_profile, pod, container) (
               labelgraft_gpu_sm_busy{pod!="", sharing!="unknown"}
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
           )
       - record: workload:labelgraft_gpus:sm_measured
         expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_sm_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_sm_busy
           )
       - record: workload:labelgraft_gpus:tensor_busy
         expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, pod, container) (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, mig_profile, pod, container) (
               labelgraft_gpu_tensor_busy{pod!="", sharing!="unknown"}
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue) row:labelgraft_gpus:measured
           )
       - record: workload:labelgraft_gpus:tensor_measured
         expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:measured{pod!="", sharing!="unknown"}
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_tensor_busy
           )
       - record: workload:labelgraft_memory_used_bytes:sum
         expr: |
           sum by (cluster, namespace, workload, workload_kind, queue, team, user) (
-            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, pod, container) (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, UUID, mig_profile, pod, container) (
               labelgraft_gpu_memory_used_bytes{pod!="", sharing!="unknown"}
             )
-            and on (cluster, UUID, namespace, pod, container, team, user, queue) row:labelgraft_gpus:share
+            and on (cluster, UUID, mig_profile, namespace, pod, container, team, user, queue) row:labelgraft_gpus:share
             unless on (cluster, UUID) card:labelgraft_readings:frozen
           )
 
@@ -56,7 +56,7 @@ groups:
         expr: |
           count by (cluster, namespace, workload, workload_kind, queue, team, user) (
             row:labelgraft_gpus:measured{pod!="", sharing=~"none|vgpu"} == 1
-            and on (cluster, UUID, namespace, pod, container) (
+            and on (cluster, UUID, mig_profile, namespace, pod, container) (
               labelgraft_gpu_tensor_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
               or labelgraft_gpu_dram_busy >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
             )
@@ -70,9 +70,9 @@ groups:
               >= scalar(max(setting:labelgraft_threshold:value{name="stalled_utilisation"}))
             and on (cluster, UUID) card:labelgraft_power_of_limit:ratio
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_power_of_limit"}))
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_tensor_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_tensor_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_tensor"}))
-            and on (cluster, UUID, namespace, pod, container) labelgraft_gpu_dram_busy
+            and on (cluster, UUID, mig_profile, namespace, pod, container) labelgraft_gpu_dram_busy
               < scalar(max(setting:labelgraft_threshold:value{name="stalled_dram"}))
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
@@ -98,13 +98,13 @@ groups:
         expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
             labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-            and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+            and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
           )
           / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
             quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
               max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
                 labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
-                and on (cluster, UUID, namespace, pod, container) row:labelgraft_gpus:measured == 1
+                and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
           )
