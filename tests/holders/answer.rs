@@ -20,6 +20,7 @@ pub(crate) struct ServedShare {
     /// `namespace/pod/container`, or `None` on the empty row.
     pub holder: Option<String>,
     pub sharing: String,
+    pub mig_profile: String,
     pub share: f64,
 }
 
@@ -55,6 +56,7 @@ impl Answer {
                 .unwrap_or_else(|| panic!("{sample:?} is of no card\n{case}")),
             holder: (!sample.label("pod").is_empty()).then(|| path(sample)),
             sharing: sample.label("sharing").into(),
+            mig_profile: sample.label("mig_profile").into(),
             share: sample.value,
         };
         let unplaced = |sample: &Sample| Unplaced {
@@ -80,8 +82,12 @@ impl Answer {
 impl std::fmt::Display for Answer {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         writeln!(out, "The ledger:")?;
-        for ServedShare { card, holder, sharing, share } in &self.rows {
-            writeln!(out, "  card {card}: {share:.3} {sharing} {}", holder.as_deref().unwrap_or("-"))?;
+        for ServedShare { card, holder, sharing, mig_profile, share } in &self.rows {
+            writeln!(
+                out,
+                "  card {card}: {share:.3} {sharing} {mig_profile} {}",
+                holder.as_deref().unwrap_or("-")
+            )?;
         }
         for Unplaced { holder, resource, amount } in &self.unplaced {
             writeln!(out, "  unplaced: {amount} {resource} {holder}")?;

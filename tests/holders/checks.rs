@@ -4,14 +4,15 @@ use crate::answer::{Answer, ServedShare};
 use crate::case::Case;
 use crate::exceptions;
 use crate::objects::limits;
-use crate::truth::{Kind, User};
+use crate::truth::{Grant, Kind, User};
 
 pub(crate) type Check = fn(&Case, &Answer) -> Result<(), String>;
 
 /// What must hold whichever sources are missing.
-pub(crate) const ALWAYS: [Check; 6] = [
+pub(crate) const ALWAYS: [Check; 7] = [
     only_holders_are_named,
     billed_shares_are_true,
+    only_instances_have_profiles,
     nothing_held_is_free,
     no_holder_is_lost,
     only_what_was_granted_is_unplaced,
@@ -31,19 +32,19 @@ fn only_holders_are_named(case: &Case, answer: &Answer) -> Result<(), String> {
     Ok(())
 }
 
-/// A row that is not `unknown` has all of the container's grants on that card. It may lack some of them only
+/// A row that is not `unknown` has all of the container's grants of that card and profile. It may lack some only
 /// if the ledger says that it does, with an `unknown` row or as unplaced.
 fn billed_shares_are_true(case: &Case, answer: &Answer) -> Result<(), String> {
     for holder in case.node.holders() {
         let path = holder.path();
         for row in answer.rows_of(&path).filter(|row| !row.is_unknown()) {
-            let truth = case.node.share(holder.container, row.card);
+            let grants = holder.container.grants.iter().filter(|grant| belongs_on(row, grant));
+            let shares =
+                Vec::from_iter(grants.map(|grant| case.node.share_of_grant(holder.container, grant)));
+            let truth: f64 = shares.iter().sum();
             let admits_rest = answer.is_unplaced(&path)
                 || answer.rows_of(&path).any(|other| other.card == row.card && other.is_unknown());
-            let is_one_grant = holder.container.grants.iter().any(|grant| {
-                grant.device.card == row.card
-                    && is_near(row.share, case.node.share_of_grant(holder.container, grant))
-            });
+            let is_one_grant = shares.iter().any(|&share| is_near(row.share, share));
             let is_true = is_near(row.share, truth) || (admits_rest && is_one_grant);
             if !is_true && !exceptions::excuses_share(case, holder, row) {
                 return Err(format!("a wrong share is billed: {row:?} should be {truth}"));
@@ -51,6 +52,23 @@ fn billed_shares_are_true(case: &Case, answer: &Answer) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// A row with no profile is of the card as a whole.
+fn belongs_on(row: &ServedShare, grant: &Grant) -> bool {
+    let has_profile =
+        grant.device.instance.is_some_and(|it| row.mig_profile.starts_with(&format!("{}g.", it.slices)));
+    grant.device.card == row.card && (row.mig_profile.is_empty() || has_profile)
+}
+
+/// Each held row under MIG has a profile, and no row of another known sharing has.
+fn only_instances_have_profiles(_: &Case, answer: &Answer) -> Result<(), String> {
+    let is_wrong = |row: &&ServedShare| match &*row.sharing {
+        "unknown" => false,
+        "mig" => row.holder.is_some() && row.mig_profile.is_empty(),
+        _ => !row.mig_profile.is_empty(),
+    };
+    answer.rows.iter().find(is_wrong).map_or(Ok(()), |row| Err(format!("a profile is wrong: {row:?}")))
 }
 
 /// That goes for the parts of a card, too.

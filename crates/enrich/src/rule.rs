@@ -10,7 +10,7 @@ use crate::source::Read;
 use crate::{Field, List, Objects, Patterns, Search, Source};
 
 /// The label names to which Prometheus, the join or the ledger gives a meaning.
-const RESERVED: [&str; 12] = [
+const RESERVED: [&str; 13] = [
     "job",
     "instance",
     "le",
@@ -22,6 +22,7 @@ const RESERVED: [&str; 12] = [
     "gpu",
     "modelName",
     "sharing",
+    "mig_profile",
     "access",
 ];
 

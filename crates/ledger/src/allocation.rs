@@ -22,6 +22,8 @@ pub(crate) struct Allocation<'a> {
 }
 
 pub(crate) struct Part<'a> {
+    /// An instance's profile, as the exporter spells it. It is empty for a whole card.
+    pub profile: &'a str,
     pub size: f64,
     /// What this part does, with its activities from 0 to 1.
     pub work: Work,
@@ -171,7 +173,8 @@ fn by_instance<'a>(
         });
         let size = f64::from(slices);
         let stakes = stakes_in_instance(&DeviceKey { card, instance: id.clone() }, holdings, size);
-        parts.push(Part::new(size, instance, instance.reading(Quantity::EngineActivity), stakes));
+        let part = Part::new(size, instance, instance.reading(Quantity::EngineActivity), stakes);
+        parts.push(Part { profile: &instance.profile, ..part });
     }
     let slices = mig_slices.unwrap_or_else(|| mig::slices_of_model(&readings.model));
     let size = parts.iter().map(|part| part.size).sum::<f64>().max(f64::from(slices));
@@ -199,7 +202,7 @@ fn stakes_in_instance<'a>(device: &DeviceKey, holdings: &Holdings<'a>, slices: f
 impl<'a> Part<'a> {
     fn new(size: f64, device: &'a DeviceReadings, busy: Option<&'a Reading>, stakes: Vec<Stake<'a>>) -> Self {
         let memory_by_pod = device.reading(Quantity::MemoryUsed);
-        Self { size, work: Work::of(device, busy), activity_by_pod: busy, memory_by_pod, stakes }
+        Self { profile: "", size, work: Work::of(device, busy), activity_by_pod: busy, memory_by_pod, stakes }
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Card {
     pub node: Text,
     /// How it is shared. Some of its portions may be unknown even so.
     pub sharing: Sharing,
-    /// One for each holder, by name, and after them any for the part that no one is known to hold.
+    /// One for each holder and MIG profile, by name, and after them those that no one is known to hold.
     pub portions: Vec<Portion>,
     /// What was measured of the card as a whole.
     pub(crate) board: Vec<BoardValue>,
@@ -56,6 +56,8 @@ pub struct Portion {
     pub source: Option<HolderSource>,
     /// Its label `sharing`, which is the card's unless it is in doubt.
     pub sharing: Sharing,
+    /// The profile of its MIG instances, such as `1g.20gb`. It is empty where it is of none.
+    pub mig_profile: Text,
     /// Why it is [`Sharing::Unknown`], if it is.
     pub doubt: Option<Doubt>,
     /// Its part of the card, from 0 to 1.

@@ -104,9 +104,12 @@ impl Card {
     pub fn entries<'a>(&'a self, portion: &'a Portion) -> impl Iterator<Item = Entry<'a>> {
         let holder = portion.holder.as_ref();
         let sharing = Label { name: "sharing", value: portion.sharing.into() };
+        let profile = Some(Label { name: "mig_profile", value: &portion.mig_profile });
+        let profile = profile.filter(|label| !label.value.is_empty());
         GAUGES.iter().filter_map(move |gauge| {
             let value = (gauge.value)(portion)?;
-            let labels = self.labels().into_iter().chain([sharing]).chain(Holder::labels(holder)).collect();
+            let of_part = [sharing].into_iter().chain(profile);
+            let labels = self.labels().into_iter().chain(of_part).chain(Holder::labels(holder)).collect();
             Some(Entry { family: gauge.name, help: gauge.help, subject: self.subject(holder), labels, value })
         })
     }

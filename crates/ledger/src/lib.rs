@@ -54,6 +54,7 @@ pub mod names;
 mod node_view;
 mod observations;
 mod passed_cards;
+mod profile_names;
 mod readings;
 mod reconcile;
 mod records;

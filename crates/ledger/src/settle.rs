@@ -11,6 +11,7 @@ use crate::fields::Quantity;
 use crate::ignored::IgnoredCounts;
 use crate::node_view::NodeView;
 use crate::observations::ObservedCard;
+use crate::profile_names::ProfileNames;
 use crate::reconcile::Holdings;
 use crate::{
     Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, passed_cards, replicas,
@@ -133,6 +134,7 @@ impl Ledger {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as i64;
         let evidence = sources::evidence(view, &self.reservation_namespaces, joiner, ignored);
         let holdings = Holdings::reconcile(view, &evidence, now, ignored);
+        let profile_names = ProfileNames::of(view);
         for (place, &index) in indexes.iter().enumerate() {
             let card = &mut cards[index];
             let readings = view.devices.readings(place);
@@ -140,7 +142,7 @@ impl Ledger {
             let allocation = allocate(place, readings, &holdings, model.mig_slices, ignored);
             card.sharing = allocation.sharing;
             let watts = readings.whole.value(Quantity::Power);
-            card.portions = split::portions(&allocation, watts, model.idle_watts);
+            card.portions = split::portions(&allocation, &profile_names, watts, model.idle_watts);
             card.board = board::values(readings);
         }
         unplaced.extend(detail::limit_unplaced(holdings.unplaced, left_out));

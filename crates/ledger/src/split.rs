@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use labelgraft_enrich::Text;
 
 use crate::allocation::{Allocation, Part, Stake};
+use crate::profile_names::ProfileNames;
 use crate::readings::Reading;
 use crate::{Portion, Sharing, Work};
 
@@ -15,12 +16,13 @@ const NEGLIGIBLE: f64 = 1e-9;
 struct Total<'a> {
     /// The first of the stakes that it sums, with the size of all.
     stake: Stake<'a>,
+    mig_profile: Text,
     work: Work,
 }
 
 impl<'a> Total<'a> {
-    fn new(stake: Stake<'a>) -> Self {
-        Self { stake: Stake { size: 0.0, ..stake }, work: Work::ZERO }
+    fn new(stake: Stake<'a>, mig_profile: &Text) -> Self {
+        Self { stake: Stake { size: 0.0, ..stake }, mig_profile: mig_profile.clone(), work: Work::ZERO }
     }
 
     fn add(&mut self, size: f64, work: Work) {
@@ -34,6 +36,7 @@ impl<'a> Total<'a> {
             holder: holder.cloned(),
             source,
             sharing: if doubt.is_some() { Sharing::Unknown } else { card.sharing },
+            mig_profile: self.mig_profile.clone(),
             doubt,
             share: size / card.size,
             work: self.work.map_activity(|activity| activity / card.size),
@@ -44,38 +47,72 @@ impl<'a> Total<'a> {
     }
 }
 
-/// A card's portions: one for each holder, by name, then one for any part that an unplaced container may
-/// hold, and last one for any part that no one holds.
+/// A card's portions: those of each holder, by name, then any that an unplaced container may hold, and last
+/// any that no one holds. Instances of different profiles never share one, since their prices may differ.
 pub(crate) fn portions(
     allocation: &Allocation<'_>,
+    profile_names: &ProfileNames,
     watts: Option<f64>,
     idle_watts: Option<f64>,
 ) -> Vec<Portion> {
-    // One container may hold several instances. It has one portion for those in doubt, and one for the rest.
-    let mut held = BTreeMap::new();
-    let mut free = Total::new(Stake { holder: None, source: None, doubt: allocation.doubt, size: 0.0 });
-    for part in &allocation.parts {
-        let work = part.work.map_activity(|activity| activity * part.size);
-        if part.stakes.is_empty() {
-            free.add(0.0, work);
-        }
-        let of_activity = fractions(part, part.activity_by_pod);
-        let of_memory = fractions(part, part.memory_by_pod);
-        for ((&stake, of_activity), of_memory) in part.stakes.iter().zip(of_activity).zip(of_memory) {
-            let name = stake.holder.map(|holder| (&holder.namespace, &holder.pod, &holder.container));
-            let total = held.entry((name.is_none(), name, stake.doubt.is_some()));
-            total.or_insert_with(|| Total::new(stake)).add(stake.size, work.fraction(of_activity, of_memory));
-        }
-    }
-    free.stake.size = allocation.size - held.values().map(|total| total.stake.size).sum::<f64>();
-    free.work = free.work.where_any_has(allocation.parts.iter().map(|part| part.work));
-
-    let free = (free.stake.size > NEGLIGIBLE).then_some(&free);
-    let mut portions: Vec<_> = held.values().chain(free).map(|total| total.to_portion(allocation)).collect();
+    let held = held_totals(allocation, profile_names);
+    let free = free_totals(allocation, profile_names, &held);
+    let mut portions: Vec<_> = held.iter().chain(&free).map(|total| total.to_portion(allocation)).collect();
     if let Some(watts) = watts {
         split_power(&mut portions, held.len(), watts, idle_watts);
     }
     portions
+}
+
+/// One container may hold several instances of a profile. It has one total for those in doubt, and one for the rest.
+fn held_totals<'a>(allocation: &Allocation<'a>, profile_names: &ProfileNames) -> Vec<Total<'a>> {
+    let mut held = BTreeMap::new();
+    for part in &allocation.parts {
+        let profile = profile_names.name(part.profile);
+        let work = part.work.map_activity(|activity| activity * part.size);
+        let of_activity = fractions(part, part.activity_by_pod);
+        let of_memory = fractions(part, part.memory_by_pod);
+        for ((&stake, of_activity), of_memory) in part.stakes.iter().zip(of_activity).zip(of_memory) {
+            let name = stake.holder.map(|holder| (&holder.namespace, &holder.pod, &holder.container));
+            let total = held.entry((name.is_none(), name, stake.doubt.is_some(), profile.clone()));
+            let total = total.or_insert_with(|| Total::new(stake, &profile));
+            total.add(stake.size, work.fraction(of_activity, of_memory));
+        }
+    }
+    held.into_values().collect()
+}
+
+/// What no one holds of each profile's instances, and last the rest of the card.
+fn free_totals<'a>(
+    allocation: &Allocation<'a>,
+    profile_names: &ProfileNames,
+    held: &[Total<'a>],
+) -> Vec<Total<'a>> {
+    let no_one = Stake { holder: None, source: None, doubt: allocation.doubt, size: 0.0 };
+    let mut by_profile = BTreeMap::new();
+    let mut rest = Total::new(no_one, &Text::default());
+    for part in &allocation.parts {
+        let profile = profile_names.name(part.profile);
+        let total = if profile.is_empty() {
+            &mut rest
+        } else {
+            by_profile.entry(profile).or_insert_with_key(|profile| Total::new(no_one, profile))
+        };
+        let unheld = part.size - part.stakes.iter().map(|stake| stake.size).sum::<f64>();
+        // All that a part does goes to its holders, if it has any.
+        let work = if part.stakes.is_empty() { part.work } else { Work::ZERO };
+        total.add(unheld, work.map_activity(|activity| activity * part.size));
+    }
+    // The rest also has the slices that are in no instance.
+    let others = held.iter().chain(by_profile.values());
+    rest.stake.size = allocation.size - others.map(|total| total.stake.size).sum::<f64>();
+
+    let all = by_profile.into_values().chain([rest]);
+    let mut free: Vec<_> = all.filter(|total| total.stake.size > NEGLIGIBLE).collect();
+    for total in &mut free {
+        total.work = total.work.where_any_has(allocation.parts.iter().map(|part| part.work));
+    }
+    free
 }
 
 /// Each stake's fraction of what a part does: by the pods' own values where all have one, else by size.
@@ -102,8 +139,8 @@ fn split_power(portions: &mut [Portion], held: usize, watts: f64, idle_watts: Op
     let held_share = |(index, portion): (usize, &Portion)| if index < held { portion.share } else { 0.0 };
     let by_held_share = || normalised(portions.iter().enumerate().map(held_share).collect());
     let fractions = if idle_watts.is_some() { by_activity().or_else(by_held_share) } else { by_held_share() };
-    // With no holder there is only the empty portion.
-    let fractions = fractions.unwrap_or_else(|| vec![1.0]);
+    // With no holder, the empty portions split it.
+    let fractions = fractions.unwrap_or_else(|| portions.iter().map(|portion| portion.share).collect());
     for (portion, fraction) in portions.iter_mut().zip(fractions) {
         portion.watts = Some(idle * portion.share + (watts - idle) * fraction);
     }

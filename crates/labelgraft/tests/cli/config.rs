@@ -32,6 +32,8 @@ fn an_error_in_the_top_keys_gives_its_line_and_cause() {
         ("labels:\n  a: labels.a", 2, "a circle"),
         ("labels:\n  a: {from: pod.name, map: [x]}", 2, "expected a map"),
         ("constant_labels:\n  job: x", 2, "reserved"),
+        ("labels: {mig_profile: pod.name}", 1, "reserved"),
+        ("constant_labels:\n  mig_profile: x", 2, "reserved"),
         ("constant_labels:\n  node: x", 2, "a label of this name already"),
         ("constant_labels: {a: x}\nlabels:\n  a: pod.name", 3, "keep one of the two"),
         ("labels: {__x: pod.name}", 1, "reserved"),

@@ -26,6 +26,7 @@ pub(crate) fn run(model: &str, objects: &str, lines: &[String]) -> Run {
 }
 
 /// Each row as `sharing pod/container share busy watts`, to three places; `-` for a gauge that is left out.
+/// A row that has a MIG profile starts with `sharing:profile`.
 fn rows(run: &Run) -> Vec<String> {
     let all = run.series();
     let shares = all.iter().filter(|series| series.name == "labelgraft_gpu_share");
@@ -37,7 +38,8 @@ fn rows(run: &Run) -> Vec<String> {
         let gauges = ["labelgraft_gpu_share", "labelgraft_gpu_busy", "labelgraft_gpu_power_watts"]
             .map(gauge)
             .join(" ");
-        format!("{} {}/{} {gauges}", share.get("sharing"), share.get("pod"), share.get("container"))
+        let profile = share.labels.get("mig_profile").map(|it| format!(":{it}")).unwrap_or_default();
+        format!("{}{profile} {}/{} {gauges}", share.get("sharing"), share.get("pod"), share.get("container"))
     };
     shares.map(row).collect()
 }
@@ -114,23 +116,38 @@ fn mig_counts_slices_and_the_boards_power_once() {
         instance(2, "2g.20gb", "pod=b", 0.35),
         instance(3, "1g.10gb+me", "", 0.0),
     ];
-    assert_rows("", &node(""), &card, &["mig a/c 0.429 0.3 168", "mig b/c 0.286 0.1 112", "mig / 0.286 0 0"]);
+    assert_rows(
+        "",
+        &node(""),
+        &card,
+        &[
+            "mig:3g.40gb a/c 0.429 0.3 168",
+            "mig:2g.20gb b/c 0.286 0.1 112",
+            "mig:1g.10gb.me / 0.143 0 0",
+            "mig / 0.143 0 0",
+        ],
+    );
     assert_rows(
         "idle_watts: 70",
         &node(""),
         &card,
-        &["mig a/c 0.429 0.3 187.5", "mig b/c 0.286 0.1 72.5", "mig / 0.286 0 20"],
+        &[
+            "mig:3g.40gb a/c 0.429 0.3 187.5",
+            "mig:2g.20gb b/c 0.286 0.1 72.5",
+            "mig:1g.10gb.me / 0.143 0 10",
+            "mig / 0.143 0 10",
+        ],
     );
     assert_rows(
         "mig_slices: 4",
         &node(""),
         &card,
-        &["mig a/c 0.5 0.35 168", "mig b/c 0.333 0.117 112", "mig / 0.167 0 0"],
+        &["mig:3g.40gb a/c 0.5 0.35 168", "mig:2g.20gb b/c 0.333 0.117 112", "mig:1g.10gb.me / 0.167 0 0"],
     );
     for (model, expected) in [
-        ("NVIDIA A30", ["mig a/c 0.25 0.25 280", "mig / 0.75 0 0"]),
-        ("NVIDIA-RTX-PRO-6000-Blackwell-Server-Edition", ["mig a/c 0.25 0.25 280", "mig / 0.75 0 0"]),
-        ("NVIDIA RTX A3000", ["mig a/c 0.143 0.143 280", "mig / 0.857 0 0"]),
+        ("NVIDIA A30", ["mig:1g.6gb a/c 0.25 0.25 280", "mig / 0.75 0 0"]),
+        ("NVIDIA-RTX-PRO-6000-Blackwell-Server-Edition", ["mig:1g.6gb a/c 0.25 0.25 280", "mig / 0.75 0 0"]),
+        ("NVIDIA RTX A3000", ["mig:1g.6gb a/c 0.143 0.143 280", "mig / 0.857 0 0"]),
     ] {
         assert_rows(
             "",
@@ -146,9 +163,79 @@ fn a_sliced_instance_is_split_by_pod_and_a_stray_one_keeps_its_activity() {
     let shared = ["pod=a,vgpu=0", "pod=a,vgpu=1,container=d", "pod=b,vgpu=2"]
         .map(|holder| instance(1, "4g.40gb", holder, 0.5));
     let card = [shared.concat(), instance(2, "2g.20gb", "", 1.0)];
-    let expected =
-        ["mig a/c 0.125 0.063 35", "mig a/d 0.125 0.063 35", "mig b/c 0.25 0.125 70", "mig / 0.5 0.25 140"];
+    let expected = [
+        "mig:4g.40gb a/c 0.125 0.063 35",
+        "mig:4g.40gb a/d 0.125 0.063 35",
+        "mig:4g.40gb b/c 0.25 0.125 70",
+        "mig:2g.20gb / 0.25 0.25 130",
+        "mig / 0.25 0 10",
+    ];
     assert_rows("mig_slices: 8, idle_watts: 40", &node(""), &card, &expected);
+}
+
+#[test]
+fn a_holder_and_the_free_part_have_a_row_for_each_profile() {
+    let card = |holder| {
+        [
+            instance(1, "1g.10gb", holder, 1.0),
+            instance(2, "1g.10gb", holder, 0.4),
+            instance(3, "1g.20gb", holder, 0.7),
+            instance(4, "1g.10gb", "", 0.0),
+            instance(5, "2g.20gb", "", 0.0),
+        ]
+    };
+    let held = [
+        "mig:1g.10gb a/c 0.286 0.2 186.667",
+        "mig:1g.20gb a/c 0.143 0.1 93.333",
+        "mig:1g.10gb / 0.143 0 0",
+        "mig:2g.20gb / 0.286 0 0",
+        "mig / 0.143 0 0",
+    ];
+    assert_rows("", &node(""), &card("pod=a"), &held);
+    let free = [
+        "mig:1g.10gb / 0.429 0.2 120",
+        "mig:1g.20gb / 0.143 0.1 40",
+        "mig:2g.20gb / 0.286 0 80",
+        "mig / 0.143 0 40",
+    ];
+    assert_rows("", &node(""), &card(""), &free);
+}
+
+#[test]
+fn the_free_replicas_of_an_instance_have_its_profile() {
+    let sliced = node("labels: {nvidia.com/mig-7g.80gb.count: '1', nvidia.com/mig-7g.80gb.replicas: '4'}");
+    let expected = ["mig:7g.80gb a/c 0.25 0.5 280", "mig:7g.80gb / 0.75 0 0"];
+    assert_rows("", &sliced, &[instance(1, "7g.79gb", "pod=a,vgpu=0", 0.5)], &expected);
+}
+
+#[test]
+fn a_profile_is_spelt_as_its_node_spells_it_whoever_holds_it() {
+    let offering = |capacity: &str| {
+        format!("- {{kind: Node, metadata: {{name: n1}}, status: {{capacity: {{{capacity}}}}}}}\n")
+    };
+    let asking = "- {kind: Pod, metadata: {namespace: ml, name: a, labels: {mig_profile: forged}}, \
+                  spec: {nodeName: n1, containers: [{name: c, resources: {limits: {nvidia.com/mig-1g.9gb: '1'}}}]}}\n";
+    for (objects, expected) in [
+        (offering("nvidia.com/mig-1g.12gb: '1'"), "1g.12gb"),
+        (offering("nvidia.com/mig-1g.12gb.shared: '0'"), "1g.12gb"),
+        (offering("nvidia.com/mig-1g.10gb: '1', nvidia.com/mig-1g.12gb: '1'"), "1g.12gb"),
+        (offering("nvidia.com/mig-1g.24gb: '1', nvidia.com/mig-1g.12gb.me: '1'"), "1g.11gb"),
+        (node("labels: {nvidia.com/mig-1g.12gb.count: '1'}"), "1g.12gb"),
+        (node("labels: {nvidia.com/gpu.product: NVIDIA-H100-NVL-MIG-1g.12gb-SHARED}"), "1g.12gb"),
+        (node("") + asking, "1g.11gb"),
+    ] {
+        for holder in ["pod=a,mig_profile=forged", ""] {
+            let all = run("", &objects, &[instance(1, "1g.11gb", holder, 0.5)]).series();
+            let first = all.iter().find(|series| series.name == "labelgraft_gpu_share").expect("a row");
+            assert_eq!(first.get("mig_profile"), expected, "{objects}");
+        }
+    }
+}
+
+#[test]
+fn a_whole_card_has_no_profile_whatever_labels_the_exporter_copies() {
+    let card = [line(UTIL, "pod=a,mig_profile=1g.5gb,GPU_I_PROFILE=1g.5gb", 80)];
+    assert_rows("", &node(""), &card, &["none a/c 1 0.8 -"]);
 }
 
 #[test]

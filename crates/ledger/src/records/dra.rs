@@ -148,6 +148,8 @@ impl Device {
 pub struct SliceIndex {
     pools: BTreeMap<PoolName, Vec<Arc<Slice>>>,
     nodes_with_gpus: BTreeSet<Text>,
+    /// The profiles of the instances that each node lists.
+    mig_profiles: BTreeMap<Text, BTreeSet<Text>>,
 }
 
 impl SliceIndex {
@@ -155,13 +157,21 @@ impl SliceIndex {
     pub fn new(slices: impl IntoIterator<Item = Arc<Slice>>) -> Self {
         let mut pools = BTreeMap::<_, Vec<_>>::new();
         let mut nodes_with_gpus = BTreeSet::new();
+        let mut mig_profiles = BTreeMap::<_, BTreeSet<_>>::new();
         for slice in slices {
+            for device in slice.devices.iter().filter(|device| !device.profile.is_empty()) {
+                mig_profiles.entry(slice.node.clone()).or_default().insert(device.profile.clone());
+            }
             if !slice.devices.is_empty() {
                 nodes_with_gpus.insert(slice.node.clone());
             }
             pools.entry(slice.pool.clone()).or_default().push(slice);
         }
-        Self { pools, nodes_with_gpus }
+        Self { pools, nodes_with_gpus, mig_profiles }
+    }
+
+    pub(crate) fn mig_profiles_on(&self, node: &str) -> impl Iterator<Item = &Text> {
+        self.mig_profiles.get(node).into_iter().flatten()
     }
 
     pub(crate) fn has_gpus_on(&self, node: &str) -> bool {

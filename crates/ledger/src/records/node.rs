@@ -1,5 +1,6 @@
 //! What is kept of a node that offers GPUs.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -13,6 +14,8 @@ pub struct GpuNode {
     name: Text,
     pub(crate) offered: Vec<Offered>,
     pub(crate) mig_labels: Entries,
+    /// The MIG profiles that its resources and labels name.
+    pub(crate) mig_profiles: Vec<Text>,
 }
 
 /// What a node's status says of one resource.
@@ -34,6 +37,8 @@ impl GpuNode {
         resources: impl IntoIterator<Item = Offered>,
         gpu_resources: &Patterns,
     ) -> Option<Self> {
+        let resources = Vec::from_iter(resources);
+        let mig_profiles = mig_profiles(labels, &resources);
         let is_of_gpus =
             |it: &Offered| it.capacity > 0 && resources::counts_devices(&it.resource, gpu_resources);
         let offered: Vec<_> = resources.into_iter().filter(is_of_gpus).collect();
@@ -43,9 +48,20 @@ impl GpuNode {
             .iter()
             .filter(|(key, _)| key.starts_with("nvidia.com/mig") && is_about_sharing(key))
             .collect();
-        let has_nothing = offered.is_empty() && mig_labels.iter().next().is_none();
-        (!has_nothing).then(|| Self { name: name.into(), offered, mig_labels })
+        let has_nothing = offered.is_empty() && mig_labels.iter().next().is_none() && mig_profiles.is_empty();
+        (!has_nothing).then(|| Self { name: name.into(), offered, mig_labels, mig_profiles })
     }
+}
+
+/// A resource with no capacity counts too, so that a name outlasts a device plugin that is down.
+fn mig_profiles(labels: &Entries, resources: &[Offered]) -> Vec<Text> {
+    let of_resources = resources.iter().filter_map(|it| resources::mig_profile(&it.resource));
+    let of_keys = labels.iter().filter_map(|(key, _)| resources::mig_profile(key.strip_suffix(".count")?));
+    // Under the strategy `single` only the product has it, as in `NVIDIA-H100-NVL-MIG-1g.12gb-SHARED`.
+    let product = labels.get("nvidia.com/gpu.product").and_then(|product| product.split_once("-MIG-"));
+    let of_product = product.map(|(_, profile)| profile.trim_end_matches("-SHARED"));
+    let all: BTreeSet<&str> = of_resources.chain(of_keys).chain(of_product).collect();
+    all.into_iter().map(Text::from).collect()
 }
 
 /// The nodes that offer GPUs, by name.

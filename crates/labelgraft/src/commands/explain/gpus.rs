@@ -35,6 +35,8 @@ struct HeldCard {
     uuid: String,
     gpu: String,
     sharing: &'static str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    mig_profile: String,
     /// It is not known on a card that is in doubt.
     share: Option<f64>,
     evidence: &'static str,
@@ -134,6 +136,7 @@ impl GpuReport {
                     uuid: unescape(&card.uuid).into_owned(),
                     gpu: unescape(&card.gpu).into_owned(),
                     sharing: portion.sharing.into(),
+                    mig_profile: unescape(&portion.mig_profile).into_owned(),
                     share: portion.doubt.is_none().then_some(portion.share),
                     evidence: source.into(),
                     evidence_in_words: source.description(),
@@ -227,7 +230,8 @@ impl fmt::Display for GpuReport {
             let row = |card: &HeldCard| {
                 let share = card.share.map_or("unknown".to_owned(), |share| format!("{share:.3}"));
                 let gpu = if card.gpu.is_empty() { "-" } else { &card.gpu };
-                [&card.container, gpu, &card.uuid, card.sharing, &share, card.evidence_in_words]
+                let sharing = format!("{} {}", card.sharing, card.mig_profile);
+                [&card.container, gpu, &card.uuid, sharing.trim_end(), &share, card.evidence_in_words]
                     .map(str::to_owned)
             };
             table::write(

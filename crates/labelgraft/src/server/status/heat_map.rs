@@ -116,6 +116,7 @@ fn cell(card: &Card) -> Cell {
 fn row(portion: &Portion) -> Row {
     let mut labels =
         vec![("sharing", portion.sharing.into()), ("team", &*portion.team), ("user", &portion.user)];
+    labels.push(("mig_profile", &portion.mig_profile));
     if let Some(Holder { namespace, pod, .. }) = &portion.holder {
         labels.extend([("namespace", &**namespace), ("pod", pod)]);
     }
