@@ -1,4 +1,4 @@
-//! Who can reach the chart's views.
+//! Who can reach the chart's views, and which prices they have.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -62,6 +62,31 @@ fn values_that_would_lock_everyone_out_or_do_nothing_are_refused() {
     ] {
         let refused = template(&with_store(json!({"views": views})));
         assert!(refused.code == Some(1) && refused.stderr.contains(cause), "{views}: {}", refused.stderr);
+    }
+}
+
+#[test]
+fn a_price_is_written_once() {
+    let rules = json!({"enabled": true, "prices": {"NVIDIA L4": 1}});
+    for (views, is_refused) in [
+        (json!({"prices": {"NVIDIA L4": 2}}), true),
+        (json!({"prices": "rates: [{price: 2}]"}), true),
+        (json!({"pricesConfigMap": "prices"}), true),
+        (json!({"prices": {"currency": "EUR", "budgets": [{"per_month": 9}]}}), false),
+    ] {
+        let rendered = template(&with_store(json!({"views": views, "rules": rules})));
+        assert_eq!(rendered.stderr.contains("the dashboards would show other costs"), is_refused, "{views}");
+        assert_eq!(rendered.code == Some(0), !is_refused, "{views}: {}", rendered.stderr);
+    }
+
+    let values = json!({"views": {"pricesConfigMap": "rate-card", "timezone": "Europe/Berlin"}});
+    let views = Objects::render(&with_store(values)).part("views");
+    assert_eq!(
+        views.pod().unwrap()["spec"]["volumes"][0]["projected"]["sources"][1]["configMap"]["name"],
+        "rate-card"
+    );
+    for flag in ["--prices=/etc/labelgraft/prices.yaml", "--timezone=Europe/Berlin"] {
+        assert!(flags(&views).contains(&flag.to_owned()), "{flag}");
     }
 }
 

@@ -84,11 +84,11 @@ pub(crate) fn views_with_login(source: &str, url: &str) -> Proxy {
     Proxy::spawn(Dir::new(), labelgraft().args(["views", source, url]).args(login))
 }
 
-fn person(name: &str, groups: &str) -> Client {
+pub(crate) fn person(name: &str, groups: &str) -> Client {
     Client::new().header("X-Forwarded-User", name).header("X-Forwarded-Groups", groups)
 }
 
-fn get(views: &Proxy, client: &Client, path: &str) -> Response {
+pub(crate) fn get(views: &Proxy, client: &Client, path: &str) -> Response {
     let mut response = None;
     eventually("the history is read", || {
         !response.insert(client.get(&views.url(&format!("/{path}")))).text().contains("still being read")
@@ -107,8 +107,12 @@ fn walk(views: &Proxy, client: &Client, starts: &[String]) -> BTreeMap<String, S
         let response = get(views, client, &path);
         let links = link.captures_iter(response.text()).map(|found| found[1].replace("&#38;", "&"));
         for link in links.flat_map(|link| [link.replace(".csv", ""), link]) {
-            // Each job is visited, and each other route once.
-            let route = if link.starts_with("job?") { &link } else { link.split('?').next().unwrap() };
+            // Each job and statement is visited, and each other route once.
+            let route = if link.starts_with("job?") || link.starts_with("statement?") {
+                &link
+            } else {
+                link.split('?').next().unwrap()
+            };
             if !link.contains("range=") && routes.insert(route.to_owned()) {
                 to_visit.insert(0, link);
             }
@@ -128,13 +132,16 @@ fn no_route_or_format_names_another_team_person_or_job() {
     };
 
     let mut starts = Vec::new();
-    for page in ["cluster", "nodes", "jobs", "people", "api/v1/jobs"] {
+    for page in ["cluster", "nodes", "jobs", "people", "bill", "statement", "api/v1/jobs"] {
         for filter in ["team=secre", "team=*ecre*", "user=!ada", "cost_centre=s*", "node=node-c", "range=1h"]
         {
             starts.push(format!("{page}?{filter}"));
         }
     }
-    starts.extend(["job?namespace=speech&workload=own", "cluster"].map(str::to_owned));
+    starts.extend(
+        ["job?namespace=speech&workload=own", "bill?by=user,workload,cost_centre&spread=on", "cluster"]
+            .map(str::to_owned),
+    );
     let seen = walk(&views, &person("ada", "vision, chess"), &starts);
     assert_eq!(leaks(&seen), [""; 0]);
     for route in [
@@ -142,6 +149,7 @@ fn no_route_or_format_names_another_team_person_or_job() {
         "api/v1/job/runs",
         "api/v1/people/persons",
         "api/v1/cluster/queues.csv",
+        "api/v1/statement/lines.csv",
         "me",
     ] {
         assert!(seen.keys().any(|path| path.starts_with(route)), "{route} is not among {:?}", seen.keys());

@@ -3,7 +3,7 @@
 use labelgraft_tests::{Dir, labelgraft, run};
 use serde_json::{Value, json};
 
-use crate::history::{HEADER, History, free, held, report, rows};
+use crate::history::{History, free, held, report, rows};
 
 #[test]
 fn a_month_runs_from_midnight_to_midnight_across_a_change_of_the_clocks() {
@@ -24,9 +24,8 @@ fn a_month_runs_from_midnight_to_midnight_across_a_change_of_the_clocks() {
     let bill = run(labelgraft().args(["report", "--prometheus", &prometheus.url()]).args(month));
     assert_eq!(bill.stderr, "");
     assert_eq!(
-        Vec::from_iter(bill.success().lines()),
+        rows(&bill.success()),
         [
-            HEADER,
             // 100 hours at 4 and 300 at 3.
             "vision,held,400,200,0,160,1300,1",
             "speech,held,345,3.45,345,34.5,1035,1",

@@ -8,7 +8,7 @@ use labelgraft_tests::{Finished, Prometheus, VictoriaMetrics, labelgraft, run};
 /// 2025-10-01T00:00:00Z, from which the minutes of a history are counted.
 pub(crate) const ORIGIN: i64 = 1_759_276_800;
 
-pub(crate) const HEADER: &str = "team,state,gpu_hours,busy_gpu_hours,idle_gpu_hours,kwh,cost,coverage";
+pub(crate) const HEADER: &str = "team,state,gpu_hours,busy_gpu_hours,idle_gpu_hours,kwh,cost,coverage,idle_cost,overhead,currency,from,to";
 
 /// Samples to back-fill. They have no staleness markers, so each series lingers as after a restart.
 #[derive(Default)]
@@ -93,7 +93,9 @@ pub(crate) fn report(url: &str, hours: u8, flags: &[&str]) -> Finished {
     run(labelgraft().args(["report", "--prometheus", url, "--output", "csv"]).args(period).args(flags))
 }
 
-/// The lines of CSV after its header.
+/// The lines of CSV after its header. Those of a bill end with their coverage.
 pub(crate) fn rows(csv: &str) -> Vec<&str> {
-    csv.lines().skip(1).collect()
+    let later_columns = csv.lines().next().and_then(|header| header.split_once(",coverage"));
+    let later = later_columns.map_or(0, |(_, later)| later.matches(',').count());
+    csv.lines().skip(1).filter_map(|line| line.rsplitn(later + 1, ',').last()).collect()
 }

@@ -73,6 +73,7 @@ pub fn evaluate(proxy: &Proxy, scheme: Scheme, expression: &str) -> Value {
 /// The page's own headers forbid scripts, so this is a copy served without them. That also means
 /// that any markup which got into the page would be free to act.
 pub fn evaluate_page(html: &str, scheme: Scheme, width: u32, expression: &str) -> Value {
+    let html = html.replace(r#"http-equiv="Content-Security-Policy""#, "");
     let page = format!(
         "{html}<script id=probe>onload = () => {{
             const all = selector => [...document.querySelectorAll(selector)];

@@ -9,8 +9,8 @@ use crate::levels::Level;
 use crate::spans::{Spans, overlap};
 use crate::stranded::stranded_hours;
 use crate::{
-    Answer, Breakdown, Caveat, Coverage, Digest, Fetched, Group, History, Hours, Labels, Period, Plot,
-    Question, Run, Selection, State, Timeline, Unanswered,
+    Answer, Bill, Billing, Breakdown, Caveat, Coverage, Digest, Fetched, Group, History, Hours, Labels,
+    Period, Plot, Question, Run, Selection, State, Terms, Timeline, Unanswered,
 };
 
 /// The answers to a [`Question`].
@@ -51,6 +51,10 @@ pub struct Past {
     pub trend: Answer<Vec<Option<f64>>>,
     /// The fleet's stranded GPU-hours, if they were wanted and can be told.
     pub stranded_hours: Option<f64>,
+    /// The bill that was asked for.
+    pub bill: Answer<Bill>,
+    /// The same for the period before.
+    pub bill_before: Answer<Bill>,
     /// The faults that hit jobs.
     pub faults: Answer<FaultHistory>,
 }
@@ -67,7 +71,7 @@ pub struct FaultHistory {
 impl Answers {
     /// Works them out, from what the viewer may see of what was fetched.
     pub fn new(question: &Question, fetched: Fetched) -> Self {
-        let Fetched { present, facts, digests, plot } = question.viewer.fetched(fetched);
+        let Fetched { present, facts, digests, digests_before, plot } = question.viewer.fetched(fetched);
         let Question { selection, period, .. } = question;
         let digests = digests.as_deref().map_err(Clone::clone);
         let if_wanted = |is_wanted: bool| if is_wanted { digests.clone() } else { Err(Unanswered::NotAsked) };
@@ -89,7 +93,15 @@ impl Answers {
         let has_rows = |history: &History| {
             if question.is_of_one_job { !history.breakdown.fleet().is_empty() } else { history.has_ledger }
         };
+        let terms =
+            question.bill.as_ref().map(|terms| question.viewer.terms(terms)).ok_or(Unanswered::NotAsked);
+        let terms_before =
+            terms.as_ref().ok().zip(question.before).map(|(terms, before)| terms.for_comparison(before));
+        let is_usable = history.as_ref().map(drop).map_err(Clone::clone);
         let past = Past {
+            bill: is_usable.and(terms).and_then(|terms| Ok(bill(&terms, digests.clone()?))),
+            bill_before: digests_before
+                .and_then(|it| Ok(bill(&terms_before.ok_or(Unanswered::NotAsked)?, &it))),
             coverage: history.as_ref().map(|history| history.coverage.clone()).map_err(Clone::clone),
             history: history.and_then(|it| if has_rows(&it) { Ok(it) } else { Err(Unanswered::NoRows) }),
             timeline: plot.as_ref().map(|plot| plot.timeline(selection)).map_err(Clone::clone),
@@ -114,6 +126,12 @@ impl Answers {
     pub fn hours(&self) -> Group<'_> {
         self.past.history.as_ref().map(|history| history.breakdown.fleet()).unwrap_or_default()
     }
+}
+
+fn bill(terms: &Terms, digests: &[Arc<Digest>]) -> Bill {
+    let mut billing = Billing::new(terms);
+    digests.iter().for_each(|digest| billing.add(digest));
+    billing.finish()
 }
 
 /// A trend's series know nodes and not holders, so only a filter on one node or cluster can apply.

@@ -32,6 +32,10 @@ pub enum Caveat {
     },
     /// This part of the cards' time, from 0 to 1, is in no row.
     RowsLost(f64),
+    /// Something in the price file does nothing, as this sentence says.
+    OfPriceFile(String),
+    /// Overhead was to be spread, and the cost of some of the fleet's hours is not known.
+    NoOverhead,
 }
 
 impl fmt::Display for Caveat {
@@ -72,6 +76,10 @@ impl fmt::Display for Caveat {
                 } else {
                     write!(f, "; the nearest: `{}`", nearest.join("`, `"))
                 }
+            }
+            Self::OfPriceFile(warning) => write!(f, "{warning}"),
+            Self::NoOverhead => {
+                write!(f, "the cost of some of the fleet's hours is not known, so neither is the overhead")
             }
             Self::RowsLost(part) => write!(
                 f,

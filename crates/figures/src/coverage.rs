@@ -6,7 +6,7 @@ use crate::missing::ClusterHistory;
 use crate::presence::{Cluster, Node, Presence};
 use crate::series::LONGEST_INTERVAL;
 use crate::spans::{Span, Spans, hours};
-use crate::{Hours, Labels, Period, STATE, Selection, State, Zone};
+use crate::{DAY_MINUTES, HOUR_MINUTES, Hours, Labels, MINUTE_MILLIS, Period, STATE, Selection, State, Zone};
 
 /// The nodes that the chosen rows ran on.
 #[derive(Default)]
@@ -40,6 +40,8 @@ pub struct Coverage {
     missing_hours: f64,
     /// The part of the period in which the store has anything at all.
     part_alive: f64,
+    /// The first millisecond of which it was found to have anything, in or around the period.
+    first_alive: Option<i64>,
     gaps: Vec<Gap>,
 }
 
@@ -76,6 +78,8 @@ impl Coverage {
         for (name, cluster) in &presence.0 {
             let history = ClusterHistory::new(cluster, period.millis());
             alive.extend(history.alive.within(&period.millis()).iter());
+            let firsts = history.alive.iter().take(1).map(|span| span.start);
+            coverage.first_alive = firsts.chain(coverage.first_alive).min();
             // A cluster that first appears after the period has no part in it, nor one that was gone long before.
             let life = history.alive.extent();
             if life.start >= period.millis().end
@@ -109,6 +113,32 @@ impl Coverage {
         coverage.part_alive = alive.millis() as f64 / Spans::from(period.millis()).millis() as f64;
         coverage.gaps.sort_by_key(|gap| std::cmp::Reverse(gap.period.minutes()));
         coverage
+    }
+
+    /// Forgets when the history begins, unless the hour before that is in the time that was looked at.
+    pub(crate) fn knowing(self, looked_at: &Spans) -> Self {
+        let is_known = |first: &i64| {
+            Spans::from(first - HOUR_MINUTES * MINUTE_MILLIS..*first).without(looked_at).is_empty()
+        };
+        Self { first_alive: self.first_alive.filter(is_known), ..self }
+    }
+
+    /// The part of the period in which the store has anything at all.
+    pub fn part_with_history(&self) -> f64 {
+        self.part_alive
+    }
+
+    /// Says in days how much of its period the store has anything of, and when its history begins. It is a
+    /// sentence without its subject, and there is none where at most a tenth of a day lacks history.
+    pub fn describe_history(&self, period: Period, zone: &Zone) -> Option<String> {
+        let days = period.minutes() as f64 / DAY_MINUTES as f64;
+        let [had, all] = [(self.part_alive * days * 10.0).floor() / 10.0, (days * 10.0).round() / 10.0];
+        let begins = self.first_alive.filter(|&first| first > period.millis().start);
+        let begins = begins.map(|first| {
+            format!(", and its history begins on {}", zone.format(first / 1000, "%Y-%m-%d at %H:%M %Z"))
+        });
+        ((1.0 - self.part_alive) * days > 0.1)
+            .then(|| format!("has {had} of the period's {all} days{}", begins.unwrap_or_default()))
     }
 
     /// Gives the time in which any of its cards is missing.

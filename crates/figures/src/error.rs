@@ -19,7 +19,7 @@ pub enum InputError {
     #[error("unknown time zone `{0}`; give a name such as Europe/Berlin or UTC")]
     Zone(String),
     /// The text is not a month.
-    #[error("`{0}` is not a month; write it like 2026-11")]
+    #[error("`{0}` is not a month; write it like 2026-11, or `last` or `this`")]
     Month(String),
     /// The text is not a time.
     #[error("`{text}` is not a time such as 2026-11-01T00:00:00Z or 2026-11-01: {cause}")]
@@ -44,7 +44,7 @@ pub enum InputError {
     /// The period is longer than any store keeps, or outside the calendar.
     #[error("the period must start after 1970, and last ten years at most")]
     LongPeriod,
-    /// A price is negative, or not a number.
-    #[error("the price of `{0}` must be a number that is 0 or more")]
-    Price(String),
+    /// The text is not the code of a currency.
+    #[error("`{0}` is not a currency; write its three letters, such as EUR or USD")]
+    Currency(String),
 }

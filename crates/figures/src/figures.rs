@@ -119,6 +119,7 @@ pub struct Figures {
     celsius: Sum,
     highest_celsius: Option<f64>,
     cost: Sum,
+    idle_cost: Sum,
     has_unpriced_hours: bool,
     /// Whether any of the rows is not the viewer's own.
     has_others: bool,
@@ -168,10 +169,12 @@ impl Figures {
         }
     }
 
-    /// Adds the cost of some GPU-hours, at the price of one.
-    pub(crate) fn add_cost(&mut self, gpu_hours: f64, price: Option<f64>) {
-        self.cost.add(price.map(|price| price * gpu_hours), gpu_hours);
-        self.has_unpriced_hours |= price.is_none();
+    /// Gives all of its hours the price of one.
+    pub(crate) fn set_price(&mut self, price: Option<f64>) {
+        let cost_of = |sum: Sum| Sum { total: sum.total * price.unwrap_or(f64::NAN), ..sum };
+        self.cost = cost_of(self.share);
+        self.idle_cost = cost_of(self.idle);
+        self.has_unpriced_hours = price.is_none();
     }
 
     /// Notes that the row is not the viewer's own. No sum with it has a cost.
@@ -194,6 +197,7 @@ impl Figures {
         self.celsius.add_sum(other.celsius);
         self.add_temperature(other.highest_celsius);
         self.cost.add_sum(other.cost);
+        self.idle_cost.add_sum(other.idle_cost);
         self.has_unpriced_hours |= other.has_unpriced_hours;
         self.has_others |= other.has_others;
     }
@@ -272,6 +276,11 @@ impl Figures {
     /// The cost of a period. It is `None` if any of the GPU-hours has no price, or is other people's.
     pub fn cost(&self) -> Option<f64> {
         self.cost.total().filter(|_| !self.has_unpriced_hours && !self.has_others)
+    }
+
+    /// The part of [`Self::cost`] that is of idle hours.
+    pub fn idle_cost(&self) -> Option<f64> {
+        self.cost().and(self.idle_cost.total())
     }
 
     pub(crate) fn has_unpriced_hours(&self) -> bool {

@@ -4,16 +4,15 @@ use crate::coverage::RanOn;
 use crate::digest::Record;
 use crate::missing::ClusterHistory;
 use crate::presence::Presence;
-use crate::slices::Slice;
-use crate::spans::{Span, hours};
+use crate::spans::{Span, Spans};
 use crate::tally::Tally;
-use crate::{Breakdown, Caveat, Coverage, DAY_MINUTES, Digest, Figures, Period, STATE, Selection, State};
+use crate::{Breakdown, Caveat, Coverage, DAY_MINUTES, Digest, Period, STATE, Selection, State};
 
 /// A card's first scrapes can be short of a row where a store mixes replicas. Less than this is not told.
 const NOTABLE_LOSS: f64 = 0.005;
 
 /// The labels that only a card's own row can have.
-const OF_CARDS: &[&str] = &[STATE, "modelName", "UUID", "gpu", "sharing", "container"];
+const OF_CARDS: &[&str] = &[STATE, "modelName", "UUID", "gpu", "sharing", "mig_profile", "container"];
 
 /// How far from a period its glimpses are, and how long each is.
 const GLIMPSE_DAYS: [i64; 5] = [2, 4, 8, 16, 32];
@@ -23,8 +22,12 @@ const GLIMPSE_MINUTES: i64 = 10;
 pub struct Hours<'a> {
     selection: &'a Selection,
     period: Period,
+    /// The labels that are read.
+    labels: Vec<&'a str>,
     tally: Tally,
     presence: Presence,
+    /// The time of all digests so far.
+    looked_at: Spans,
     ran_on: RanOn,
     /// The filters that can be held against a pod whose card is not seen.
     of_pods: Selection,
@@ -52,8 +55,10 @@ impl<'a> Hours<'a> {
         Self {
             selection,
             period,
+            labels: selection.labels().collect(),
             tally: Tally::new(selection),
             presence: Presence::default(),
+            looked_at: Spans::default(),
             ran_on: RanOn::default(),
             of_pods: selection.without(OF_CARDS),
             has_prices: false,
@@ -90,6 +95,7 @@ impl<'a> Hours<'a> {
     /// Adds a digest's steps that lie wholly in the period. No other digest may have added them.
     pub fn add(&mut self, digest: &Digest) {
         self.presence.add(&digest.presence, &Self::with_far_surroundings(self.period).millis());
+        self.looked_at.add(digest.steps.period.millis());
         let steps = digest.steps.within(self.period);
         if steps.is_empty() {
             return;
@@ -97,36 +103,38 @@ impl<'a> Hours<'a> {
         self.has_prices |= digest.has_prices;
         self.card_millis += digest.card_millis;
         self.lost_millis += digest.lost_millis;
-        for record in digest.records(&Vec::from_iter(self.selection.labels())) {
-            self.add_record(record, digest, &steps);
+        for record in digest.records(&self.labels.clone()) {
+            self.add_record(&record, digest, &steps);
         }
     }
 
-    fn add_record(&mut self, record: Record<'_>, digest: &Digest, steps: &Span) {
-        let Record { labels, state, price, is_own, slices } = record;
-        let mut slices =
-            Slice::all(slices, digest.steps).filter(|slice| steps.contains(&slice.step)).peekable();
-        if slices.peek().is_none() {
+    fn add_record(&mut self, record: &Record<'_>, digest: &Digest, steps: &Span) {
+        let Record { labels, state, is_own, .. } = record;
+        if record.slices_in(digest.steps, steps).next().is_none() {
             return;
-        }
-        if state == State::Unseen && self.of_pods.keeps(&labels, state) {
-            self.ran_on.perhaps.add(&labels);
         }
         if !is_own {
             self.tally.note_hidden_labels();
         }
-        if !self.tally.admits(&labels, state) {
-            return;
+        if *state == State::Unseen && self.of_pods.keeps(labels, *state) {
+            self.ran_on.perhaps.add(labels);
         }
-        let mut figures = Figures::default();
-        slices.for_each(|slice| figures.add_row(state, &slice.means, hours(slice.millis)));
-        if !is_own {
-            figures.mark_as_others();
-        } else if state != State::Unseen {
-            figures.add_cost(figures.gpus().unwrap_or(0.0), price);
+        if self.tally.admits(labels, *state) {
+            self.tally.add_admitted(labels, *state, &record.figures_in(digest.steps, steps));
+            self.ran_on.surely.add(labels);
         }
-        self.tally.add_admitted(&labels, state, &figures);
-        self.ran_on.surely.add(&labels);
+    }
+
+    /// Keeps only a sum for each state, for a caller that groups the rows itself, and needs `more` labels.
+    pub(crate) fn without_groups(mut self, more: impl Iterator<Item = &'a String>) -> Self {
+        self.labels.extend(more.map(String::as_str));
+        self.tally.forget_groups(&self.labels);
+        self
+    }
+
+    /// The coverage of a part of the period, among the nodes that some filters or the chosen rows point to.
+    pub(crate) fn coverage(&self, period: Period, selection: &Selection) -> Coverage {
+        Coverage::new(&self.presence, period, selection, &self.ran_on).knowing(&self.looked_at)
     }
 
     /// Whether the cards around the period must be added too, or its proxies and nodes have told enough.
@@ -142,7 +150,7 @@ impl<'a> Hours<'a> {
             self.tally.warn(Caveat::RowsLost(self.lost_millis / self.card_millis));
         }
         History {
-            coverage: Coverage::new(&self.presence, self.period, self.selection, &self.ran_on),
+            coverage: self.coverage(self.period, self.selection),
             breakdown: self.tally.finish(),
             has_prices: self.has_prices,
             has_ledger: !self.presence.seen().within(&self.period.millis()).is_empty(),

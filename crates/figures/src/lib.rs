@@ -5,6 +5,8 @@
 //! [`Period`], and tells their [`Coverage`]. Either way the result is a [`Breakdown`]: a [`Row`] for each group
 //! of the [`Selection`] and each [`State`], with its [`Figures`], and a [`Caveat`] for whatever they leave out.
 //!
+//! [`Billing`] makes the same digests into a [`Bill`], whose money adds up, and into its [`Statement`]s.
+//!
 //! A page needs more than rows. It states that as a [`Question`], and is drawn from the [`Answers`],
 //! which have only what its [`Viewer`] may see.
 //!
@@ -26,7 +28,9 @@
 
 mod allowance;
 mod answers;
+mod bill;
 mod breakdown;
+mod calendar;
 mod card;
 mod caveat;
 mod coverage;
@@ -41,11 +45,13 @@ mod labels;
 mod levels;
 mod misses;
 mod missing;
+mod money;
 mod packed;
 mod period;
 mod presence;
 mod prices;
 mod question;
+mod rates;
 mod runs;
 mod samples;
 mod selection;
@@ -62,7 +68,9 @@ mod workloads;
 
 pub use allowance::Allowance;
 pub use answers::{Answers, FaultHistory, OverLimit, Past};
+pub use bill::{Bill, Billing, BudgetUse, Charge, JobLine, Line, RateLine, Statement, Terms, Usage};
 pub use breakdown::{Breakdown, Row};
+pub use calendar::Every;
 pub use caveat::Caveat;
 pub use coverage::{Coverage, Gap};
 pub use digest::{Digest, Digester};
@@ -72,9 +80,11 @@ pub use group::{CardCondition, Group};
 pub use hours::{History, Hours};
 pub use labels::Labels;
 pub use levels::{Levels, Thinned};
+pub use money::Currency;
 pub use period::{DAY_MINUTES, HOUR_MINUTES, MINUTE_MILLIS, Period, Steps};
 pub use prices::Prices;
 pub use question::{Answer, Fetched, Question, Unanswered};
+pub use rates::{Budget, Rate, RateCard};
 pub use runs::{Run, Window};
 pub use samples::Samples;
 pub use selection::{Filter, STATE, Selection};

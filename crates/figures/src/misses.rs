@@ -42,14 +42,19 @@ impl Misses {
     }
 
     pub(crate) fn into_caveats(self) -> impl Iterator<Item = Caveat> {
-        self.0.into_iter().map(|Miss { filter, values, .. }| {
-            // The comparison takes quadratic time, and the start of a value tells enough.
-            let start = |text: &str| text[..text.floor_char_boundary(100)].to_lowercase();
-            let typed = start(filter.text());
-            let mut nearest = Vec::from_iter(values);
-            nearest.sort_by_cached_key(|value| (strsim::jaro_winkler(&typed, &start(value)) * -1e6) as i64);
-            nearest.truncate(SUGGESTIONS);
-            Caveat::NoFit { filter, nearest }
-        })
+        let caveat =
+            |Miss { filter, values, .. }| Caveat::NoFit { nearest: nearest(filter.text(), values), filter };
+        self.0.into_iter().map(caveat)
     }
+}
+
+/// The values that are most like one that was typed, the nearest first.
+pub(crate) fn nearest(typed: &str, values: BTreeSet<String>) -> Vec<String> {
+    // The comparison takes quadratic time, and the start of a value tells enough.
+    let start = |text: &str| text[..text.floor_char_boundary(100)].to_lowercase();
+    let typed = start(typed);
+    let mut nearest = Vec::from_iter(values);
+    nearest.sort_by_cached_key(|value| (strsim::jaro_winkler(&typed, &start(value)) * -1e6) as i64);
+    nearest.truncate(SUGGESTIONS);
+    nearest
 }

@@ -27,6 +27,7 @@ pub(crate) struct Packer {
 }
 
 /// The numbers of one record, which are read in order.
+#[derive(Clone)]
 pub(crate) struct Numbers<'a>(&'a [u8]);
 
 impl Iterator for Numbers<'_> {

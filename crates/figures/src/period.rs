@@ -1,7 +1,6 @@
 //! Spans of whole minutes, and their steps.
 
 use jiff::Timestamp;
-use jiff::civil::Date;
 
 use crate::InputError;
 use crate::spans::Span;
@@ -33,19 +32,6 @@ pub struct Period {
 }
 
 impl Period {
-    /// A calendar month such as `2026-11`, from midnight to midnight in a zone.
-    pub fn month(month: &str, zone: &Zone) -> Result<Self, InputError> {
-        let bounds = || -> Result<_, jiff::Error> {
-            let first: Date = format!("{month}-01").parse()?;
-            let next = first.last_of_month().tomorrow()?;
-            Ok([zone.midnight(first)?, zone.midnight(next)?])
-        };
-        match bounds() {
-            Ok([start, end]) if month.len() == "2026-11".len() => Self::new(minute_of(start), minute_of(end)),
-            _ => Err(InputError::Month(month.to_owned())),
-        }
-    }
-
     /// From one time up to another. A time without an offset is in `zone`.
     pub fn between(from: &str, to: &str, zone: &Zone) -> Result<Self, InputError> {
         Self::new(minute_of(zone.read(from)?), minute_of(zone.read(to)?))
@@ -68,7 +54,7 @@ impl Period {
         Self { start, end }
     }
 
-    fn new(start: i64, end: i64) -> Result<Self, InputError> {
+    pub(crate) fn new(start: i64, end: i64) -> Result<Self, InputError> {
         if end <= start {
             return Err(InputError::EmptyPeriod);
         }
@@ -156,21 +142,6 @@ impl Steps {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_month_follows_the_clock_of_its_zone() {
-        for (month, zone, hours) in [
-            ("2026-10", "Europe/Berlin", 745),
-            ("2026-03", "America/New_York", 743),
-            ("2028-02", "UTC", 696),
-            ("2026-12", "Asia/Kolkata", 744),
-            // The clock skipped the midnight with which this month starts.
-            ("2023-10", "America/Asuncion", 743),
-        ] {
-            let period = Period::month(month, &zone.parse().unwrap()).unwrap();
-            assert_eq!(period.minutes(), hours * 60, "{month} in {zone}");
-        }
-    }
 
     #[test]
     fn only_a_time_without_an_offset_is_in_the_zone() {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::misses::nearest;
+use crate::rates::{self, RateUse};
 use crate::spans::Span;
-use crate::{InputError, Labels, Levels, MINUTE_MILLIS, Period};
+use crate::{Caveat, Labels, Levels, MINUTE_MILLIS, Period, Rate};
 
 /// A recorded price also stands for this long around it, where no price was recorded. After Prometheus starts,
 /// its first scrape can come before its first evaluation of the rules.
@@ -12,11 +14,16 @@ const REACH: i64 = 10 * MINUTE_MILLIS;
 /// The labels that a scraper or a ruler puts on a price. So is any whose name ends in `replica`.
 const SCRAPERS_OWN: [&str; 7] = ["instance", "job", "endpoint", "service", "pod", "container", "prometheus"];
 
-/// Prices, each of which is for the rows that have some labels.
-#[derive(Clone, Debug, Default)]
-pub struct Prices(Vec<Price>);
+/// Prices, each of which is for the rows that have some labels. They are listed or they are rates, never both.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Prices {
+    /// The one with the most labels wins.
+    listed: Vec<Price>,
+    /// The first wins.
+    rates: Vec<Rate>,
+}
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Price {
     labels: Labels,
     span: Span,
@@ -28,15 +35,18 @@ pub(crate) struct RowPrices(Vec<(i64, Option<f64>)>);
 
 impl Prices {
     /// One price for each `modelName`, at all times.
-    pub fn fixed(prices: impl IntoIterator<Item = (String, f64)>) -> Result<Self, InputError> {
-        let price = |(model, value): (String, f64)| {
-            if !value.is_finite() || value < 0.0 {
-                return Err(InputError::Price(model));
-            }
-            let labels = Labels::from_iter([("modelName", model)]);
-            Ok(Price { labels, span: 0..i64::MAX - REACH, value })
+    pub fn by_model(prices: impl IntoIterator<Item = (String, f64)>) -> Self {
+        let price = |(model, value): (String, f64)| Price {
+            labels: Labels::from_iter([("modelName", model)]),
+            span: 0..i64::MAX - REACH,
+            value,
         };
-        prices.into_iter().map(price).collect::<Result<_, _>>().map(Self)
+        Self { listed: prices.into_iter().map(price).collect(), rates: Vec::new() }
+    }
+
+    /// Rates, of which the first that fits wins.
+    pub fn of_rates(rates: Vec<Rate>) -> Self {
+        Self { listed: Vec::new(), rates }
     }
 
     /// The prices that a store recorded. Each counts from the start of the minute in which it was recorded.
@@ -57,7 +67,7 @@ impl Prices {
             span: floor(level.span.start)..floor(level.span.end),
             value: level.value,
         });
-        Self(prices.collect())
+        Self { listed: prices.collect(), rates: Vec::new() }
     }
 
     /// The time whose recorded prices bear on a period that has a margin before it already.
@@ -66,20 +76,42 @@ impl Prices {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.listed.is_empty() && self.rates.is_empty()
+    }
+
+    /// Warns of what a price file has in vain, given what its rates did and the `caveats` of a period's hours.
+    pub(crate) fn warnings(&self, uses: &[RateUse], period: Period, caveats: &[Caveat]) -> Vec<Caveat> {
+        let mut warnings = rates::unused(&self.rates, uses, period);
+        for caveat in caveats {
+            let models = self.listed.iter().map(|price| price.labels.get("modelName").to_owned());
+            if let Caveat::Unpriced(model) = caveat
+                && let Some(other) = nearest(model, models.collect()).first()
+            {
+                warnings.push(Caveat::OfPriceFile(format!(
+                    "the price file has no `{model}`; its nearest is `{other}`"
+                )));
+            }
+        }
+        warnings
     }
 
     /// A row's prices. Some stores change the case of values, so a value in another case fits too.
-    pub(crate) fn of(&self, row: &Labels) -> RowPrices {
+    pub(crate) fn of(&self, row: &Labels, uses: &mut Vec<RateUse>) -> RowPrices {
+        if !self.rates.is_empty() {
+            let fitting = rates::fitting(&self.rates, row, uses);
+            let price_at =
+                |time| fitting.iter().find(|rate| rate.span.contains(&time)).map(|rate| rate.price);
+            return RowPrices::new(
+                fitting.iter().flat_map(|rate| [rate.span.start, rate.span.end]),
+                price_at,
+            );
+        }
         let fits =
             |price: &&Price| price.labels.iter().all(|(name, it)| row.get(name).eq_ignore_ascii_case(it));
-        let fitting = Vec::from_iter(self.0.iter().filter(fits));
+        let fitting = Vec::from_iter(self.listed.iter().filter(fits));
         let edges =
             |Price { span, .. }: &&Price| [span.start - REACH, span.start, span.end, span.end + REACH];
-        let changes = BTreeSet::from_iter(fitting.iter().flat_map(edges));
-        let mut prices = Vec::from_iter(changes.into_iter().map(|time| (time, best(&fitting, row, time))));
-        prices.dedup_by_key(|(_, price)| *price);
-        RowPrices(prices)
+        RowPrices::new(fitting.iter().flat_map(edges), |time| best(&fitting, row, time))
     }
 }
 
@@ -95,6 +127,13 @@ fn best(fitting: &[&Price], row: &Labels, time: i64) -> Option<f64> {
 }
 
 impl RowPrices {
+    fn new(changes: impl Iterator<Item = i64>, price_at: impl Fn(i64) -> Option<f64>) -> Self {
+        let mut prices =
+            Vec::from_iter(BTreeSet::from_iter(changes).into_iter().map(|time| (time, price_at(time))));
+        prices.dedup_by_key(|(_, price)| *price);
+        Self(prices)
+    }
+
     /// Cuts some time where the price changes.
     pub(crate) fn over(&self, mut rest: Span) -> impl Iterator<Item = (Span, Option<f64>)> {
         std::iter::from_fn(move || {

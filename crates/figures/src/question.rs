@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::facts::{Fact, Facts};
-use crate::{Breakdown, Digest, Gauge, Period, Plot, Selection, Trend, Viewer};
+use crate::{Breakdown, Digest, Gauge, Period, Plot, Selection, Terms, Trend, Viewer};
 
 /// All that one page needs.
 #[derive(Clone, Debug)]
@@ -28,6 +28,10 @@ pub struct Question {
     pub trend: Option<Trend>,
     /// Whether the filters name one job. The timeline is then of its lifetime, and its faults are wanted.
     pub is_of_one_job: bool,
+    /// The terms of the bill that is wanted of the period.
+    pub bill: Option<Terms>,
+    /// An earlier period that it is compared with.
+    pub before: Option<Period>,
 }
 
 impl Question {
@@ -44,6 +48,8 @@ impl Question {
             wants_stranded_hours: false,
             trend: None,
             is_of_one_job: false,
+            bill: None,
+            before: None,
         }
     }
 }
@@ -57,6 +63,8 @@ pub struct Fetched {
     pub facts: Facts,
     /// The digests of the period and its surroundings. Each step that lies in the period is in just one.
     pub digests: Answer<Vec<Arc<Digest>>>,
+    /// The same for the period that it is compared with.
+    pub digests_before: Answer<Vec<Arc<Digest>>>,
     /// What the timeline and the trend are drawn from.
     pub plot: Answer<Plot>,
 }

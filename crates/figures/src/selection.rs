@@ -39,6 +39,10 @@ impl Filter {
         Ok(Self { is_literal: true, ..Self::new(label, value)? })
     }
 
+    pub(crate) fn in_lower_case(&self) -> Self {
+        Self { text: self.text.to_lowercase(), ..self.clone() }
+    }
+
     /// The label that it is about.
     pub fn label(&self) -> &str {
         &self.label
@@ -74,7 +78,7 @@ impl FromStr for Filter {
 }
 
 /// The labels to group by, and the filters that a row must pass.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     by: Vec<String>,
     filters: Vec<Filter>,
@@ -104,6 +108,11 @@ impl Selection {
     /// The filters that are not on these labels.
     pub fn without(&self, labels: &[&str]) -> Self {
         self.filters.iter().filter(|filter| !labels.contains(&filter.label())).cloned().collect()
+    }
+
+    /// The filters that are on these labels.
+    pub(crate) fn only(&self, labels: &[String]) -> Self {
+        self.filters.iter().filter(|filter| labels.contains(&filter.label)).cloned().collect()
     }
 
     /// The filters on the labels that something has.

@@ -3,7 +3,7 @@
 use crate::figures::{MEASURED, Means};
 use crate::packed::Numbers;
 use crate::spans::{Span, overlap};
-use crate::{MINUTE_MILLIS, Readings, Steps};
+use crate::{MINUTE_MILLIS, Period, Readings, Steps};
 
 /// Means are kept as whole numbers of these units. What a bill shows is far finer than its six decimals.
 const SHARE_UNIT: f64 = 1e-10;
@@ -17,10 +17,25 @@ const UNITS: [f64; MEASURED] = [1e-8, 1e-4, 1e-4, 1e6, 1e-5, CELSIUS_UNIT];
 /// it say which readings it had.
 const IS_WHOLE: i64 = 1 << MEASURED;
 
-/// The scrapes of one row in one step that have the same price and the same readings.
+/// Where time is cut: at the end of each step, and at each midnight, which in some zones is within a step.
+pub(crate) struct Grid {
+    pub steps: Steps,
+    /// The steps' time, in the days of the bill's zone.
+    pub days: Vec<Period>,
+}
+
+/// What a bill tells the hours of one row apart by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tariff {
+    pub price: Option<f64>,
+    /// A minute of their day.
+    pub day: i64,
+}
+
+/// The scrapes of one row in one step that have the same tariff and the same readings.
 struct Sums {
     step: i64,
-    price: Option<f64>,
+    tariff: Tariff,
     millis: f64,
     /// Each of these is multiplied by milliseconds.
     share: f64,
@@ -65,27 +80,30 @@ pub(crate) struct Slice {
 
 impl Slicer {
     /// Adds the time for which some readings stood, as far as it is in the steps. It must not go back in time.
-    pub(crate) fn add(&mut self, steps: Steps, span: &Span, readings: &Readings, price: Option<f64>) {
+    pub(crate) fn add(&mut self, grid: &Grid, span: &Span, readings: &Readings, price: Option<f64>) {
+        let Grid { steps, days } = grid;
         let whole = steps.period.millis();
         let length = steps.minutes * MINUTE_MILLIS;
         let mut rest = overlap(span, &whole);
         while !rest.is_empty() {
             let step = (rest.start - whole.start) / length;
-            let end = rest.end.min(whole.start + (step + 1) * length);
-            self.sums(step, price, readings).add(readings, (end - rest.start) as f64);
+            let day = days[days.partition_point(|day| day.millis().end <= rest.start)];
+            let end = rest.end.min(whole.start + (step + 1) * length).min(day.millis().end);
+            self.sums(step, Tariff { price, day: day.start }, readings)
+                .add(readings, (end - rest.start) as f64);
             rest.start = end;
         }
     }
 
-    fn sums(&mut self, step: i64, price: Option<f64>, readings: &Readings) -> &mut Sums {
+    fn sums(&mut self, step: i64, tariff: Tariff, readings: &Readings) -> &mut Sums {
         let measured = readings.measured().map(|reading| reading.map(|_| 0.0));
-        let is_alike = |sums: &Sums| sums.price == price && present(&sums.measured) == present(&measured);
+        let is_alike = |sums: &Sums| sums.tariff == tariff && present(&sums.measured) == present(&measured);
         let from_end = self.0.iter().rev().take_while(|sums| sums.step == step).position(is_alike);
         if from_end.is_none() {
             let highest_celsius = f64::MIN;
             self.0.push(Sums {
                 step,
-                price,
+                tariff,
                 millis: 0.0,
                 share: 0.0,
                 share_at_rest: 0.0,
@@ -97,18 +115,19 @@ impl Slicer {
         &mut self.0[index]
     }
 
-    /// The numbers of its slices, for each price that it had.
-    pub(crate) fn pack(self, steps: Steps) -> Vec<(Option<f64>, Vec<i64>)> {
-        let mut by_price: Vec<(Option<f64>, Vec<i64>, Last)> = Vec::new();
+    /// The numbers of its slices, for each tariff that it had.
+    pub(crate) fn pack(self, steps: Steps) -> Vec<(Tariff, Vec<i64>)> {
+        let mut by_tariff: Vec<(Tariff, Vec<i64>, Last)> = Vec::new();
         for sums in self.0 {
-            let index = by_price.iter().position(|(price, ..)| *price == sums.price).unwrap_or_else(|| {
-                by_price.push((sums.price, Vec::new(), Last::default()));
-                by_price.len() - 1
-            });
-            let (_, numbers, last) = &mut by_price[index];
+            let index =
+                by_tariff.iter().position(|(tariff, ..)| *tariff == sums.tariff).unwrap_or_else(|| {
+                    by_tariff.push((sums.tariff, Vec::new(), Last::default()));
+                    by_tariff.len() - 1
+                });
+            let (_, numbers, last) = &mut by_tariff[index];
             sums.pack(steps, numbers, last);
         }
-        by_price.into_iter().map(|(price, numbers, _)| (price, numbers)).collect()
+        by_tariff.into_iter().map(|(tariff, numbers, _)| (tariff, numbers)).collect()
     }
 }
 

@@ -45,6 +45,12 @@ impl Tally {
         self.selection.keeps(labels, state)
     }
 
+    /// Groups by no label from here on, and tells which of some labels no row has.
+    pub(crate) fn forget_groups(&mut self, labels: &[&str]) {
+        self.absent_labels.extend(labels.iter().copied().map(str::to_owned));
+        self.selection = self.selection.grouped_by(&[]);
+    }
+
     /// Notes that a row has lost labels that its viewer may not see, so that none is known to be absent.
     pub(crate) fn note_hidden_labels(&mut self) {
         self.absent_labels.clear();

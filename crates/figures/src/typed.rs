@@ -13,7 +13,7 @@ use crate::InputError;
 const MOST_MONTHS: u64 = 12;
 
 /// A time zone of the IANA database, parsed from its name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Zone(TimeZone);
 
 impl FromStr for Zone {
@@ -31,12 +31,32 @@ impl Zone {
     /// The zone with no offset.
     pub const UTC: Self = Self(TimeZone::UTC);
 
+    /// Its name in the database.
+    pub fn name(&self) -> &str {
+        self.0.iana_name().unwrap_or("UTC")
+    }
+
+    /// A time in seconds since 1970, in the notation of `strftime`.
+    pub fn format(&self, seconds: i64, notation: &str) -> String {
+        let time = Timestamp::from_second(seconds).unwrap_or(Timestamp::MAX);
+        time.to_zoned_datetime(self.0.clone()).strftime(notation).to_string()
+    }
+
+    /// The minutes that its clock is ahead of UTC, at a minute since 1970.
+    pub fn minutes_ahead(&self, minute: i64) -> i64 {
+        i64::from(self.0.to_offset(start_of(minute)).seconds() / 60)
+    }
+
+    pub(crate) fn date(&self, minute: i64) -> Date {
+        self.0.to_datetime(start_of(minute)).date()
+    }
+
     pub(crate) fn midnight(&self, day: Date) -> Result<Timestamp, jiff::Error> {
         self.0.to_timestamp(day.into())
     }
 
     /// Reads a date or a time. It is in this zone unless it has an offset, or a zone's name in brackets.
-    pub(crate) fn read(&self, text: &str) -> Result<Timestamp, InputError> {
+    pub fn read(&self, text: &str) -> Result<Timestamp, InputError> {
         let read = || {
             let pieces = Pieces::parse(text.trim())?;
             let time = DateTime::from_parts(pieces.date(), pieces.time().unwrap_or(Time::midnight()));
@@ -55,10 +75,14 @@ impl Zone {
     }
 
     /// The start of a minute since 1970, in RFC 3339.
-    pub(crate) fn write(&self, minute: i64) -> String {
-        let time = Timestamp::from_second(minute * 60).unwrap_or(Timestamp::MAX);
+    pub fn write(&self, minute: i64) -> String {
+        let time = start_of(minute);
         time.display_with_offset(self.0.to_offset(time)).to_string()
     }
+}
+
+fn start_of(minute: i64) -> Timestamp {
+    Timestamp::from_second(minute * 60).unwrap_or(Timestamp::MAX)
 }
 
 /// A length of time in whole minutes, parsed from a text such as `7d` or `90min`.

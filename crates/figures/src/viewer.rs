@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::facts::{Facts, OVER_LIMIT, is_limit_of_jobs};
-use crate::{Answer, Breakdown, Caveat, Digest, Fetched, Labels, Plot, State, Unanswered};
+use crate::{Answer, Breakdown, Caveat, Digest, Fetched, Labels, Plot, State, Terms, Unanswered};
 
 /// What stands in the place of the team on GPUs that other people hold.
 pub const OTHERS: &str = "(other people)";
@@ -20,6 +20,7 @@ const PUBLIC: &[&str] = &[
     "UUID",
     "gpu",
     "modelName",
+    "mig_profile",
     "sharing",
     "resource",
     "devices_per_pod",
@@ -97,13 +98,20 @@ impl Viewer {
         if self.sees_all {
             return fetched;
         }
-        let Fetched { present, facts, digests, plot } = fetched;
+        let Fetched { present, facts, digests, digests_before, plot } = fetched;
         Fetched {
             facts: self.facts(facts, &present),
             present: self.present(present),
             digests: self.answer(digests).map(|digests| self.digests(&digests)),
+            digests_before: self.answer(digests_before).map(|digests| self.digests(&digests)),
             plot: self.answer(plot).map(|plot| Plot { digests: self.digests(&plot.digests), ..plot }),
         }
+    }
+
+    /// The terms of a bill, with only the budgets whose rows are all theirs.
+    pub(crate) fn terms(&self, terms: &Terms) -> Terms {
+        let budgets = terms.budgets.iter().filter(|budget| self.owns(&budget.rows.exact()));
+        Terms { budgets: budgets.cloned().collect(), ..terms.clone() }
     }
 
     pub(crate) fn digests(&self, digests: &[Arc<Digest>]) -> Vec<Arc<Digest>> {

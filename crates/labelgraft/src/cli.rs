@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use http::HeaderName;
 use ipnet::IpNet;
-use labelgraft_figures::{Filter, Length, Zone};
+use labelgraft_figures::{Every, Filter, Length, Zone};
 
 /// With this, `views` stays within the chart's limit of 256 MiB.
 pub(crate) const HISTORY_MEMORY: ByteSize = ByteSize::mib(160);
@@ -89,7 +89,12 @@ pub(crate) enum Command {
     #[command(after_help = "A month by team, for a spreadsheet:\n  \
         labelgraft report --prometheus http://127.0.0.1:9090 --month 2026-11 --timezone Europe/Berlin -o csv")]
     Report(Report),
-    /// Serve the pages of the cluster, its nodes, its jobs and its people
+    /// Write a statement for each team or person: what is due, what was idle, and what to do
+    #[command(after_help = "Last month's statements, and each person's weekly digest:\n  \
+        labelgraft statement --prometheus http://127.0.0.1:9090 --month last --prices prices.yaml --out statements\n  \
+        labelgraft statement --prometheus http://127.0.0.1:9090 --last 7d --by user -o markdown")]
+    Statement(Statement),
+    /// Serve the pages of the cluster, its nodes, its jobs, its people and its bill
     #[command(after_help = "Without --user-header, whoever can reach the pages sees every team's figures.")]
     Views(Views),
     /// Print a completion script for a shell
@@ -146,6 +151,9 @@ pub(crate) struct Top {
     pub proxy: Option<String>,
     #[command(flatten)]
     pub figures: FigureFlags,
+    /// The form of the figures
+    #[arg(long, short, default_value = "table")]
+    pub output: SheetFormat,
     /// Show only those who hold idle GPUs, with the most first
     #[arg(long)]
     pub idle: bool,
@@ -155,12 +163,50 @@ pub(crate) struct Top {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("period").args(["month", "from", "last"]).required(true))]
 pub(crate) struct Report {
+    #[command(flatten)]
+    pub bill: BillFlags,
+    /// The form of the bill
+    #[arg(long, short, default_value = "table")]
+    pub output: ReportFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum ReportFormat {
+    Table,
+    Csv,
+    Json,
+    /// CSV in the FinOps FOCUS format, with a row a day
+    Focus,
+}
+
+#[derive(Args)]
+pub(crate) struct Statement {
+    #[command(flatten)]
+    pub bill: BillFlags,
+    /// The folder for the statements and their index [default for Markdown: standard output]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The form of the statements
+    #[arg(long, short, default_value = "html")]
+    pub output: StatementFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum StatementFormat {
+    /// A page that prints well, and its lines as CSV
+    Html,
+    /// A short text for mail or chat
+    Markdown,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("period").args(["month", "from", "last"]).required(true))]
+pub(crate) struct BillFlags {
     /// A server with Prometheus' query API
     #[arg(long, value_name = "URL")]
     pub prometheus: String,
-    /// A calendar month, such as 2026-11
+    /// A calendar month such as 2026-11, or `last`, or `this` so far
     #[arg(long, value_name = "YYYY-MM")]
     pub month: Option<String>,
     /// The start of the period, such as 2026-11-01T00:00:00Z
@@ -177,9 +223,18 @@ pub(crate) struct Report {
     pub timezone: Zone,
     #[command(flatten)]
     pub figures: FigureFlags,
-    /// YAML that gives each model's price for a GPU-hour [default: the recorded prices]
+    /// A rate card, or each model's price for a GPU-hour, in YAML [default: the recorded prices]
     #[arg(long, value_name = "FILE")]
     pub prices: Option<PathBuf>,
+    /// Give a row for each day, week or month in --timezone. Weeks begin on Monday
+    #[arg(long, value_name = "day|week|month", value_parser = every)]
+    pub every: Option<Every>,
+    /// Put the cost of free and unknown hours on the held rows as overhead, in proportion to their cost
+    #[arg(long)]
+    pub spread: bool,
+    /// Spread only among the rows that agree in these labels
+    #[arg(long, value_name = "LABEL,...", value_delimiter = ',', requires = "spread")]
+    pub spread_within: Vec<String>,
     /// Exit with 1 if the store has less than this part of the GPU-hours
     #[arg(long, value_name = "RATIO", default_value = "0.95", value_parser = ratio)]
     pub min_coverage: f64,
@@ -200,9 +255,12 @@ pub(crate) struct Views {
     /// The address to serve on
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9402")]
     pub listen: String,
-    /// YAML that gives each model's price for a GPU-hour [default: the recorded prices]
+    /// A rate card, or each model's price for a GPU-hour, in YAML [default: the recorded prices]
     #[arg(long, value_name = "FILE")]
     pub prices: Option<PathBuf>,
+    /// The zone of the pages' times, and of the bills' days and months
+    #[arg(long, value_name = "ZONE", default_value = "UTC")]
+    pub timezone: Zone,
     /// The memory for the hours that are remembered. A month of 1,000 GPUs takes about 30 MiB
     #[arg(long, value_name = "SIZE", default_value_t = HISTORY_MEMORY)]
     pub history_memory: ByteSize,
@@ -250,9 +308,6 @@ pub(crate) struct FigureFlags {
     /// Keep the rows whose label fits; `*` is a wildcard and a leading `!` excludes. Repeats
     #[arg(long = "where", value_name = "LABEL=PATTERN")]
     pub filters: Vec<Filter>,
-    /// The form of the figures
-    #[arg(long, short, default_value = "table")]
-    pub output: SheetFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -305,6 +360,10 @@ pub(crate) enum Format {
 pub(crate) enum Output {
     Text,
     Json,
+}
+
+fn every(text: &str) -> Result<Every, String> {
+    crate::yaml::one_of("length", text)
 }
 
 fn ratio(text: &str) -> Result<f64, &'static str> {

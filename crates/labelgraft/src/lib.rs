@@ -1,7 +1,7 @@
 //! The labelgraft program: its config, commands, upstream client and server.
 //!
 //! The pipeline itself is in `labelgraft-aggregate` and the crates below it, which do no I/O. This
-//! crate is a library so that tests and fuzzers can reach [`Config`].
+//! crate is a library so that tests and fuzzers can reach [`Config`] and [`parse_prices`].
 //!
 //! ```
 //! let error = labelgraft::Config::parse(b"upstreams:\n  gpu: {kind: dgcm}").unwrap_err();
@@ -38,6 +38,14 @@ use clap::Parser;
 
 pub use crate::config::{Config, ConfigError};
 
+/// Reads a price file as `--prices` does, in UTC.
+pub fn parse_prices(bytes: &[u8]) -> Result<labelgraft_figures::RateCard, String> {
+    let path = std::path::Path::new("prices");
+    let text = files::decode(path, bytes.to_vec());
+    text.and_then(|text| commands::prices::parse(path, &text, &labelgraft_figures::Zone::UTC))
+        .map_err(|error| error.to_string())
+}
+
 /// Runs the command line. The exit code is 1 for a failure at run time, and 2 for bad usage or config.
 pub fn main() -> ExitCode {
     let cli = cli::Cli::parse();
@@ -63,5 +71,6 @@ fn is_in_settings(error: &anyhow::Error) -> bool {
         || error.is::<upstream::ClientError>()
         || error.is::<labelgraft_inventory::ConnectError>()
         || error.is::<commands::UrlError>()
+        || error.is::<commands::UsageError>()
         || error.is::<labelgraft_figures::InputError>()
 }

@@ -60,6 +60,21 @@ impl<T> Reloadable<T> {
         Ok(Self { make: Box::new(make), interval, state: Mutex::new(state) })
     }
 
+    /// A value that comes from no file.
+    pub(crate) fn fixed(value: T) -> Self {
+        let state = Loaded {
+            value: Arc::new(value),
+            files: FilesRead::default(),
+            checked: Instant::now(),
+            refusal: None,
+        };
+        Self {
+            make: Box::new(|_, _| unreachable!("it has no file to change")),
+            interval: Duration::MAX,
+            state: Mutex::new(state),
+        }
+    }
+
     pub(crate) fn get(&self) -> Arc<T> {
         Arc::clone(&self.refreshed().value)
     }

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use futures_util::future::try_join;
+use futures_util::FutureExt;
+use futures_util::future::{join, try_join};
 use labelgraft_figures::definitions::ROW;
 use labelgraft_figures::{Fetched, Question, Samples, Selection, Unanswered};
 use tokio::time::timeout;
@@ -41,6 +42,7 @@ impl Backend {
                     present: rows(samples),
                     facts,
                     digests: Err(Unanswered::NoStore),
+                    digests_before: Err(Unanswered::NoStore),
                     plot: Err(Unanswered::NoStore),
                 })
             }
@@ -48,13 +50,21 @@ impl Backend {
                 let present =
                     cached.in_turn(async { cached.store.present(&question.gauges).await.map(rows) });
                 let now = in_time(try_join(present, cached.store.facts(&question.facts, &filtered)));
-                let past = async { Ok(timeout(TIME_LIMIT, cached.past(question)).await) };
-                let ((present, facts), past) = try_join(now, past).await?;
-                let (digests, plot) = past.unwrap_or_else(|_| {
-                    let too_slow = Unanswered::Failed(SourceError::Timeout.to_string());
-                    (Err(too_slow.clone()), Err(too_slow))
-                });
-                Ok(Fetched { present, facts, digests, plot })
+                let too_slow = || Unanswered::Failed(SourceError::Timeout.to_string());
+                // The period before is asked for first, so that the page's own is the latest wish of the cache.
+                let past = join(
+                    timeout(TIME_LIMIT, cached.before(question)),
+                    timeout(TIME_LIMIT, cached.past(question)),
+                );
+                let ((present, facts), (before, past)) = try_join(now, past.map(Ok)).await?;
+                let (digests, plot) = past.unwrap_or_else(|_| (Err(too_slow()), Err(too_slow())));
+                Ok(Fetched {
+                    present,
+                    facts,
+                    digests,
+                    digests_before: before.unwrap_or_else(|_| Err(too_slow())),
+                    plot,
+                })
             }
         }
     }

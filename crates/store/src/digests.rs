@@ -82,7 +82,7 @@ impl Reader<'_> {
         steps: Steps,
         wanted: Wanted<'_>,
     ) -> Result<(Digest, Counts), SourceError> {
-        let metrics = wanted.metrics(self.store.prices.is_none());
+        let metrics = wanted.metrics(self.card.prices.is_none());
         let counted = Vec::from_iter(COUNTED.into_iter().filter(|metric| metrics.contains(metric)));
         let mut tries = 0;
         loop {
@@ -115,9 +115,9 @@ impl Reader<'_> {
         let mut take = |metric| levels.remove(metric).unwrap_or_default();
 
         let recorded_prices = Prices::recorded(&take(PRICE), &take(ALLOCATION));
-        let prices = self.store.prices.as_ref().unwrap_or(&recorded_prices);
+        let prices = self.card.prices.as_ref().unwrap_or(&recorded_prices);
         let capacities = take(CAPACITY.metric);
-        let mut digester = Digester::new(steps, prices, &capacities, &take(UPSTREAM_UP));
+        let mut digester = Digester::new(steps, &self.card.zone, prices, &capacities, &take(UPSTREAM_UP));
         digester.add_unplaced(&take(UNPLACED));
         digester.add_runs(
             &take(JOB_STATE.metric),

@@ -5,14 +5,13 @@
 //! and fetches all that one page asks.
 //!
 //! ```no_run
-//! use labelgraft_figures::{Period, Selection};
+//! use labelgraft_figures::{Billing, Terms};
 //! use labelgraft_store::{Endpoint, Store};
 //!
-//! # async fn bill(endpoint: Endpoint) -> Result<(), Box<dyn std::error::Error>> {
-//! let selection = Selection::new(&["user"], &["team=vision".parse()?])?;
-//! let period = Period::month("2026-11", &"Europe/Berlin".parse()?)?;
-//! let history = Store::new(endpoint, None).history(&selection, period, |_| {}).await?;
-//! println!("{:?} GPU-hours", history.breakdown.fleet().total().gpus());
+//! # async fn bill(endpoint: Endpoint, terms: Terms) -> Result<(), Box<dyn std::error::Error>> {
+//! let store = Store::new(endpoint, terms.card.clone());
+//! let [bill] = store.bills([Billing::new(&terms)], |_| {}).await?;
+//! println!("{:?} GPU-hours", bill.total().usage.gpu_hours);
 //! # Ok(())
 //! # }
 //! ```
@@ -34,7 +33,10 @@ mod reader;
 mod remote_read;
 mod selector;
 
-use labelgraft_figures::Prices;
+use std::sync::Arc;
+
+use labelgraft_figures::RateCard;
+use parking_lot::Mutex;
 
 pub use backend::Backend;
 pub use cache::CachedStore;
@@ -52,15 +54,18 @@ const UPSTREAM_UP: &str = "labelgraft_upstream_up";
 #[derive(Debug)]
 pub struct Store {
     endpoint: Endpoint,
-    prices: Option<Prices>,
+    card: Mutex<Arc<RateCard>>,
     habits: api::Habits,
 }
 
 impl Store {
-    /// The endpoint's URL is the one under which the store has `/api/v1/query`. Without `prices`, hours have
-    /// the prices that the store recorded.
-    pub fn new(endpoint: Endpoint, prices: Option<Prices>) -> Self {
-        Self { endpoint, prices, habits: api::Habits::default() }
+    /// The endpoint's URL is the one under which the store has `/api/v1/query`.
+    pub fn new(endpoint: Endpoint, card: Arc<RateCard>) -> Self {
+        Self { endpoint, card: Mutex::new(card), habits: api::Habits::default() }
+    }
+
+    fn card(&self) -> Arc<RateCard> {
+        Arc::clone(&self.card.lock())
     }
 }
 

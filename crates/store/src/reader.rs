@@ -1,8 +1,9 @@
 //! Reads samples as they are stored, in the cheapest way that a store has.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use labelgraft_figures::{Period, Series};
+use labelgraft_figures::{Period, RateCard, Series};
 
 use crate::api::within_limits;
 use crate::remote_read::RemoteRead;
@@ -12,13 +13,20 @@ use crate::{SourceError, Store};
 /// Reads from one store, for the length of one task.
 pub(crate) struct Reader<'a> {
     pub store: &'a Store,
+    /// The one that was in force when the task began.
+    pub card: Arc<RateCard>,
     remote_read: Option<RemoteRead>,
     has_remote_read_failed: AtomicBool,
 }
 
 impl Store {
     pub(crate) async fn reader(&self) -> Reader<'_> {
-        Reader { store: self, remote_read: self.remote_read().await, has_remote_read_failed: false.into() }
+        Reader {
+            store: self,
+            card: self.card(),
+            remote_read: self.remote_read().await,
+            has_remote_read_failed: false.into(),
+        }
     }
 }
 

@@ -13,6 +13,21 @@ pub(crate) const FACTS: &[Fact] = &[NODE_FAULTY, HUNG, STRAGGLER, MIG_ADVICE];
 /// A job is told of its idle hours from this part of them on.
 const NOTABLE_IDLE_HOURS: f64 = 0.25;
 
+/// What the owner of a workload can do about its idle GPUs, which it has now or had earlier.
+pub(crate) fn for_idle(kind: &str, is_idle_now: bool) -> &'static str {
+    let serves = ["Deployment", "ReplicaSet", "Rollout", "DaemonSet", "InferenceService", "RayService"]
+        .contains(&kind);
+    let is_interactive = ["Pod", "StatefulSet", "Notebook", "RayCluster", ""].contains(&kind);
+    match (serves, is_interactive, is_idle_now) {
+        (true, _, true) => "Scale it down until it has requests.",
+        (true, _, false) => "Let it scale down between requests, or give it a part of a GPU.",
+        (_, true, true) => "Stop it if no one is working in it.",
+        (_, true, false) => "Stop it when you leave it, and run long work as a job.",
+        (_, _, true) => "See whether its log still advances, and delete it if not.",
+        (_, _, false) => "Prepare data before it takes GPUs, and have it exit when its work is done.",
+    }
+}
+
 pub(crate) fn panel(name: &Labels, workload: &Workload<'_>, facts: &Facts) -> Panel {
     let mut table = Table::new(
         &[text("finding", "Finding"), text("advice", "Advice")],

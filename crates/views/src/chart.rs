@@ -1,11 +1,12 @@
 //! Figures over time, as inline SVG. The plot stretches to its panel, and the axes' text keeps its size.
 
 use askama::Template;
-use labelgraft_figures::Steps;
+use labelgraft_figures::{Steps, Zone};
 
 use crate::page::{Body, OrMissing};
+use crate::request::Request;
 use crate::table::{Table, figure};
-use crate::unit::{Unit, time};
+use crate::unit::Unit;
 
 pub(crate) const NO_READINGS: &str = "Prometheus has no such readings in this range.";
 
@@ -35,12 +36,13 @@ struct Mark {
 pub(crate) struct Chart {
     steps: Steps,
     unit: Unit,
+    zone: Zone,
     traces: Vec<Trace>,
 }
 
 impl Chart {
-    pub(crate) fn new(steps: Steps, unit: Unit) -> Self {
-        Self { steps, unit, traces: Vec::new() }
+    pub(crate) fn new(steps: Steps, unit: Unit, request: &Request) -> Self {
+        Self { steps, unit, zone: request.locale.zone.clone(), traces: Vec::new() }
     }
 
     /// Adds a line. `names` are its key in JSON and its name in the legend.
@@ -127,11 +129,14 @@ impl Chart {
         let step = TIME_STEPS.into_iter().find(fits).unwrap_or(period.minutes());
         // The last step is as wide as the others, though it may be shorter.
         let width = self.count() as i64 * self.steps.minutes;
+        let on_clock = |minute: i64| minute + self.zone.minutes_ahead(minute);
         let mark = |minute: i64| Mark {
             place: format!("{:.2}", 100.0 * (minute - period.start) as f64 / width as f64),
-            text: time(minute * 60, if minute % 1440 == 0 { "%b %-d" } else { "%H:%M" }),
+            text: self
+                .zone
+                .format(minute * 60, if on_clock(minute) % 1440 == 0 { "%b %-d" } else { "%H:%M" }),
         };
-        (period.start..=period.end).filter(|minute| minute % step == 0).map(mark).collect()
+        (period.start..=period.end).filter(|&minute| on_clock(minute) % step == 0).map(mark).collect()
     }
 
     /// Each trace with its SVG path, in a box that is 1 wide for each step and 100 high. A gap stays a gap.
@@ -165,7 +170,7 @@ impl Chart {
         let tooltip = |(step, end): (usize, i64)| {
             let lines =
                 self.traces.iter().map(|it| format!("\n{}: {}", it.name, self.unit.write(it.values[step])));
-            time(end * 60, "%b %-d, %H:%M UTC") + &lines.collect::<String>()
+            self.zone.format(end * 60, "%b %-d, %H:%M %Z") + &lines.collect::<String>()
         };
         self.steps.iter().map(|step| step.end).enumerate().map(tooltip).collect()
     }

@@ -1,8 +1,18 @@
 //! What CSV and JSON need, whichever table they are of.
 
+use serde_json::Value;
+
 /// Six decimals hide the noise of long sums.
 pub(crate) fn rounded(value: f64) -> f64 {
     (value * 1e6).round() / 1e6
+}
+
+/// A number, a text or a null as a field of CSV.
+pub(crate) fn field(value: &Value) -> String {
+    match value.as_f64() {
+        Some(figure) => figure.to_string(),
+        None => without_formulas(value.as_str().unwrap_or_default()),
+    }
 }
 
 /// CSV with one header row. Each record must have a field for each column.

@@ -4,12 +4,13 @@
 //! The caller fetches that, and [`draw`] makes the [`Reply`]. Each page is tiles and panels, and every panel
 //! has a table, from which its JSON and CSV are made. Templates escape every value, and no page has a script.
 //!
-//! A [`Sheet`] lays out the one table of `top` or `report`.
+//! A [`Sheet`] lays out the one table of `top` or `report`, and a [`Paper`] a statement.
 
 mod advice;
 mod chart;
 mod export;
 mod faults;
+mod focus;
 mod heat_map;
 mod notices;
 mod page;
@@ -18,12 +19,15 @@ mod parts;
 mod reply;
 mod request;
 mod sheet;
+mod statement;
 mod table;
 mod unit;
 mod workloads;
 
+pub use focus::focus;
 pub use heat_map::in_words;
 pub use pages::question;
 pub use reply::{Reply, busy, draw, error, read, unreadable};
 pub use request::{Format, Request, Visit, is_api, is_page};
-pub use sheet::{Column, Sheet};
+pub use sheet::{Column, Sheet, SheetRow};
+pub use statement::{Index, Paper};

@@ -1,9 +1,10 @@
 //! The sentences that tell a reader what a page's figures leave out.
 
+use http::StatusCode;
 use labelgraft_figures::definitions::OWNER;
-use labelgraft_figures::{Answer, Answers, Breakdown, Caveat, Group, Timeline, Unanswered, Zone};
+use labelgraft_figures::{Answer, Answers, Caveat, Coverage, Group, Period, Timeline, Unanswered, Zone};
 
-use crate::page::OrMissing;
+use crate::page::{Failure, OrMissing};
 use crate::request::Request;
 use crate::unit::Unit;
 
@@ -50,40 +51,66 @@ pub(crate) fn is_failure(why: &Unanswered) -> bool {
 
 /// What every page says: what the present leaves out, and what the store failed to give.
 pub(crate) fn of_source(request: &Request, answers: &Answers) -> Vec<String> {
-    let mut notices = of_caveats(request, &answers.present, "At present");
+    let mut notices = of_caveats(request, &answers.present.caveats, "At present");
     let unanswered = [answers.past.history.as_ref().err(), answers.past.timeline.as_ref().err()];
     notices.extend(unanswered.into_iter().flatten().filter(|why| is_failure(why)).map(why_missing));
     notices
 }
 
+/// Why a store gave no hours for the period, if it gave none.
+pub(crate) fn why_no_hours(request: &Request, answers: &Answers) -> Option<Failure> {
+    let why = answers.past.history.as_ref().err().filter(|why| **why != Unanswered::NoStore)?;
+    let mut cause = why_missing(why);
+    let coverage = answers.past.coverage.as_ref().ok();
+    if let Some(days) = coverage.and_then(|it| it.describe_history(request.period, &request.locale.zone)) {
+        cause += &format!(" It {days}.");
+    }
+    let status =
+        if *why == Unanswered::NoRows { StatusCode::NOT_FOUND } else { StatusCode::SERVICE_UNAVAILABLE };
+    Some(Failure { status, title: "No hours for this period", cause })
+}
+
 /// What a page with hours, energy or cost says.
 pub(crate) fn of_hours(request: &Request, answers: &Answers) -> Vec<String> {
     let mut notices = Vec::new();
-    if let Ok(coverage) = &answers.past.coverage
-        && (coverage.ratio() < NEARLY_WHOLE || !coverage.gaps().is_empty())
-    {
-        let mut gaps =
-            Vec::from_iter(coverage.gaps().iter().take(NAMED_GAPS).map(|gap| gap.describe(&Zone::UTC)));
-        if coverage.gaps().len() > NAMED_GAPS {
-            gaps.push(format!("and {} more, none of them longer", coverage.gaps().len() - NAMED_GAPS));
-        }
-        let percent = (coverage.ratio() * 1000.0).floor() / 10.0;
-        let mut notice =
-            format!("Prometheus has {percent}% of the GPU-hours in {}", request.range_in_words());
-        if coverage.missing_hours() > 0.0 {
-            notice +=
-                &format!(", and {} are in no figure", Unit::Number.write(Some(coverage.missing_hours())));
-        }
-        notices.push(if gaps.is_empty() {
-            notice + "."
-        } else {
-            format!("{notice}. Gaps: {}.", gaps.join("; "))
-        });
+    if let Ok(coverage) = &answers.past.coverage {
+        notices.extend(of_coverage(
+            coverage,
+            request.period,
+            &request.range_in_words(),
+            &request.locale.zone,
+        ));
     }
     if let Ok(history) = &answers.past.history {
-        notices.extend(of_caveats(request, &history.breakdown, "Over the range"));
+        notices.extend(of_caveats(request, &history.breakdown.caveats, "Over the range"));
     }
+    notices.extend(
+        request
+            .card_refusal
+            .clone()
+            .map(|cause| format!("The price file is refused: {}.", request.viewer.cause(cause))),
+    );
     notices
+}
+
+/// Says how much of a period is missing, and where. `range` is the period in words that can follow "in".
+pub(crate) fn of_coverage(coverage: &Coverage, period: Period, range: &str, zone: &Zone) -> Option<String> {
+    if coverage.ratio() >= NEARLY_WHOLE && coverage.gaps().is_empty() {
+        return None;
+    }
+    let percent = (coverage.ratio() * 1000.0).floor() / 10.0;
+    let mut notice = format!("Prometheus has {percent}% of the GPU-hours in {range}");
+    if coverage.missing_hours() > 0.0 {
+        notice += &format!(", and {} are in no figure", Unit::Number.write(Some(coverage.missing_hours())));
+    }
+    if let Some(days) = coverage.describe_history(period, zone) {
+        notice += &format!(". It {days}");
+    }
+    let mut gaps = Vec::from_iter(coverage.gaps().iter().take(NAMED_GAPS).map(|gap| gap.describe(zone)));
+    if coverage.gaps().len() > NAMED_GAPS {
+        gaps.push(format!("and {} more, none of them longer", coverage.gaps().len() - NAMED_GAPS));
+    }
+    Some(if gaps.is_empty() { notice + "." } else { format!("{notice}. Gaps: {}.", gaps.join("; ")) })
 }
 
 /// Says that rows are in no one's figures, if any is on a card whose holders cannot be told.
@@ -95,12 +122,12 @@ pub(crate) fn of_unknown(groups: &[&Group<'_>]) -> Option<String> {
     })
 }
 
-fn of_caveats(request: &Request, breakdown: &Breakdown, when: &str) -> Vec<String> {
+pub(crate) fn of_caveats(request: &Request, caveats: &[Caveat], when: &str) -> Vec<String> {
     let matters =
         |label: &str| OWNER.contains(&label) || request.selection.filtered_labels().contains(&label);
     let mut notices = Vec::new();
     let mut unpriced = Vec::new();
-    for caveat in &breakdown.caveats {
+    for caveat in caveats {
         match caveat {
             Caveat::NoLedger => notices.push(format!("The source shows no GPUs: {caveat}.")),
             Caveat::Unpriced(model) => {
@@ -116,7 +143,7 @@ fn of_caveats(request: &Request, breakdown: &Breakdown, when: &str) -> Vec<Strin
         unpriced.sort_unstable();
         notices.push(format!(
             "Cost is left out where hours have no price: {}. To set prices, run `labelgraft views` with \
-             `--prices FILE`, where each line of the file is `MODEL: PRICE` for one GPU-hour.",
+             `--prices FILE`, or set the chart's `views.prices`. The simplest file has a line `MODEL: PRICE` for each model.",
             unpriced.join(", ")
         ));
     }

@@ -8,10 +8,15 @@ use serde::Serialize;
 use crate::export::rounded;
 use crate::request::{RANGES, Request, View};
 use crate::table::{Cell, Table};
-use crate::unit::{self, Unit};
+use crate::unit::{Locale, Unit};
 
-const TABS: [(View, &str); 4] =
-    [(View::Cluster, "Cluster"), (View::Nodes, "Nodes"), (View::Jobs, "Jobs"), (View::People, "People")];
+const TABS: [(View, &str); 5] = [
+    (View::Cluster, "Cluster"),
+    (View::Nodes, "Nodes"),
+    (View::Jobs, "Jobs"),
+    (View::People, "People"),
+    (View::Bill, "Bill"),
+];
 
 /// A panel's content, or a sentence on what is missing for it.
 pub(crate) type OrMissing<T> = Result<T, String>;
@@ -33,6 +38,10 @@ pub(crate) struct Page {
     pub notices: Vec<String>,
     pub tiles: Vec<Tile>,
     pub panels: Vec<Panel>,
+    /// Its HTML, if that is a document of its own.
+    pub document: Option<String>,
+    /// What the names of its downloads begin with, if not its route.
+    pub file_name: Option<String>,
 }
 
 /// A headline figure.
@@ -55,6 +64,14 @@ impl Tile {
         Self { remark: remark.into(), ..self }
     }
 
+    /// Its name, and the currency if it is money.
+    fn heading(&self, locale: &Locale) -> String {
+        match locale.currency.code() {
+            code if self.unit == Unit::Cost && !code.is_empty() => format!("{}, {code}", self.name),
+            _ => self.name.to_owned(),
+        }
+    }
+
     /// Colours a figure that should be 0, if it is not.
     pub(crate) fn warn(self, colour: &'static str) -> Self {
         if self.value > Some(0.0) { Self { colour, ..self } } else { self }
@@ -67,12 +84,14 @@ pub(crate) struct Panel {
     title: &'static str,
     remark: String,
     is_wide: bool,
+    /// Whether its figures are of hours.
+    pub has_hours: bool,
     pub body: OrMissing<Body>,
 }
 
 impl Panel {
     pub(crate) fn new(id: &'static str, title: &'static str, body: OrMissing<Body>) -> Self {
-        Self { id, title, remark: String::new(), is_wide: false, body }
+        Self { id, title, remark: String::new(), is_wide: false, has_hours: false, body }
     }
 
     pub(crate) fn table(id: &'static str, title: &'static str, table: OrMissing<Table>) -> Self {
@@ -83,10 +102,13 @@ impl Panel {
         Self { remark: remark.into(), ..self }
     }
 
-    /// Marks a table of hours with their coverage.
-    pub(crate) fn covering(self, coverage: Option<f64>) -> Self {
-        let body = self.body.map(|body| Body { table: body.table.with_coverage(coverage), ..body });
-        Self { body, ..self }
+    /// Marks a table of hours with their coverage and their period.
+    pub(crate) fn covering(mut self, coverage: Option<f64>, request: &Request) -> Self {
+        if let Ok(Body { table, .. }) = &mut self.body {
+            table.add_constant("coverage", coverage.map(rounded));
+            table.add_period(request.period, &request.locale);
+        }
+        Self { has_hours: true, ..self }
     }
 
     /// Gives it a row of the page to itself.
@@ -106,8 +128,8 @@ impl Body {
         Self { table, drawing: Some(Box::new(drawing)) }
     }
 
-    fn to_html(&self) -> askama::Result<String> {
-        self.drawing.as_deref().unwrap_or(&self.table).dyn_render()
+    fn to_html(&self, locale: &Locale) -> askama::Result<String> {
+        self.drawing.as_ref().map_or_else(|| self.table.to_html(locale), |drawing| drawing.dyn_render())
     }
 }
 
@@ -125,6 +147,8 @@ struct Document<'a> {
     request: &'a Request,
     tabs: Vec<Choice>,
     ranges: Vec<Choice>,
+    /// The value and the text of each choice of a bill's period. The first is the one in force.
+    months: Vec<[String; 2]>,
     has_filters: bool,
     drawn: String,
 }
@@ -138,11 +162,20 @@ impl Page {
             notices: Vec::new(),
             tiles: Vec::new(),
             panels: Vec::new(),
+            document: None,
+            file_name: None,
         }
     }
 
     pub(crate) fn to_html(&self, request: &Request) -> askama::Result<String> {
-        let section = if request.view == View::Job { View::Jobs } else { request.view };
+        if let Some(document) = &self.document {
+            return Ok(document.clone());
+        }
+        let section = match request.view {
+            View::Job => View::Jobs,
+            View::Statement => View::Bill,
+            view => view,
+        };
         let tab = |(view, text): (View, &str)| Choice {
             text: text.to_owned(),
             link: request.tab(view),
@@ -157,9 +190,14 @@ impl Page {
             page: self,
             request,
             tabs: TABS.map(tab).into(),
-            ranges: if request.has_history { RANGES.map(range).into() } else { Vec::new() },
+            ranges: if request.has_history && section != View::Bill {
+                RANGES.map(range).into()
+            } else {
+                Vec::new()
+            },
+            months: if request.has_history && section == View::Bill { request.months() } else { Vec::new() },
             has_filters: request.view != View::Job,
-            drawn: Unit::Time.write(Some(request.now())),
+            drawn: request.locale.write(Unit::Time, Some(request.now())),
         };
         document.render()
     }
@@ -198,7 +236,7 @@ enum PanelJson<'a> {
 impl Document<'_> {
     /// The start or end of the period, as a date field takes it.
     fn field_value(&self, minute: &i64) -> String {
-        unit::time(minute * 60, "%Y-%m-%dT%H:%M")
+        self.request.locale.zone.format(minute * 60, "%Y-%m-%dT%H:%M")
     }
 
     /// A notice in pieces, of which every second one was between backticks.

@@ -23,11 +23,13 @@ pub struct Reply {
     pub body: String,
     /// Where it leads, if it is a redirect.
     pub location: Option<String>,
+    /// The name of its file, if it is a download. It needs no quoting.
+    pub file_name: Option<String>,
 }
 
 impl Reply {
     fn new(status: StatusCode, format: Format, body: String) -> Self {
-        Self { status, format, body, location: None }
+        Self { status, format, body, location: None, file_name: None }
     }
 }
 
@@ -39,7 +41,7 @@ pub fn read(path: &str, query: &str, visit: Visit) -> Result<Request, Reply> {
     let Some(plain) = Request::of_path(&path, visit) else {
         return Err(error(
             StatusCode::NOT_FOUND,
-            "no such route; try /api/v1/cluster, nodes, jobs, job or people",
+            "no such route; try /api/v1/cluster, nodes, jobs, job, people or bill",
         ));
     };
     let request = plain.with_query(query).map_err(|cause| {
@@ -78,13 +80,14 @@ pub fn draw(request: &Request, fetched: Fetched) -> Reply {
             page.notices.push(notice);
         }
     }
+    let no_hours = notices::why_no_hours(request, &answers);
     // The answers and the reply can both be large.
     drop(answers);
     page.panels.sort_by_key(|panel| panel.body.is_err());
     match (request.format, &request.panel) {
         (Format::Html, _) => html(StatusCode::OK, &page, request),
         (_, None) => json(StatusCode::OK, &page.to_json()),
-        (format, Some(id)) => panel(&page, id, format),
+        (_, Some(id)) => panel(&page, id, request, no_hours),
     }
 }
 
@@ -116,14 +119,29 @@ struct TableJson<'a> {
     notices: &'a [String],
 }
 
-/// The rows of one panel.
-fn panel(page: &Page, id: &str, format: Format) -> Reply {
+/// The rows of one panel. A download has no notices, so one of hours fails where there are `no_hours`.
+fn panel(page: &Page, id: &str, request: &Request, no_hours: Option<Failure>) -> Reply {
     let Some(panel) = page.panels.iter().find(|panel| panel.id == id) else {
         let ids = Vec::from_iter(page.panels.iter().map(|panel| panel.id)).join(", ");
         return error(StatusCode::NOT_FOUND, &format!("no such table; try {ids}"));
     };
     match &panel.body {
-        Ok(body) if format == Format::Csv => Reply::new(StatusCode::OK, format, body.table.to_csv()),
+        Ok(body) if request.format == Format::Csv => {
+            if let Some(failure) = no_hours.filter(|_| panel.has_hours) {
+                return failed(request, failure);
+            }
+            let name = page.file_name.clone().unwrap_or_else(|| {
+                let period = request.locale.period_in_name(request.period);
+                let now = request.locale.zone.format(request.now() as i64, "%Y-%m-%dT%H%M");
+                let is_of_period =
+                    request.has_history && (panel.has_hours || body.table.has_column("timestamp_seconds"));
+                format!("{}-{id}-{}", request.view, if is_of_period { period } else { now })
+            });
+            Reply {
+                file_name: Some(name + ".csv"),
+                ..Reply::new(StatusCode::OK, Format::Csv, body.table.to_csv())
+            }
+        }
         Ok(body) => json(StatusCode::OK, &TableJson { rows: &body.table, notices: &page.notices }),
         Err(missing) => error(StatusCode::SERVICE_UNAVAILABLE, missing),
     }

@@ -1,8 +1,14 @@
 //! What a URL asks for, and the links that lead on from it.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use labelgraft_figures::definitions::WORKLOAD_KEY;
-use labelgraft_figures::{Filter, Labels, Length, Period, Question, Selection, Viewer, Window, Zone};
+use labelgraft_figures::{
+    Every, Filter, Labels, Length, Period, Question, RateCard, Selection, Viewer, Window,
+};
+
+use crate::unit::Locale;
 
 const API: &str = "/api/v1/";
 
@@ -13,6 +19,8 @@ const ME: &str = "me";
 pub(crate) const RANGES: [&str; 5] = ["1h", "6h", "24h", "7d", "30d"];
 const DEFAULT_RANGE: &str = "24h";
 const MAX_DAYS: i64 = 93;
+/// A bill offers this month and so many before it.
+const MONTHS_OFFERED: usize = 12;
 const MAX_FILTERS: usize = 12;
 /// After a label's name, it says that the value is no pattern.
 const LITERAL: &str = ".is";
@@ -26,6 +34,18 @@ pub(crate) enum View {
     Jobs,
     Job,
     People,
+    Bill,
+    Statement,
+}
+
+impl View {
+    /// The parameters that it takes beside filters and times.
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Self::Bill | Self::Statement => &["by", "spread", "spread_within"],
+            _ => &[],
+        }
+    }
 }
 
 /// The form of a reply.
@@ -62,6 +82,10 @@ pub struct Visit {
     pub now: Timestamp,
     /// Whether the source is a store.
     pub has_history: bool,
+    /// The rate card in force, with the zone of the pages.
+    pub card: Arc<RateCard>,
+    /// Why the price file, as it is now, is not in force.
+    pub card_refusal: Option<String>,
 }
 
 type Parameters = Vec<(String, String)>;
@@ -75,17 +99,22 @@ pub struct Request {
     /// The filters, with no grouping.
     pub(crate) selection: Selection,
     pub(crate) period: Period,
-    /// `range`, or `from` and `to`, as they were given.
+    /// `range`, `month`, or `from` and `to`, as they were given.
     pub(crate) times: Parameters,
+    /// Those of [`View::options`] that were given.
+    pub(crate) options: Parameters,
+    pub(crate) card: Arc<RateCard>,
+    pub(crate) card_refusal: Option<String>,
+    pub(crate) locale: Locale,
     pub(crate) has_history: bool,
     pub(crate) viewer: Viewer,
-    now: Timestamp,
+    pub(crate) now: Timestamp,
 }
 
 impl Request {
     /// What a path names, with no filter and over the default range.
     pub(crate) fn of_path(path: &str, visit: Visit) -> Option<Self> {
-        let Visit { viewer, now, has_history } = visit;
+        let Visit { viewer, now, has_history, card, card_refusal } = visit;
         let (view, panel, format) = match path.strip_prefix(API).map(|rest| (rest, rest.split_once('/'))) {
             None => (path.strip_prefix('/')?, None, Format::Html),
             Some((view, None)) => (view, None, Format::Json),
@@ -101,6 +130,10 @@ impl Request {
             selection: Selection::default(),
             period: Period::last(Length::DAY, now).expect("the clock is past 1970"),
             times: Vec::new(),
+            options: Vec::new(),
+            locale: Locale::of(&card),
+            card,
+            card_refusal,
             has_history,
             viewer,
             now,
@@ -113,7 +146,11 @@ impl Request {
         let mut filters = Vec::new();
         for (name, value) in form_urlencoded::parse(query.as_bytes()).into_owned() {
             match name.as_str() {
-                "range" | "from" | "to" => request.times.push((name, value)),
+                // A form sends its empty fields too.
+                name if value.trim().is_empty()
+                    && (name == "month" || self.view.options().contains(&name)) => {}
+                option if self.view.options().contains(&option) => request.options.push((name, value)),
+                "range" | "month" | "from" | "to" => request.times.push((name, value)),
                 // The page's form has one field, for a filter as `top` takes it.
                 "where" if value.trim().is_empty() => {}
                 "where" => filters.push(value.trim().parse()),
@@ -135,12 +172,14 @@ impl Request {
     }
 
     fn read_period(&self) -> Result<Period, String> {
-        let period = match (self.time("from"), self.time("to"), self.time("range")) {
-            (Some(from), Some(to), None) => Period::between(from, to, &Zone::UTC),
-            (None, None, range) => {
-                range.unwrap_or(DEFAULT_RANGE).parse().and_then(|length| Period::last(length, self.now))
+        let zone = &self.locale.zone;
+        let period = match (self.time("from"), self.time("to"), self.range(), self.month()) {
+            (Some(from), Some(to), None, None) => Period::between(from, to, zone),
+            (None, None, Some(range), None) => {
+                range.parse().and_then(|length| Period::last(length, self.now))
             }
-            _ => return Err("Give either `range`, or both `from` and `to`.".to_owned()),
+            (None, None, None, Some(month)) => Period::month(month, zone, self.now),
+            _ => return Err("Give either `range`, or `month`, or both `from` and `to`.".to_owned()),
         };
         let period = period.map_err(|error| error.to_string())?;
         if period.minutes() > MAX_DAYS * 24 * 60 {
@@ -167,18 +206,52 @@ impl Request {
     pub(crate) fn window(&self) -> Window {
         let has_start = self.has_history || !self.times.is_empty();
         let start = if has_start { (self.period.start * 60) as f64 } else { 0.0 };
-        let end = if self.range().is_some() { f64::INFINITY } else { (self.period.end * 60) as f64 };
+        let goes_on = self.range().is_some() || self.month() == Some("this");
+        let end = if goes_on { f64::INFINITY } else { (self.period.end * 60) as f64 };
         Window { start, end }
     }
 
-    /// The length of the range, unless it is given by its ends.
+    /// The length of the range, unless it is given by its ends or as a month.
     pub(crate) fn range(&self) -> Option<&str> {
-        self.time("from").is_none().then(|| self.time("range").unwrap_or(DEFAULT_RANGE))
+        self.time("range").or((self.times.is_empty() && self.month().is_none()).then_some(DEFAULT_RANGE))
+    }
+
+    /// A bill is of this month, unless another time is given.
+    fn month(&self) -> Option<&str> {
+        let is_bill = matches!(self.view, View::Bill | View::Statement);
+        self.time("month").or((self.times.is_empty() && is_bill).then_some("this"))
+    }
+
+    /// The value and the text of each month that can be chosen, after those of the period in force.
+    pub(crate) fn months(&self) -> Vec<[String; 2]> {
+        let zone = &self.locale.zone;
+        let this = Every::Month.around(self.now.as_second() / 60, zone);
+        let earlier = |month: &Period| Some(Every::Month.around(month.start - 1, zone));
+        let months = std::iter::successors(earlier(&this), earlier).take(MONTHS_OFFERED);
+        let mut choices = vec![["this".to_owned(), "This month so far".to_owned()]];
+        choices.extend(months.map(|month| [self.locale.period_in_name(month), self.locale.period(month)]));
+        if self.month() != Some("this") {
+            let chosen =
+                [zone.format(self.period.start * 60, "%Y-%m"), zone.format(self.period.start * 60, "%B %Y")];
+            choices.retain(|choice| *choice != chosen);
+            choices.insert(0, chosen);
+        }
+        choices
     }
 
     /// The range in words that can follow "in".
     pub(crate) fn range_in_words(&self) -> String {
-        self.range().map_or_else(|| "the chosen period".to_owned(), |range| format!("the last {range}"))
+        match (self.range(), self.month()) {
+            (Some(range), _) => format!("the last {range}"),
+            (_, Some("this")) => "this month so far".to_owned(),
+            (_, Some(_)) => self.locale.period(self.period),
+            _ => "the chosen period".to_owned(),
+        }
+    }
+
+    /// The value of one of [`View::options`].
+    pub(crate) fn option(&self, name: &str) -> Option<&str> {
+        self.options.iter().rfind(|(given, _)| given == name).map(|(_, value)| value.as_str())
     }
 
     /// The filters, as a URL has them.
@@ -205,6 +278,13 @@ impl Request {
         url(View::Job, &[&filters_for(name), &parameters(&self.selection.without(WORKLOAD_KEY)), &self.times])
     }
 
+    /// A link to the statement of one row of this bill. A label that the row lacks is asked for as empty.
+    pub(crate) fn statement_link(&self, by: &[String], row: &Labels) -> String {
+        let own = by.iter().map(|label| parameter(label, row.get(label), Filter::is_pattern(row.get(label))));
+        let others = self.selection.without(&Vec::from_iter(by.iter().map(String::as_str)));
+        url(View::Statement, &[&own.collect(), &parameters(&others), &self.times, &self.options])
+    }
+
     /// A link to another page with the same filters. Those of a job's page name the job, and stay behind.
     pub(crate) fn tab(&self, view: View) -> String {
         let filters = if self.view == View::Job { Vec::new() } else { self.filters() };
@@ -218,12 +298,12 @@ impl Request {
     pub(crate) fn without_filter(&self, name: &str, value: &str) -> String {
         let mut others = self.filters();
         others.retain(|other| other.0 != name || other.1 != value);
-        url(self.view, &[&others, &self.times])
+        url(self.view, &[&others, &self.times, &self.options])
     }
 
     /// A link to this page's figures. `rest` is what follows the page's name in the path.
     pub(crate) fn api(&self, rest: &str) -> String {
-        url(format!("api/v1/{}{rest}", self.view), &[&self.filters(), &self.times])
+        url(format!("api/v1/{}{rest}", self.view), &[&self.filters(), &self.times, &self.options])
     }
 }
 

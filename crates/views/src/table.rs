@@ -1,32 +1,40 @@
 //! Rows in named columns, for a page, JSON and CSV.
 
+use std::borrow::Cow;
+
 use askama::Template;
 use indexmap::IndexMap;
+use labelgraft_figures::Period;
 use serde::ser::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::export::{self, rounded, without_formulas};
+use crate::export::{self, rounded};
 use crate::request::Format;
-use crate::unit::Unit;
+use crate::unit::{Locale, Unit};
 
 /// A page shows this many rows. JSON and CSV have all.
 const MAX_ROWS_SHOWN: usize = 100;
 
 /// A column. One without a heading is only in JSON and CSV.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Column {
-    key: &'static str,
-    heading: &'static str,
+    key: Cow<'static, str>,
+    heading: Cow<'static, str>,
     /// `None` for text.
     unit: Option<Unit>,
 }
 
 pub(crate) const fn text(key: &'static str, heading: &'static str) -> Column {
-    Column { key, heading, unit: None }
+    Column { key: Cow::Borrowed(key), heading: Cow::Borrowed(heading), unit: None }
+}
+
+/// The column of a label that a request names.
+pub(crate) fn label(name: &str) -> Column {
+    Column { key: name.to_owned().into(), heading: name.to_owned().into(), unit: None }
 }
 
 pub(crate) const fn figure(key: &'static str, heading: &'static str, unit: Unit) -> Column {
-    Column { key, heading, unit: Some(unit) }
+    Column { key: Cow::Borrowed(key), heading: Cow::Borrowed(heading), unit: Some(unit) }
 }
 
 /// A text or a figure, with the way in which a page shows it.
@@ -35,6 +43,8 @@ pub(crate) struct Cell {
     pub text: String,
     value: Option<f64>,
     pub link: Option<String>,
+    /// What its link says if it has no text.
+    pub when_empty: &'static str,
     /// The class of a coloured badge.
     pub badge: Option<&'static str>,
     /// A second line, which repeats columns that have no heading.
@@ -44,6 +54,11 @@ pub(crate) struct Cell {
 impl Cell {
     pub(crate) fn link(text: &str, link: String) -> Self {
         Self { link: (!text.is_empty()).then_some(link), ..Self::from(text) }
+    }
+
+    /// Makes it a link if there is one, with a text for a page to show in place of none.
+    pub(crate) fn leading_to(self, link: Option<String>, when_empty: &'static str) -> Self {
+        Self { link, when_empty, ..self }
     }
 
     pub(crate) fn badge(text: &str, class: &'static str) -> Self {
@@ -76,6 +91,11 @@ impl From<Option<f64>> for Cell {
 
 #[derive(Template)]
 #[template(path = "table.html")]
+struct Shown<'a> {
+    table: &'a Table,
+    locale: &'a Locale,
+}
+
 pub(crate) struct Table {
     columns: Vec<Column>,
     rows: Vec<Vec<Cell>>,
@@ -83,8 +103,8 @@ pub(crate) struct Table {
     /// take ten times the memory in cells.
     rest: String,
     rest_count: usize,
-    /// The value of a last column, `coverage`, if it has that.
-    coverage: Option<Option<f64>>,
+    /// The last columns, which are the same in each row and only in JSON and CSV.
+    constants: Vec<(&'static str, Value)>,
     /// What a page says in place of no rows.
     when_empty: &'static str,
 }
@@ -96,13 +116,17 @@ impl Table {
             rows: Vec::new(),
             rest: String::new(),
             rest_count: 0,
-            coverage: None,
+            constants: Vec::new(),
             when_empty,
         }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.rows.is_empty()
+    }
+
+    pub(crate) fn has_column(&self, key: &str) -> bool {
+        self.keys().any(|own| own == key)
     }
 
     pub(crate) fn push(&mut self, row: Vec<Cell>) {
@@ -127,9 +151,15 @@ impl Table {
         self
     }
 
-    /// Adds the part of the GPU-hours that its figures have, since CSV has no notices.
-    pub(crate) fn with_coverage(self, coverage: Option<f64>) -> Self {
-        Self { coverage: Some(coverage.map(rounded)), ..self }
+    /// Adds a column that has one value. CSV has no title and no notices to say it in.
+    pub(crate) fn add_constant(&mut self, key: &'static str, value: impl Into<Value>) {
+        self.constants.push((key, value.into()));
+    }
+
+    /// Adds the columns `from` and `to`.
+    pub(crate) fn add_period(&mut self, period: Period, locale: &Locale) {
+        self.add_constant("from", locale.zone.write(period.start));
+        self.add_constant("to", locale.zone.write(period.end));
     }
 
     /// Puts the highest values of a column first. Rows that are equal in it keep their order.
@@ -141,9 +171,9 @@ impl Table {
     }
 
     /// The columns that a page shows, with their places. One with nothing in any row is left out.
-    fn shown_columns(&self) -> Vec<(usize, Column)> {
-        let is_filled = |cell: &Cell| cell.value.is_some() || !cell.text.is_empty();
-        let mut columns: Vec<_> = self.columns.iter().copied().enumerate().collect();
+    fn shown_columns(&self) -> Vec<(usize, &Column)> {
+        let is_filled = |cell: &Cell| cell.value.is_some() || !cell.text.is_empty() || cell.link.is_some();
+        let mut columns: Vec<_> = self.columns.iter().enumerate().collect();
         columns.retain(|(index, it)| {
             !it.heading.is_empty() && self.rows.iter().any(|row| is_filled(&row[*index]))
         });
@@ -166,25 +196,25 @@ impl Table {
     }
 
     /// The keys of all columns.
-    fn keys(&self) -> impl Iterator<Item = &'static str> {
-        self.columns.iter().map(|column| column.key).chain(self.coverage.map(|_| "coverage"))
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| &*column.key).chain(self.constants.iter().map(|&(key, _)| key))
     }
 
     /// The values of all rows.
     fn records(&self) -> impl Iterator<Item = Vec<Value>> {
         let rest = self.rest.lines().map(|line| serde_json::from_str(line).expect("it was written as JSON"));
         self.rows.iter().map(|row| self.values(row)).chain(rest).map(|mut values: Vec<Value>| {
-            values.extend(self.coverage.map(Value::from));
+            values.extend(self.constants.iter().map(|(_, value)| value.clone()));
             values
         })
     }
 
+    pub(crate) fn to_html(&self, locale: &Locale) -> askama::Result<String> {
+        Shown { table: self, locale }.render()
+    }
+
     pub(crate) fn to_csv(&self) -> String {
-        let field = |value: Value| match value.as_f64() {
-            Some(figure) => figure.to_string(),
-            None => without_formulas(value.as_str().unwrap_or_default()),
-        };
-        export::to_csv(self.keys(), self.records().map(|values| values.into_iter().map(field).collect()))
+        export::to_csv(self.keys(), self.records().map(|values| values.iter().map(export::field).collect()))
     }
 }
 

@@ -96,6 +96,10 @@ views:
   mountToken: false
   # The price file of --prices, as a map or as its text: --set-file views.prices=prices.yaml
   prices: null
+  # In its place, a ConfigMap of your own with the key prices.yaml. No upgrade or rollback then changes a price.
+  pricesConfigMap: ""
+  # The zone of the pages' times and of the bills' months, such as Europe/Berlin. The default is UTC.
+  timezone: ""
   # Lets any pod read everyone's figures. Otherwise only a port-forward can, unless a login or `web` decides.
   open: false
   # Each person then sees only their own jobs and their teams'. docs/security.md has an example.

@@ -47,6 +47,7 @@ class Figure:
     expr: str
     unit: str = NUMBER
     about: str = ""
+    when_empty: str = "No data"
 
 
 def stat(figure: Figure, span: int = 4) -> stats.Panel:
@@ -58,7 +59,7 @@ def stat(figure: Figure, span: int = 4) -> stats.Panel:
         .datasource(DATA_SOURCE)
         .with_target(_query(0, figure.expr).instant())
         .unit(figure.unit)
-        .no_value("No data")
+        .no_value(figure.when_empty)
         .reduce_options(common.ReduceDataOptions().calcs(["lastNotNull"]))
         .color_mode(options.BigValueColorMode.NONE)
         .graph_mode(options.BigValueGraphMode.NONE)

@@ -43,9 +43,13 @@ def bill(by: str = "") -> list[Figure]:
         Figure(
             "Cost",
             f"{cost} unless {unpriced(by).expr} > 0",
-            about="GPU-hours times their prices. It is empty if any of the hours have no price.",
+            about="GPU-hours times their recorded prices. It is empty if any of the hours have none. "
+            "The costs of a rate card are on the page /bill of `labelgraft views`.",
+            when_empty="See /bill",
         ),
-        Figure("Cost of priced hours", cost, about="It leaves out the unpriced GPU-hours."),
+        Figure(
+            "Cost of priced hours", cost, about="It leaves out the unpriced GPU-hours.", when_empty="See /bill"
+        ),
         unpriced(by),
         Figure("GPUs held", total(HELD, by), about="At the end of the time range."),
     ]

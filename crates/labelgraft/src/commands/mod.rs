@@ -16,7 +16,7 @@ use std::io::Write;
 
 use clap::CommandFactory;
 
-pub(crate) use self::figures::UrlError;
+pub(crate) use self::figures::{UrlError, UsageError, prices};
 use crate::cli::{Cli, Command, Output};
 use crate::config::Config;
 use crate::visible;
@@ -36,6 +36,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<()> {
         }
         Command::Top(flags) => block_on(figures::top::run(&flags)),
         Command::Report(flags) => block_on(figures::report::run(&flags)),
+        Command::Statement(flags) => block_on(figures::statement::run(&flags)),
         Command::Views(flags) => figures::views::run(&flags),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use labelgraft_figures::RateCard;
 use labelgraft_store::Backend;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
@@ -35,6 +36,7 @@ use self::pages::PageServer;
 use self::shared::Shared;
 pub(crate) use self::web_config::WebConfig;
 use crate::proxy::Proxy;
+use crate::reloadable::Reloadable;
 
 pub(crate) struct Server {
     listener: TcpListener,
@@ -74,8 +76,13 @@ impl Server {
         Ok(Self { listener, signals, shared, runtime, page_threads: None })
     }
 
-    pub(crate) fn with_pages(mut self, backend: Backend, access: Access) -> std::io::Result<Self> {
-        let (pages, threads) = PageServer::start(backend)?;
+    pub(crate) fn with_pages(
+        mut self,
+        backend: Backend,
+        card: Reloadable<RateCard>,
+        access: Access,
+    ) -> std::io::Result<Self> {
+        let (pages, threads) = PageServer::start(backend, card)?;
         self.shared.pages = Some(pages);
         self.shared.access = access;
         self.page_threads = Some(threads);

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, LOCATION};
 use http::{HeaderValue, StatusCode, Uri};
 use jiff::Timestamp;
-use labelgraft_figures::Viewer;
+use labelgraft_figures::{RateCard, Viewer};
 use labelgraft_store::Backend;
 use labelgraft_views::{self as views, Format, Reply, Request, Visit};
 use tokio::runtime::{Builder, Handle, Runtime};
@@ -15,6 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::response::{self, Response, plain};
 use super::turns::{Turn, Turns};
+use crate::reloadable::Reloadable;
 use crate::visible;
 
 /// A larger reply keeps its turn until it has been sent, so that slow readers cannot pile replies up.
@@ -26,6 +27,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 /// The backend of the pages, and the threads that make them.
 pub(super) struct PageServer {
     backend: Arc<Backend>,
+    card: Reloadable<RateCard>,
     turns: Turns,
     fetching: Handle,
     drawing: Handle,
@@ -33,13 +35,17 @@ pub(super) struct PageServer {
 
 impl PageServer {
     /// The runtimes must outlast the server.
-    pub(super) fn start(backend: Backend) -> std::io::Result<(Self, [Runtime; 2])> {
+    pub(super) fn start(
+        backend: Backend,
+        card: Reloadable<RateCard>,
+    ) -> std::io::Result<(Self, [Runtime; 2])> {
         let runtime =
             |name: &str| Builder::new_multi_thread().worker_threads(1).thread_name(name).enable_all().build();
         // Each thread has a heap of its own, and a page of 100,000 jobs takes tens of megabytes in each.
         let (fetching, drawing) = (runtime("fetching")?, runtime("drawing")?);
         let server = Self {
             backend: Arc::new(backend),
+            card,
             turns: Turns::new(),
             fetching: fetching.handle().clone(),
             drawing: drawing.handle().clone(),
@@ -53,7 +59,12 @@ impl PageServer {
     pub(super) async fn answer(&self, uri: &Uri, viewer: Viewer) -> Response {
         let person = viewer.name().map(str::to_owned);
         let has_history = matches!(*self.backend, Backend::Store(_));
-        let visit = Visit { viewer, now: Timestamp::now(), has_history };
+        let card = self.card.get();
+        if let Backend::Store(store) = &*self.backend {
+            store.use_card(&card);
+        }
+        let visit =
+            Visit { viewer, now: Timestamp::now(), has_history, card, card_refusal: self.card.refusal() };
         let request = match views::read(uri.path(), uri.query().unwrap_or_default(), visit) {
             Ok(request) => request,
             Err(reply) => return respond(made_visible(reply), None),
@@ -125,8 +136,11 @@ fn respond(reply: Reply, turn: Option<Turn>) -> Response {
     if let Some(location) = reply.location {
         headers.insert(LOCATION, location.parse().expect("a link is percent-encoded"));
     }
-    if reply.format == Format::Csv {
-        headers.insert(CONTENT_DISPOSITION, HeaderValue::from_static("attachment"));
+    if let Some(name) = reply.file_name {
+        headers.insert(
+            CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{name}\"").parse().expect("a name is plain"),
+        );
     }
     response
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::locate::line_of;
-use super::{Character, Node, Problem};
+use super::{Character, Node, Place, Problem};
 use crate::files::FileError;
 
 /// The text of a file, with the path by which messages name it.
@@ -26,6 +26,12 @@ impl Document<'_> {
     /// The message for a problem, at the line of its setting.
     pub(crate) fn point_at(self, problem: &Problem) -> FileError {
         self.error_at(line_of(self.text, &problem.place), &problem.to_string())
+    }
+
+    /// The file's name and the line of a setting, such as `prices.yaml:4`.
+    pub(crate) fn name_of(self, place: &Place) -> String {
+        let file = self.path.file_name().unwrap_or_default().display();
+        line_of(self.text, place).map_or_else(|| file.to_string(), |line| format!("{file}:{line}"))
     }
 
     /// An invisible character is a likely cause of any error on its line or next to it.

@@ -67,9 +67,12 @@ impl CachedStore {
     /// Remembers a period whole, or not at all. `counted` is what the store has just said that it has.
     async fn read(&self, period: Period, counted: Counts) -> Result<(), ()> {
         let start = Instant::now();
-        let read =
-            self.store.reader().await.digest(Steps { period, minutes: HOUR_MINUTES }, EVERYTHING).await;
+        let reader = self.store.reader().await;
+        let read = reader.digest(Steps { period, minutes: HOUR_MINUTES }, EVERYTHING).await;
         let mut memory = self.memory.lock();
+        if reader.card.prices != self.store.card().prices {
+            return Ok(());
+        }
         match read {
             Ok((digest, counts)) => {
                 memory.offer(digest, counts, &counted, now());
@@ -86,7 +89,7 @@ impl CachedStore {
     /// The store's counts of a period, if it has more samples than a digest was made of. Fewer are no cause to
     /// read again: the store has deleted them, or a replica with less history has answered.
     async fn grown_counts(&self, period: Period, own: &Counts) -> Result<Option<Counts>, SourceError> {
-        let recorded_price = self.store.prices.is_none().then_some(PRICE);
+        let recorded_price = self.store.card().prices.is_none().then_some(PRICE);
         let metrics = Vec::from_iter(WATCHED.into_iter().chain(recorded_price));
         let counts = self.store.census(None, &metrics, period).await?.totals;
         Ok(has_more(&counts, own).then_some(counts))

@@ -114,6 +114,10 @@ impl Memory {
         Self { limit, kept: BTreeMap::new(), wishes: Vec::new(), failures: BTreeMap::new(), pace: 0.0 }
     }
 
+    pub(super) fn forget_all(&mut self) {
+        self.kept.clear();
+    }
+
     /// The end of the newest hour that is remembered.
     pub(super) fn newest_end(&self) -> i64 {
         self.kept.values().next_back().map_or(0, |kept| kept.period().end)
@@ -301,7 +305,7 @@ impl Memory {
 
 #[cfg(test)]
 mod tests {
-    use labelgraft_figures::{Digester, Gauge, Labels, Levels, Point, Prices, Samples, Series, Steps};
+    use labelgraft_figures::{Digester, Gauge, Labels, Levels, Point, Prices, Samples, Series, Steps, Zone};
 
     use super::*;
 
@@ -314,7 +318,8 @@ mod tests {
 
     fn digest(period: Period) -> Digest {
         let (prices, none) = (Prices::default(), Levels::default());
-        let mut digester = Digester::new(Steps { period, minutes: HOUR_MINUTES }, &prices, &none, &none);
+        let mut digester =
+            Digester::new(Steps { period, minutes: HOUR_MINUTES }, &Zone::UTC, &prices, &none, &none);
         let mut samples = Samples::default();
         let points = vec![Point { millis: period.millis().start, value: 1.0 }];
         samples.add(Gauge::Share, Series { labels: Labels::default(), points });

@@ -4,6 +4,9 @@ mod filler;
 mod memory;
 mod past;
 
+use std::sync::Arc;
+
+use labelgraft_figures::RateCard;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
@@ -40,5 +43,14 @@ impl CachedStore {
         let is_large = self.memory.lock().is_half_full();
         let _turn = if is_large { Some(self.turn_to_read.lock().await) } else { None };
         read.await
+    }
+
+    /// Puts a rate card in force. The remembered hours are priced, so with other prices they are read again.
+    pub fn use_card(&self, card: &Arc<RateCard>) {
+        let mut memory = self.memory.lock();
+        let old = std::mem::replace(&mut *self.store.card.lock(), Arc::clone(card));
+        if !Arc::ptr_eq(&old, card) && old.prices != card.prices {
+            memory.forget_all();
+        }
     }
 }

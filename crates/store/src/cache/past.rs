@@ -29,7 +29,7 @@ type Digests = Vec<Arc<Digest>>;
 impl CachedStore {
     /// The digests of a question's period, and its plot.
     pub(crate) async fn past(&self, question: &Question) -> (Answer<Digests>, Answer<Plot>) {
-        match self.digests(question).await {
+        match self.digests(question, question.period).await {
             Ok(plot) if question.wants_timeline => {
                 (Ok(plot.digests.clone()), self.narrowed(plot, question).await)
             }
@@ -38,9 +38,13 @@ impl CachedStore {
         }
     }
 
-    /// The digests of the whole period, as a plot of it.
-    async fn digests(&self, question: &Question) -> Answer<Plot> {
-        let period = question.period;
+    /// The digests of the period that a question's is compared with.
+    pub(crate) async fn before(&self, question: &Question) -> Answer<Digests> {
+        Ok(self.digests(question, question.before.ok_or(Unanswered::NotAsked)?).await?.digests)
+    }
+
+    /// The digests of a whole period, as a plot of it.
+    async fn digests(&self, question: &Question, period: Period) -> Answer<Plot> {
         let (mut digests, closed) = self.remembered(period).await?;
         // A store's clock may be a little ahead of ours.
         let Some(until_now) = period.shared_with(Period { start: 0, end: this_minute() + HOUR_MINUTES })

@@ -70,10 +70,11 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         Panel::new("now", "Where the GPUs are", Ok(parts::body("gpus", &fleet, stranded)))
             .remark("GPUs now. Held, unknown and free make the fleet."),
         Panel::new("hours", "Where the GPU-hours went", where_hours_went)
-            .covering(coverage)
+            .covering(coverage, request)
             .remark(format!("GPU-hours in {}.", request.range_in_words())),
-        Panel::new("gpus", "GPUs over time", gpus_chart(answers)).remark("The areas add up to the fleet."),
-        rates_panel(answers),
+        Panel::new("gpus", "GPUs over time", gpus_chart(answers, request))
+            .remark("The areas add up to the fleet."),
+        rates_panel(answers, request),
         Panel::table("teams", "Teams now", Ok(teams(&held, request))),
         Panel::table("models", "Models now", Ok(models(&fleet, request))),
         Panel::table("queues", "Queues", queues(&answers.facts, request))
@@ -97,11 +98,11 @@ fn lacks_some_sm(held: &Group<'_>) -> bool {
     held.total().sm_busy().is_some() && held.total().part_without_sm().is_some()
 }
 
-fn gpus_chart(answers: &Answers) -> OrMissing<Body> {
+fn gpus_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let timeline = notices::timeline(answers)?;
     let idle = |group: &Group<'_>| group.total().idle_gpus();
     let not_idle = |group: &Group<'_>| Some(group.gpus_in(State::Held)? - idle(group).unwrap_or(0.0));
-    Chart::new(timeline.steps, Unit::Number)
+    Chart::new(timeline.steps, Unit::Number, request)
         .area(["held_not_idle", "Held"], "held", timeline.values(not_idle))
         .area(["idle", "Held and idle"], "idle", timeline.values(idle))
         .area(["unknown", "Unknown"], "unknown", timeline.values(|it| it.gpus_in(State::Unknown)))
@@ -110,7 +111,7 @@ fn gpus_chart(answers: &Answers) -> OrMissing<Body> {
         .finish(NO_READINGS)
 }
 
-fn rates_panel(answers: &Answers) -> Panel {
+fn rates_panel(answers: &Answers, request: &Request) -> Panel {
     let vacancy = answers.past.trend.clone();
     let remark = match &vacancy {
         Ok(values) if values.iter().any(Option::is_some) => "Vacant GPUs are held, and idle for 30 minutes.",
@@ -118,7 +119,7 @@ fn rates_panel(answers: &Answers) -> Panel {
         Err(_) => "Vacancy is missing: it is shown only for the fleet or for one node.",
     };
     let chart = notices::timeline(answers).and_then(|timeline| {
-        Chart::new(timeline.steps, Unit::Ratio)
+        Chart::new(timeline.steps, Unit::Ratio, request)
             .line(["allocation", "Allocated"], "held", timeline.values(|it| it.allocation()))
             .line(
                 ["utilisation", "Utilisation"],

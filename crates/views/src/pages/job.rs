@@ -83,12 +83,12 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
         Err(_) => Err(why_no_hours(request, &answers.past)),
     };
     page.panels.extend([
-        Panel::new("activity", "Activity", explained(activity_chart(answers))),
-        Panel::new("memory", "GPU memory", explained(memory_chart(answers))),
+        Panel::new("activity", "Activity", explained(activity_chart(answers, request))),
+        Panel::new("memory", "GPU memory", explained(memory_chart(answers, request))),
         advice::panel(name, workload, &answers.facts),
         faults_panel(name, &answers.past, request),
         Panel::table("ranks", "Ranks", Ok(ranks(workload, request)))
-            .covering(answers.past.coverage.as_ref().ok().map(|coverage| coverage.ratio()))
+            .covering(answers.past.coverage.as_ref().ok().map(|coverage| coverage.ratio()), request)
             .remark("Each pod on each card.")
             .wide(),
     ]);
@@ -142,7 +142,7 @@ fn what_is_summed(workload: &Workload<'_>, request: &Request, answers: &Answers)
 fn details(workload: &Workload<'_>, state: &str, request: &Request) -> Vec<(&'static str, Cell)> {
     let newest = workload.runs.last();
     let time = |time: Option<f64>| match time {
-        Some(_) => format!("{} UTC", Unit::Time.write(time)).as_str().into(),
+        Some(time) => request.locale.zone.format(time as i64, "%b %-d, %H:%M %Z").as_str().into(),
         None => Cell::default(),
     };
     let mut details = vec![
@@ -162,7 +162,7 @@ fn runs(workload: &Workload<'_>) -> Table {
         text("job_name", "Name"),
         text("user", "Person"),
         text("state", "State"),
-        figure("created_timestamp_seconds", "Created, UTC", Unit::Time),
+        figure("created_timestamp_seconds", "Created", Unit::Time),
         figure("wait_seconds", "Waited", Unit::Seconds),
         figure("start_timestamp_seconds", "Started", Unit::Time),
         figure("end_timestamp_seconds", "Ended", Unit::Time),
@@ -202,20 +202,20 @@ fn tiles(workload: &Workload<'_>, wait: Option<f64>, request: &Request) -> Vec<T
     ]
 }
 
-fn activity_chart(answers: &Answers) -> OrMissing<Body> {
+fn activity_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let timeline = notices::timeline(answers)?;
     let values = |figure: fn(&Figures) -> Option<f64>| timeline.values(|rows| figure(&rows.held().total()));
-    Chart::new(timeline.steps, Unit::Ratio)
+    Chart::new(timeline.steps, Unit::Ratio, request)
         .line(["utilisation", "Utilisation"], "busy", values(Figures::utilisation))
         .line(["sm_activity", "Cores (SM)"], "held", values(Figures::sm_activity))
         .line(["tensor_activity", "Tensor"], "unknown", values(Figures::tensor_activity))
         .finish(NO_READINGS)
 }
 
-fn memory_chart(answers: &Answers) -> OrMissing<Body> {
+fn memory_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let timeline = notices::timeline(answers)?;
     let bytes = timeline.values(|rows| rows.held().total().memory_used_bytes());
-    Chart::new(timeline.steps, Unit::Bytes)
+    Chart::new(timeline.steps, Unit::Bytes, request)
         .area(["memory_used_bytes", "In use"], "held", bytes)
         .finish(NO_READINGS)
 }
@@ -280,7 +280,7 @@ fn faults_panel(name: &Labels, past: &Past, request: &Request) -> Panel {
 
 fn faults(name: &Labels, facts: &Facts, request: &Request) -> Table {
     let columns = [
-        figure("timestamp_seconds", "Time, UTC", Unit::Time),
+        figure("timestamp_seconds", "Time", Unit::Time),
         text("node", "Node"),
         text("gpu", "GPU"),
         text("fault", "Fault"),

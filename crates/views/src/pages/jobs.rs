@@ -62,9 +62,11 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     };
     page.panels = vec![
         workloads::waiting_panel(&workloads, request),
-        Panel::table("running", "Running", Ok(running(&workloads, request))).covering(coverage).wide(),
+        Panel::table("running", "Running", Ok(running(&workloads, request)))
+            .covering(coverage, request)
+            .wide(),
         Panel::table("finished", "No longer running", Ok(finished(&workloads, request)))
-            .covering(coverage)
+            .covering(coverage, request)
             .remark(remark)
             .wide(),
     ];

@@ -1,10 +1,12 @@
 //! The pages. Each module says what its page needs, and lays the answers out as tiles and panels.
 
+mod bill;
 mod cluster;
 mod job;
 mod jobs;
 mod nodes;
 mod people;
+mod statement;
 
 use labelgraft_figures::{Answers, Question};
 
@@ -13,7 +15,11 @@ use crate::request::{Request, View};
 
 /// Fails if a request cannot be answered, whatever the source has.
 pub(crate) fn check(request: &Request) -> Result<(), Failure> {
-    if request.view == View::Job { job::check(request) } else { Ok(()) }
+    match request.view {
+        View::Job => job::check(request),
+        View::Bill | View::Statement => bill::terms(request).map(drop),
+        _ => Ok(()),
+    }
 }
 
 /// All that must be fetched for a request.
@@ -24,6 +30,8 @@ pub fn question(request: &Request) -> Question {
         View::Jobs => jobs::question(request),
         View::Job => job::question(request),
         View::People => people::question(request),
+        View::Bill => bill::question(request),
+        View::Statement => statement::question(request),
     }
 }
 
@@ -34,5 +42,7 @@ pub(crate) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
         View::Jobs => Ok(jobs::page(request, answers)),
         View::Job => job::page(request, answers),
         View::People => Ok(people::page(request, answers)),
+        View::Bill => bill::page(request, answers),
+        View::Statement => statement::page(request, answers),
     }
 }

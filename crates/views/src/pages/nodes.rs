@@ -43,28 +43,28 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     ];
     page.panels = vec![
         Panel::new("cards", "Cards", Ok(heat_map::body(request, answers, &faults))).wide(),
-        Panel::new("power", "Power", power_chart(answers)),
-        Panel::new("temperature", "Temperature", temperature_chart(answers)),
+        Panel::new("power", "Power", power_chart(answers, request)),
+        Panel::new("temperature", "Temperature", temperature_chart(answers, request)),
         faults.panel(request),
-        Panel::new("faulty", "Faulty nodes over time", faulty_chart(answers)),
+        Panel::new("faulty", "Faulty nodes over time", faulty_chart(answers, request)),
         Panel::table("nodes", "Nodes now", Ok(table(&fleet, request))).wide(),
     ];
     page
 }
 
-fn power_chart(answers: &Answers) -> OrMissing<Body> {
+fn power_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let timeline = notices::timeline(answers)?;
     let watts = |state| timeline.values(|fleet| fleet.in_state(state).total().watts());
-    Chart::new(timeline.steps, Unit::Watts)
+    Chart::new(timeline.steps, Unit::Watts, request)
         .area(["held_watts", "Held"], "held", watts(State::Held))
         .area(["unknown_watts", "Unknown"], "unknown", watts(State::Unknown))
         .area(["free_watts", "Free"], "free", watts(State::Free))
         .finish(NO_READINGS)
 }
 
-fn temperature_chart(answers: &Answers) -> OrMissing<Body> {
+fn temperature_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let timeline = notices::timeline(answers)?;
-    Chart::new(timeline.steps, Unit::Celsius)
+    Chart::new(timeline.steps, Unit::Celsius, request)
         .line(
             ["highest_celsius", "Hottest card"],
             "fault",
@@ -74,9 +74,9 @@ fn temperature_chart(answers: &Answers) -> OrMissing<Body> {
         .finish(NO_READINGS)
 }
 
-fn faulty_chart(answers: &Answers) -> OrMissing<Body> {
+fn faulty_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let faulty = notices::or_missing(&answers.past.trend)?;
-    Chart::new(notices::timeline(answers)?.steps, Unit::Number)
+    Chart::new(notices::timeline(answers)?.steps, Unit::Number, request)
         .line(["faulty_nodes", "Faulty nodes"], "fault", faulty.clone())
         .finish(NO_RULES)
 }

@@ -69,6 +69,12 @@ volumes:
     projected:
       sources:
         - {{ $source }}: {name: {{ include "labelgraft.name" . }}}
+        {{- if and (eq .Values.mode "views") (.Values.views).pricesConfigMap }}
+        - configMap:
+            name: {{ quote .Values.views.pricesConfigMap }}
+            items:
+              - {key: prices.yaml, path: prices.yaml}
+        {{- end }}
         {{- if include "labelgraft.hasWebConfig" . }}
         - secret: {name: {{ include "labelgraft.name" . }}-web}
         {{- end }}

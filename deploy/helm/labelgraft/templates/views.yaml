@@ -33,6 +33,18 @@
 {{- if and (not $login.userHeader) (or $login.groupsHeader $login.adminGroups $login.trustedProxies) -}}
   {{- fail "the values under views.login need views.login.userHeader" -}}
 {{- end -}}
+{{- $views := .Values.views -}}
+{{- if and $views.prices $views.pricesConfigMap -}}
+  {{- fail "set views.prices or views.pricesConfigMap, not both" -}}
+{{- end -}}
+{{- $card := $views.prices | default dict -}}
+{{- if kindIs "string" $card -}}
+  {{- $card = fromYaml $card -}}
+{{- end -}}
+{{- $hasRates := or $views.pricesConfigMap (omit $card "currency" "budgets") -}}
+{{- if and $hasRates .Values.rules.enabled (or .Values.rules.prices .Values.rules.rates .Values.rules.examplePrices) -}}
+  {{- fail "the views have prices of their own, so the dashboards would show other costs: remove rules.prices, rules.rates and rules.examplePrices" -}}
+{{- end -}}
 {{- if and $login.adminGroups (not $login.groupsHeader) -}}
   {{- fail "views.login.adminGroups needs views.login.groupsHeader" -}}
 {{- end -}}
@@ -53,6 +65,7 @@
 {{- /* The views read these once, so a change must restart them. */ -}}
 {{- $restarts := dict "labelgraft/http-config" (sha256sum $httpConfig) "labelgraft/basic-auth" (ternary "off" "on" (empty .Values.web.basicAuthUsers)) -}}
 {{- if $views.prices -}}
+  {{- /* They would read a new file too, but only a restart makes a bad one fail the upgrade. */ -}}
   {{- $_ := set $restarts "labelgraft/prices" (sha256sum $prices) -}}
 {{- end -}}
 apiVersion: v1
@@ -108,8 +121,11 @@ spec:
             {{- with .Values.views.historyMemory }}
             - --history-memory={{ . }}
             {{- end }}
-            {{- if $views.prices }}
+            {{- if or $views.prices $views.pricesConfigMap }}
             - --prices=/etc/labelgraft/prices.yaml
+            {{- end }}
+            {{- with $views.timezone }}
+            - {{ printf "--timezone=%s" . | quote }}
             {{- end }}
             {{- if include "labelgraft.viewsAreClosed" . }}
             - --loopback-only

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
+use labelgraft_figures::{RateCard, Zone};
 use labelgraft_inventory::{Inventory, Manifests};
 use labelgraft_simulator::Cluster;
 use labelgraft_store::{Backend, CachedStore, Store};
@@ -15,6 +16,7 @@ use labelgraft_store::{Backend, CachedStore, Store};
 use super::figures::endpoint;
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
+use crate::reloadable::Reloadable;
 use crate::scrape::{self, Message, ScrapeRequest};
 use crate::server::{Access, Server};
 use crate::workers::{self, Workers};
@@ -35,7 +37,11 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
     let enriched = background.block_on(scrape_all(&proxy))?;
     let server = Server::bind(Arc::clone(&proxy))?;
     let address = server.address()?;
-    let server = server.with_pages(backend_of_pages(address, prometheus)?, Access::Open)?;
+    let server = server.with_pages(
+        backend_of_pages(address, prometheus)?,
+        Reloadable::fixed(RateCard::none(Zone::UTC)),
+        Access::Open,
+    )?;
     write!(std::io::stdout(), "{}", introduction(&cluster, &enriched, address)?)?;
 
     background.spawn(repeat(OBJECTS_INTERVAL, move || {
@@ -53,7 +59,7 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
 /// Without a Prometheus, the pages scrape the demo's own port.
 fn backend_of_pages(mut address: SocketAddr, prometheus: Option<&str>) -> anyhow::Result<Backend> {
     if let Some(url) = prometheus {
-        let store = Store::new(endpoint("--prometheus", url, None)?, None);
+        let store = Store::new(endpoint("--prometheus", url, None)?, RateCard::none(Zone::UTC).into());
         return Ok(Backend::Store(CachedStore::new(store, crate::cli::HISTORY_MEMORY.as_u64() as usize)));
     }
     if address.ip().is_unspecified() {

@@ -1,20 +1,22 @@
-//! `top`, `report` and `views`, which show the figures of `labelgraft-figures`.
+//! `top`, `report`, `statement` and `views`, which show the figures of `labelgraft-figures`.
 
+mod billing;
 mod login;
-mod prices;
+pub(crate) mod prices;
 pub(super) mod report;
+pub(super) mod statement;
 mod table;
 pub(super) mod top;
 pub(super) mod views;
 
 use std::path::Path;
 
-use labelgraft_figures::{Caveat, InputError, Selection};
+use labelgraft_figures::Caveat;
 use labelgraft_store::Endpoint;
 use labelgraft_views::Sheet;
 use reqwest::Url;
 
-use crate::cli::{FigureFlags, SheetFormat};
+use crate::cli::SheetFormat;
 use crate::config::HttpConfig;
 use crate::upstream::Client;
 use crate::visible;
@@ -27,6 +29,11 @@ pub(crate) struct UrlError {
     flag: &'static str,
     cause: String,
 }
+
+/// Flags that do not go together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct UsageError(&'static str);
 
 /// The server that `flag` names, with the credentials of `--http-config`.
 pub(super) fn endpoint(
@@ -43,12 +50,6 @@ pub(super) fn endpoint(
     let authorizer = login.map(login::authorizer).transpose()?;
     let client = Client::with_access("--http-config".to_owned(), access, url.scheme() == "https")?;
     Ok(Endpoint::new(url, move || client.current(), authorizer))
-}
-
-fn selection(flags: &FigureFlags) -> Result<Selection, InputError> {
-    let selection = Selection::new(&flags.by, &flags.filters)?;
-    Sheet::check_labels(selection.by())?;
-    Ok(selection)
 }
 
 fn render(sheet: &Sheet<'_>, format: SheetFormat) -> String {

@@ -4,11 +4,11 @@ use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use labelgraft_figures::{Breakdown, Caveat, Gauge, Selection};
+use labelgraft_figures::{Breakdown, Caveat, Gauge, RateCard, Selection, Zone};
 use labelgraft_store::{Endpoint, Proxy, Store};
 use labelgraft_views::Sheet;
 
-use super::{endpoint, render, selection, warn_of};
+use super::{endpoint, render, warn_of};
 use crate::cli::{SheetFormat, Top};
 use crate::visible;
 
@@ -18,13 +18,14 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(5);
 const ERASE_SCREEN: &str = "\x1b[H\x1b[2J";
 
 pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
-    let selection = selection(&flags.figures)?;
+    let selection = Selection::new(&flags.figures.by, &flags.figures.filters)?;
+    Sheet::check_labels_of_present(selection.by())?;
     let endpoint = match (&flags.prometheus, &flags.proxy) {
         (Some(url), _) => endpoint("--prometheus", url, flags.figures.http_config.as_deref())?,
         (_, Some(url)) => endpoint("--proxy", url, flags.figures.http_config.as_deref())?,
         _ => unreachable!("the command line requires a source"),
     };
-    let format = flags.figures.output;
+    let format = flags.output;
     let mut present = Ok(read(flags, &endpoint, &selection).await?);
     loop {
         if flags.watch && format == SheetFormat::Table && std::io::stdout().is_terminal() {
@@ -51,7 +52,7 @@ async fn read(flags: &Top, endpoint: &Endpoint, selection: &Selection) -> anyhow
     let samples = if flags.proxy.is_some() {
         Proxy::new(endpoint.clone()).present().await
     } else {
-        Store::new(endpoint.clone(), None).present(Gauge::ALL).await
+        Store::new(endpoint.clone(), RateCard::none(Zone::UTC).into()).present(Gauge::ALL).await
     };
     let samples = samples.with_context(|| format!("cannot read {endpoint}"))?;
     let mut breakdown = samples.present(selection);

@@ -1,155 +1,33 @@
-//! What some time came to, whatever is later asked of it. `report` sums digests, and `views` remembers them.
+//! Turns the samples of some time into its digest.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::Digest;
 use crate::card::{self, Card, Standing};
-use crate::definitions::{NODE_KEY, OWNER, recorded};
+use crate::definitions::{NODE_KEY, recorded};
 use crate::facts::{FAULT_HIT, OVER_LIMIT, STRANDED};
-use crate::levels::{self, Level};
-use crate::packed::{Numbers, Packed, Packer};
+use crate::levels::Level;
+use crate::packed::Packer;
 use crate::presence::Presence;
-use crate::series::{INTERVALS_COMPARED, LONGEST_INTERVAL_MINUTES, spans};
-use crate::slices::Slicer;
+use crate::series::spans;
+use crate::slices::{Grid, Slicer};
 use crate::spans::{Span, Spans, overlap};
-use crate::{
-    Labels, Levels, MINUTE_MILLIS, Period, Prices, Readings, Samples, State, Steps, Viewer, runs, viewer,
-};
+use crate::{Every, Labels, Levels, MINUTE_MILLIS, Prices, Readings, Samples, State, Steps, Zone, runs};
 
 /// The labels that tell one grant from another, whichever proxy served it.
 const GRANT_KEY: &[&str] = &["cluster", "namespace", "pod", "container", "resource"];
 
 const POD_KEY: &[&str] = &["cluster", "namespace", "pod"];
 
-/// The labels that tell a row's state, its place and its caveats.
-const ALWAYS_READ: &[&str] = &["sharing", "pod", "exported_pod", "cluster", "node", "modelName", "resource"];
-
 /// A node that is listed before its first scrape, or after its last, for no longer than this has no unseen pods.
 const RAGGED_EDGE: i64 = 2 * MINUTE_MILLIS;
-
-/// Each ledger row's means in each step of some time, when each card was seen, and the series beside them.
-#[derive(Debug)]
-pub struct Digest {
-    /// The time that it is of.
-    pub steps: Steps,
-    /// A record has whether its row is unseen, the place of its price, and then its slices.
-    rows: Arc<Packed>,
-    prices: Vec<Option<f64>>,
-    pub(crate) has_prices: bool,
-    pub(crate) presence: Presence,
-    /// The cards' time, and the part of it that no row stood for.
-    pub(crate) card_millis: f64,
-    pub(crate) lost_millis: f64,
-    runs: Arc<Packed>,
-    levels: BTreeMap<&'static str, Arc<Packed>>,
-    /// Each way to read its rows and series gives only what they may see.
-    viewer: Viewer,
-}
-
-/// One row at one price.
-pub(crate) struct Record<'a> {
-    pub labels: Labels,
-    pub state: State,
-    pub price: Option<f64>,
-    /// Otherwise it has lost its holder's labels, and its price.
-    pub is_own: bool,
-    pub slices: Numbers<'a>,
-}
-
-impl Digest {
-    /// The time whose samples bear on a period. With these, it does not matter where time is cut.
-    ///
-    /// The scrape that stands at the period's start is up to one interval old. Its usual interval, and whether
-    /// its card is frozen, are told from the samples before it.
-    pub fn time_needed(period: Period) -> Period {
-        let before = LONGEST_INTERVAL_MINUTES * (1 + INTERVALS_COMPARED as i64);
-        Period { start: period.start - before, end: period.end + LONGEST_INTERVAL_MINUTES }
-    }
-
-    /// About how much memory it takes.
-    pub fn bytes(&self) -> usize {
-        let packed = [&self.rows, &self.runs].into_iter().chain(self.levels.values());
-        packed.map(|packed| packed.bytes()).sum::<usize>() + self.presence.bytes()
-    }
-
-    /// The sum of the times in which each card was seen in a period.
-    pub fn card_millis_in(&self, period: Period) -> i64 {
-        let nodes = self.presence.0.values().flat_map(|cluster| cluster.nodes.values());
-        nodes.map(|node| node.card_millis_in(&period.millis())).sum()
-    }
-
-    /// A digest that says only when cards were seen and nodes were listed, for time whose rows are in another.
-    pub fn without_rows(&self) -> Self {
-        Self { presence: self.presence.clone(), ..Self::empty(self.steps) }
-    }
-
-    /// The same digest as one viewer may see it. The rows are not copied.
-    pub(crate) fn shown_to(&self, viewer: &Viewer) -> Self {
-        Self {
-            rows: Arc::clone(&self.rows),
-            prices: self.prices.clone(),
-            presence: if viewer.sees_all() { self.presence.clone() } else { self.presence.public() },
-            runs: Arc::clone(&self.runs),
-            levels: self.levels.clone(),
-            viewer: viewer.clone(),
-            ..*self
-        }
-    }
-
-    fn empty(steps: Steps) -> Self {
-        Self {
-            steps,
-            rows: Arc::default(),
-            prices: Vec::new(),
-            has_prices: false,
-            presence: Presence::default(),
-            card_millis: 0.0,
-            lost_millis: 0.0,
-            runs: Arc::default(),
-            levels: BTreeMap::new(),
-            viewer: Viewer::anyone(),
-        }
-    }
-
-    /// The rows, with the labels that their states and a selection need.
-    pub(crate) fn records<'a>(&'a self, labels: &[&str]) -> impl Iterator<Item = Record<'a>> {
-        let needed = ALWAYS_READ.iter().chain(labels).chain(if self.viewer.sees_all() { &[] } else { OWNER });
-        let is_wanted = move |name: &str| needed.clone().any(|label| label.eq_ignore_ascii_case(name));
-        self.rows.records(is_wanted).filter_map(|(labels, mut slices)| {
-            let state = if slices.next()? == 1 { State::Unseen } else { State::of_row(&labels) };
-            let price = self.prices[slices.next()? as usize];
-            if self.viewer.owns(&labels) {
-                return Some(Record { labels, state, price, is_own: true, slices });
-            }
-            let labels = viewer::anonymous(&labels, state);
-            (state != State::Unseen).then_some(Record { labels, state, price: None, is_own: false, slices })
-        })
-    }
-
-    /// The records that [`runs::pack`] made, with some labels. Those must include the owner's.
-    pub(crate) fn runs<'a>(&'a self, labels: &'a [&str]) -> impl Iterator<Item = (Labels, Numbers<'a>)> {
-        let is_wanted = |name: &str| labels.iter().any(|label| label.eq_ignore_ascii_case(name));
-        self.runs.records(is_wanted).filter(|(labels, _)| self.viewer.owns(labels))
-    }
-
-    /// Whether a metric was read for it.
-    pub(crate) fn has_levels(&self, metric: &str) -> bool {
-        self.levels.contains_key(metric)
-    }
-
-    /// Each series of a metric that was kept, with its levels.
-    pub(crate) fn levels(&self, metric: &str) -> impl Iterator<Item = (Labels, Vec<Level>)> {
-        let records = self.levels.get(metric).into_iter().flat_map(|packed| packed.records(|_| true));
-        records.filter_map(|(labels, numbers)| {
-            Some((self.viewer.series(labels)?, levels::unpack(numbers, self.steps.period).collect()))
-        })
-    }
-}
 
 /// A [`Digest`] in the making. The cards may be given in batches.
 pub struct Digester<'a> {
     digest: Digest,
     prices: &'a Prices,
+    grid: Grid,
     rows: Packer,
     /// As the digest's, but for all of [`Digest::time_needed`].
     presence: Presence,
@@ -169,11 +47,18 @@ impl<'a> Digester<'a> {
     ];
 
     /// Begins with what the series of nodes' capacities and of proxies' upstreams say.
-    pub fn new(steps: Steps, prices: &'a Prices, capacities: &Levels, upstreams_up: &Levels) -> Self {
+    pub fn new(
+        steps: Steps,
+        zone: &Zone,
+        prices: &'a Prices,
+        capacities: &Levels,
+        upstreams_up: &Levels,
+    ) -> Self {
         let mut presence = Presence::default();
         presence.add_proxies(capacities, upstreams_up, &Digest::time_needed(steps.period).millis());
         let digest = Digest { has_prices: !prices.is_empty(), ..Digest::empty(steps) };
-        Self { digest, prices, rows: Packer::default(), presence, unplaced: HashMap::new() }
+        let grid = Grid { steps, days: Every::Day.within(steps.period, zone) };
+        Self { digest, prices, grid, rows: Packer::default(), presence, unplaced: HashMap::new() }
     }
 
     /// Adds some cards, with all of their samples.
@@ -187,7 +72,8 @@ impl<'a> Digester<'a> {
     fn add_card(&mut self, uuid: &str, card: &Card) {
         let steps = self.digest.steps;
         let rows = card.rows();
-        let prices = Vec::from_iter(rows.iter().map(|(labels, _)| self.prices.of(labels)));
+        let prices =
+            Vec::from_iter(rows.iter().map(|(labels, _)| self.prices.of(labels, &mut self.digest.rate_uses)));
         let mut slicers = Vec::from_iter(rows.iter().map(|_| Slicer::default()));
         // A card can move to another node, so the time in which it is seen is noted by row.
         let mut seen = vec![Spans::default(); rows.len()];
@@ -205,7 +91,7 @@ impl<'a> Digester<'a> {
             let mut unfilled = 1.0;
             for (row, readings) in standing.rows() {
                 for (span, price) in prices[row].over(span.clone()) {
-                    slicers[row].add(steps, &span, &readings, price);
+                    slicers[row].add(&self.grid, &span, &readings, price);
                 }
                 unfilled -= readings.share;
             }
@@ -221,12 +107,12 @@ impl<'a> Digester<'a> {
     }
 
     fn add_row(&mut self, labels: &Labels, state: State, slicer: Slicer) {
-        let prices = &mut self.digest.prices;
-        for (price, slices) in slicer.pack(self.digest.steps) {
-            if !prices.contains(&price) {
-                prices.push(price);
+        let tariffs = &mut self.digest.tariffs;
+        for (tariff, slices) in slicer.pack(self.digest.steps) {
+            if !tariffs.contains(&tariff) {
+                tariffs.push(tariff);
             }
-            let place = prices.iter().take_while(|&&other| other != price).count();
+            let place = tariffs.iter().take_while(|&&other| other != tariff).count();
             self.rows
                 .push(labels, &[&[i64::from(state == State::Unseen), place as i64], &slices[..]].concat());
         }
@@ -284,7 +170,7 @@ impl<'a> Digester<'a> {
             for Level { span, value } in levels {
                 let granted = Readings { share: *value, ..Readings::default() };
                 let new: Vec<Span> = time.within(span).without(counted).iter().collect();
-                new.iter().for_each(|span| slicer.add(self.digest.steps, span, &granted, None));
+                new.iter().for_each(|span| slicer.add(&self.grid, span, &granted, None));
                 counted.extend(new);
             }
             self.add_row(labels, State::Unseen, slicer);
