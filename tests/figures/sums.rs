@@ -90,7 +90,7 @@ fn days_sum_to_the_period_statements_to_the_report_and_overhead_to_zero() {
             let mut lines = csv.lines().map(|line| Vec::from_iter(line.split(',')));
             let amount = lines.next().unwrap().iter().position(|&column| column == "amount").unwrap();
             lines.for_each(|line| {
-                *stated.entry(line[1].to_owned()).or_default() += in_units(line[amount].parse().unwrap())
+                *stated.entry(line[1].to_owned()).or_default() += in_units(line[amount].parse().unwrap());
             });
         }
         let held = whole.iter().filter(|(key, _)| key[1] == "held");
