@@ -38,6 +38,11 @@ fn said(scope: &str, figure: &'static str, value: impl Into<Value>) -> Said {
     Said { scope: scope.to_owned(), figure, value: value.into(), rounding: 5e-4 }
 }
 
+/// Each of the rows that a cost is summed from is rounded to a cent.
+fn cost_of_a_minute(scope: &str, cost: Option<f64>, rows: usize) -> Said {
+    Said { rounding: 60.0 * 0.005 * rows as f64, ..said(scope, "cost", cost.map(|cost| cost * 60.0)) }
+}
+
 fn rows(table: &Value) -> &[Value] {
     table["rows"].as_array().map_or(&[], Vec::as_slice)
 }
@@ -69,7 +74,7 @@ pub(crate) fn report(url: &str, from: Timestamp, to: Timestamp) -> Shown {
     shown.extend(watts.into_iter().map(|said| Said { rounding: 0.5, ..said }));
     for (team, rows) in grouped(rows(&report), TEAM, &["held"]) {
         let cost: Option<f64> = rows.iter().map(|row| row["cost"].as_f64()).sum();
-        shown.push(said(&team, "cost", cost.map(|cost| cost * 60.0)));
+        shown.push(cost_of_a_minute(&team, cost, rows.len()));
     }
     shown
 }
@@ -162,9 +167,10 @@ pub(crate) fn pages(source: &str, url: &str, period: &str) -> Shown {
     let known = of_jobs.into_iter().filter(|(_, value)| !value.is_null());
     shown.extend(known.map(|(figure, value)| said("", figure, value.clone())));
     for team in table(&people, "teams").iter().filter(|team| !team["gpu_hours"].is_null()) {
-        for (figure, key) in [("held", "gpu_hours"), ("idle", "idle_gpu_hours"), ("cost", "cost")] {
+        for (figure, key) in [("held", "gpu_hours"), ("idle", "idle_gpu_hours")] {
             shown.push(said(&scope(team, TEAM), figure, team[key].as_f64().map(|hours| hours * 60.0)));
         }
+        shown.push(cost_of_a_minute(&scope(team, TEAM), team["cost"].as_f64(), 1));
     }
     shown.extend(map_of_nodes(views.get(&format!("/nodes?{period}")).text(), &table(&nodes, "cards")));
     shown

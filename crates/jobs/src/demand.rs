@@ -67,12 +67,18 @@ impl<'a> Writer<'a, '_, '_> {
         let pod = &*requesting.pod;
         let job = with_pods.map(|it| it.job);
         let admission = self.admissions.of_pod(pod, with_pods.and_then(|it| it.admission));
-        if requesting.is_waiting() && admission.is_some_and(Admission::is_deactivated) {
-            return;
-        }
         let demands = self.counter.count(&pod.namespace, &requesting.request, 1);
         let labels = self.output.labels_of_pod(pod, job);
-        if requesting.is_waiting() {
+        if requesting.is_waiting() && admission.is_some_and(Admission::is_deactivated) {
+            // With no series at all, the rules would take kube-state-metrics' word that the pod waits.
+            for demand in &demands {
+                self.output.add(
+                    &PENDING,
+                    labels.clone().with_resource(demand.resource).or_empty("node"),
+                    0.0,
+                );
+            }
+        } else if requesting.is_waiting() {
             let since = with_pods.map_or(requesting.created, |it| it.wait_of_pod(requesting));
             let of_queue = admission.and_then(Admission::reason).or_else(|| self.queue_reasons.of(pod, job));
             let reason = of_queue.or(requesting.unscheduled.as_ref()).cloned();

@@ -52,6 +52,10 @@ pub(crate) const NODE_FREE: JobFamily = JobFamily {
 };
 pub(crate) const NODE_DRA: JobFamily =
     JobFamily { name: names::NODE_DRA_INFO, help: "1, with a DRA driver that offers GPUs of the node." };
+pub(crate) const NODE_VM: JobFamily = JobFamily {
+    name: names::NODE_VM_INFO,
+    help: "1, for a node whose GPUs are set up for virtual machines.",
+};
 pub(crate) const FITTING: JobFamily = JobFamily {
     name: names::CLUSTER_FITTING_PODS,
     help: "How many pods of one size the free devices would take, by GPUs alone.",
@@ -91,6 +95,7 @@ const ALL: &[JobFamily] = &[
     NODE_ALLOCATABLE,
     NODE_FREE,
     NODE_DRA,
+    NODE_VM,
     FITTING,
     STRANDED,
     QUEUE_QUOTA,

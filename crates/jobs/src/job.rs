@@ -43,6 +43,8 @@ pub struct Job {
     pub interrupted: Option<i64>,
     /// Whether its status shows that some of its pods have run.
     pub has_run: bool,
+    /// Whether pods of it can fail, as by preemption, and leave no trace in its status.
+    pub forgets_failures: bool,
     /// How it ended, if it has.
     pub end: Option<End>,
     /// When it ended.

@@ -30,7 +30,7 @@ pub(crate) fn match_pods(cluster: &Snapshot) -> Matched<'_> {
     let counter = Counter::new(cluster);
     let admissions = Admissions::new(cluster);
     let mut jobs = gpu_jobs(cluster, &admissions, &counter);
-    let mut places = HashMap::default();
+    let mut places = HashMap::<(&str, &str, &str), usize>::default();
     for (place, &JobWithPods { job, .. }) in jobs.iter().enumerate() {
         places.insert((&job.namespace, &job.pods_of.kind, &job.pods_of.name), place);
     }
@@ -40,16 +40,26 @@ pub(crate) fn match_pods(cluster: &Snapshot) -> Matched<'_> {
     pods.sort_by_key(|it| (&it.pod.namespace, &it.pod.name));
     let mut other_pods = Vec::new();
     for requesting in pods {
-        let pod = &requesting.pod;
-        let controller = requesting.controller.as_ref();
-        let by_controller = controller.and_then(|it| places.get(&(&pod.namespace, &it.kind, &it.name)));
-        match by_controller.or_else(|| places.get(&(&pod.namespace, &pod.workload.kind, &pod.workload.name)))
-        {
+        let namespace = &*requesting.pod.namespace;
+        match possible_jobs(requesting).find_map(|(kind, name)| places.get(&(namespace, kind, name))) {
             Some(&place) => jobs[place].pods.push(requesting),
             None => other_pods.push(requesting),
         }
     }
     Matched { jobs, other_pods, admissions }
+}
+
+/// The kinds and names that a pod's job may have, the likeliest first.
+fn possible_jobs(
+    RequestingPod { pod, controller, .. }: &RequestingPod,
+) -> impl Iterator<Item = (&str, &str)> {
+    let controller = controller.as_ref().map(|it| (&*it.kind, &*it.name));
+    // A LeaderWorkerSet gives its name to the StatefulSet of its leaders, and each leader's name to its workers'.
+    // Its pods can be of another workload, such as an InferenceService.
+    let set = controller.filter(|&(kind, _)| kind == "StatefulSet").map(|(_, name)| name);
+    let of_workers = set.and_then(|name| name.rsplit_once('-')).filter(|(_, end)| end.parse::<u32>().is_ok());
+    let sets = set.into_iter().chain(of_workers.map(|(name, _)| name)).map(|name| ("LeaderWorkerSet", name));
+    controller.into_iter().chain([(&*pod.workload.kind, &*pod.workload.name)]).chain(sets)
 }
 
 fn gpu_jobs<'a>(

@@ -14,6 +14,7 @@ pub const WORKLOAD_WAITING_PODS: &str = "labelgraft_workload_waiting_pods";
 pub const WORKLOAD_WAITING_SINCE_TIMESTAMP_SECONDS: &str =
     "labelgraft_workload_waiting_since_timestamp_seconds";
 pub const WORKLOAD_WAITING_INFO: &str = "labelgraft_workload_waiting_info";
+pub const NODE_VM_INFO: &str = "labelgraft_node_vm_info";
 pub const NODE_CAPACITY_DEVICES: &str = "labelgraft_node_capacity_devices";
 pub const NODE_ALLOCATABLE_DEVICES: &str = "labelgraft_node_allocatable_devices";
 pub const NODE_FREE_DEVICES: &str = "labelgraft_node_free_devices";

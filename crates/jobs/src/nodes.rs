@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use labelgraft_enrich::{Snapshot, Text};
 
 use crate::demand::PodSize;
-use crate::family::{FITTING, NODE_ALLOCATABLE, NODE_CAPACITY, NODE_DRA, NODE_FREE, STRANDED};
+use crate::family::{FITTING, NODE_ALLOCATABLE, NODE_CAPACITY, NODE_DRA, NODE_FREE, NODE_VM, STRANDED};
 use crate::output::SeriesSet;
 use crate::{Records, RequestingPod};
 
@@ -13,6 +13,8 @@ use crate::{Records, RequestingPod};
 pub struct Offer {
     /// The node's name.
     pub node: Text,
+    /// Whether its cards are set up for virtual machines, and so are not the device plugin's.
+    pub is_for_vms: bool,
     /// The devices that it has.
     pub capacity: Vec<(Text, f64)>,
     /// The devices that are healthy, and what they are.
@@ -62,6 +64,9 @@ pub(crate) fn write(cluster: &Snapshot, waiting_sizes: &[PodSize<'_>], output: &
         let pods = placed.get(&offer.node).map_or(&[][..], Vec::as_slice);
         for (resource, devices) in &offer.capacity {
             output.set(&NODE_CAPACITY, labels.clone().with_resource(resource), *devices);
+        }
+        if offer.is_for_vms {
+            output.set(&NODE_VM, labels.clone(), 1.0);
         }
         for (resource, devices, unit) in &offer.allocatable {
             output.set(&NODE_ALLOCATABLE, labels.clone().with_resource(resource), *devices);

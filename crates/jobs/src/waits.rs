@@ -11,8 +11,15 @@ impl JobWithPods<'_> {
     pub(crate) fn requeued(&self) -> Option<i64> {
         let sent_back = self.admission.map_or(self.job.interrupted, |admission| admission.requeued);
         let oldest_pod = self.pods.iter().min_by_key(|pod| pod.created);
-        let all_replaced = oldest_pod.filter(|pod| self.is_late(pod)).and_then(|pod| pod.created);
-        sent_back.max(all_replaced)
+        let all_replaced = oldest_pod.filter(|pod| self.is_late(pod) && self.may_have_replaced_pods());
+        sent_back.max(all_replaced.and_then(|pod| pod.created))
+    }
+
+    /// Otherwise late pods are its first, which a quota may have kept it from making.
+    fn may_have_replaced_pods(&self) -> bool {
+        // An exact start stays when the pods go, so the wait before it must not depend on them.
+        let keeps_its_start = self.job.has_exact_start && !self.pods.iter().all(|pod| pod.is_waiting());
+        (self.job.has_run || self.job.forgets_failures) && !keeps_its_start
     }
 
     /// When its first GPU pod started, after its latest wait.

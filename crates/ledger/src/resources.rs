@@ -113,15 +113,18 @@ pub(crate) fn may_be_any_device(resource: &str) -> bool {
 pub(crate) fn may_be_gpus(resource: &str) -> bool {
     const OTHER_DOMAINS: [&str; 5] =
         ["kubernetes.io", "kubevirt.io", "amd.com", "intel.com", "gke.io.networks"];
-    const OTHER_WORDS: [&str; 8] = ["ib", "efa", "eni", "eniip", "ip", "nic", "kvm", "tun"];
-    const OTHER_STEMS: [&str; 8] =
-        ["rdma", "roce", "infiniband", "mlnx", "sriov", "hostdev", "fuse", "vhost"];
     let Some((domain, _)) = resource.split_once('/') else { return false };
-    let name = resource.to_ascii_lowercase();
-    let is_other =
-        |word: &str| OTHER_WORDS.contains(&word) || OTHER_STEMS.iter().any(|stem| word.starts_with(stem));
     !OTHER_DOMAINS.iter().any(|other| domain.ends_with(other))
-        && !name.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_other)
+        && (sounds_like_gpus(resource) || !sounds_like_other_devices(resource))
+}
+
+/// Whether a resource's name speaks of network cards or the like. It may speak of GPUs as well.
+pub(crate) fn sounds_like_other_devices(resource: &str) -> bool {
+    const WORDS: [&str; 8] = ["ib", "efa", "eni", "eniip", "ip", "nic", "kvm", "tun"];
+    const STEMS: [&str; 8] = ["rdma", "roce", "infiniband", "mlnx", "sriov", "hostdev", "fuse", "vhost"];
+    let name = resource.to_ascii_lowercase();
+    let is_other = |word: &str| WORDS.contains(&word) || STEMS.iter().any(|stem| word.starts_with(stem));
+    name.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_other)
 }
 
 /// Whether a resource's name says that it is of GPUs.

@@ -208,7 +208,7 @@ spec:
               unless on (cluster) (
                 (
                   labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
-                  or node:labelgraft_gpus:present or node:labelgraft_gpus:unreported
+                  or node:labelgraft_gpus:present or node:labelgraft_gpus:unreported or labelgraft_pod_running_devices
                 )
                 unless on (cluster, node) ksm_node_ready == 0
               )
@@ -463,7 +463,8 @@ spec:
             )
           )
           unless on (cluster, node) (
-            labelgraft_node_dra_info unless on (cluster, node) labelgraft_node_allocatable_devices > 0
+            (labelgraft_node_dra_info or labelgraft_node_vm_info)
+            unless on (cluster, node) labelgraft_node_allocatable_devices > 0
           )
         record: node:labelgraft_gpus:missing
       - expr: |
@@ -995,20 +996,22 @@ spec:
           )
         record: pod:labelgraft_devices:running
       - expr: |
-          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
-            sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, job, instance) (
-              labelgraft_workload_pending_devices
+          (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
+              sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, job, instance) (
+                labelgraft_workload_pending_devices
+              )
             )
-          )
-          or on (cluster, namespace, workload, workload_kind)
-          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
-            ksm_gpu_requests_pending
+            or on (cluster, namespace, workload, workload_kind)
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
+              ksm_gpu_requests_pending
+            )
+            unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+            unless on (cluster, namespace) (
+              labelgraft_namespace_over_limit{limit="rollups"}
+              and on (cluster, namespace) labelgraft_workload_pending_devices
+            )
           ) > 0
-          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
-          unless on (cluster, namespace) (
-            labelgraft_namespace_over_limit{limit="rollups"}
-            and on (cluster, namespace) labelgraft_workload_pending_devices
-          )
         record: workload:labelgraft_devices:pending
       - expr: |
           group by (cluster, node, modelName) (last_over_time(node:labelgraft_gpus:present[1h]))
@@ -1254,6 +1257,11 @@ spec:
           max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds)
         record: workload_job:labelgraft_job:created_time_seconds
       - expr: |
+          max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_requeued_timestamp_seconds)
+          or max by (cluster, namespace, job_kind, job_name, queue, team, user) (last_over_time(workload_job:labelgraft_job:requeued_time_seconds[15m]))
+            > max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds)
+        record: workload_job:labelgraft_job:requeued_time_seconds
+      - expr: |
           clamp_min(
             (
               time() * group by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_state{state="waiting"})
@@ -1261,6 +1269,7 @@ spec:
             )
             - (
               max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_requeued_timestamp_seconds)
+              or max by (cluster, namespace, job_kind, job_name, queue, team, user) (workload_job:labelgraft_job:requeued_time_seconds)
               or max by (cluster, namespace, job_kind, job_name, queue, team, user) (labelgraft_job_created_timestamp_seconds)
             ),
             0

@@ -183,7 +183,7 @@ groups:
               unless on (cluster) (
                 (
                   labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
-                  or node:labelgraft_gpus:present or node:labelgraft_gpus:unreported
+                  or node:labelgraft_gpus:present or node:labelgraft_gpus:unreported or labelgraft_pod_running_devices
                 )
                 unless on ($NODE_KEY) ksm_node_ready == 0
               )

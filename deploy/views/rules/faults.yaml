@@ -114,7 +114,7 @@ groups:
       # A card that the exporter lost; else a device that the device plugin withdrew; else all the
       # devices of a dead plugin, whose capacity the kubelet zeroes after five minutes. A node that has been
       # away meanwhile is taken for a new one, whose plugin has yet to start. A node whose plugin
-      # offers nothing while a DRA driver does has only moved from one to the other.
+      # offers nothing has lost no card if a DRA driver offers them now, or if they are for virtual machines.
       - record: node:labelgraft_gpus:missing
         expr: |
           max by ($NODE_KEY) (
@@ -135,7 +135,8 @@ groups:
             )
           )
           unless on ($NODE_KEY) (
-            labelgraft_node_dra_info unless on ($NODE_KEY) labelgraft_node_allocatable_devices > 0
+            (labelgraft_node_dra_info or labelgraft_node_vm_info)
+            unless on ($NODE_KEY) labelgraft_node_allocatable_devices > 0
           )
 
       - record: node:labelgraft_fault:active

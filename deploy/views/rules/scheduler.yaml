@@ -21,22 +21,25 @@ groups:
             labelgraft_namespace_over_limit{limit="rollups"}
             and on (cluster, namespace) labelgraft_pod_running_devices
           )
+      # The proxy gives 0 for pods that their queue has given up.
       - record: workload:labelgraft_devices:pending
         expr: |
-          max by ($WORKLOAD, node, resource) (
-            sum by ($WORKLOAD, node, resource, job, instance) (
-              labelgraft_workload_pending_devices
+          (
+            max by ($WORKLOAD, node, resource) (
+              sum by ($WORKLOAD, node, resource, job, instance) (
+                labelgraft_workload_pending_devices
+              )
             )
-          )
-          or on ($WORKLOAD_KEY)
-          max by ($WORKLOAD, node, resource) (
-            ksm_gpu_requests_pending
+            or on ($WORKLOAD_KEY)
+            max by ($WORKLOAD, node, resource) (
+              ksm_gpu_requests_pending
+            )
+            unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+            unless on (cluster, namespace) (
+              labelgraft_namespace_over_limit{limit="rollups"}
+              and on (cluster, namespace) labelgraft_workload_pending_devices
+            )
           ) > 0
-          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
-          unless on (cluster, namespace) (
-            labelgraft_namespace_over_limit{limit="rollups"}
-            and on (cluster, namespace) labelgraft_workload_pending_devices
-          )
 
       # The scheduler knows no model names, so a node takes the one that its exporter gave.
       - record: node:labelgraft_model:info

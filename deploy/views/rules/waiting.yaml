@@ -54,6 +54,12 @@ groups:
       - record: workload_job:labelgraft_job:created_time_seconds
         expr: |
           max by ($JOB) (labelgraft_job_created_timestamp_seconds)
+      # It reads itself, since a job that is resumed no longer says when it was suspended.
+      - record: workload_job:labelgraft_job:requeued_time_seconds
+        expr: |
+          max by ($JOB) (labelgraft_job_requeued_timestamp_seconds)
+          or max by ($JOB) (last_over_time(workload_job:labelgraft_job:requeued_time_seconds[15m]))
+            > max by ($JOB) (labelgraft_job_created_timestamp_seconds)
       # A job can fail or be stopped without ever having run, though its controller calls it started.
       # One that was preempted counts its latest wait, and not the time for which it ran.
       - record: workload_job:labelgraft_wait_seconds:max
@@ -65,6 +71,7 @@ groups:
             )
             - (
               max by ($JOB) (labelgraft_job_requeued_timestamp_seconds)
+              or max by ($JOB) (workload_job:labelgraft_job:requeued_time_seconds)
               or max by ($JOB) (labelgraft_job_created_timestamp_seconds)
             ),
             0

@@ -12,7 +12,10 @@ variants:
   - {query: 'labelgraft_job_state', gives: {}}
 - about: Kueue has given it up, so its gated pods wait for nothing.
   patch: {Workload/leaderworkerset-chat-0-1f2e3: {spec: {active: false}}}
-  expect: [{query: 'workload:labelgraft_waiting:info or labelgraft_workload_pending_devices', gives: {}}]
+  expect: [{query: 'workload:labelgraft_waiting:info or workload:labelgraft_devices:pending', gives: {}}]
+- about: Its pods are those of an InferenceService, and count once.
+  replace: [['labels: {leaderworkerset.sigs', 'labels: {serving.kserve.io/inferenceservice: chat, leaderworkerset.sigs']]
+  expect: [{query: 'sum(workload:labelgraft_devices:pending)', gives: {'{}': 16}}]
 phases:
 - minutes: 8
   objects:

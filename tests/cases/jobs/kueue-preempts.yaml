@@ -17,7 +17,8 @@ variants:
         - *yes
     Job/long: {spec: {suspend: false}, status: {startTime: '1970-01-01T00:42:00Z', conditions: null}}
   add:
-  - apiVersion: v1
+  - &again
+    apiVersion: v1
     kind: Pod
     metadata:
       name: long-again
@@ -27,6 +28,18 @@ variants:
     spec: {nodeName: n2, containers: [{name: main, resources: {limits: {nvidia.com/gpu: 1}}}]}
     status: {phase: Pending, startTime: '1970-01-01T00:42:00Z'}
   expect: [{query: 'sum(workload_job:labelgraft_wait_seconds:max)', gives: {'{}': 120}}]
+- about: It was never preempted. A quota kept it from making its first pod until minute 42, which is its wait.
+  patch:
+    Workload/job-long-7b8c9: null
+    Job/long: {spec: {suspend: false}, status: {startTime: '1970-01-01T00:00:00Z', conditions: null, failed: null}}
+  add: [*again]
+  expect: [{query: 'sum(workload_job:labelgraft_wait_seconds:max)', gives: {'{}': 2520}}]
+- about: Its first pod has failed, so this one replaces it.
+  patch:
+    Workload/job-long-7b8c9: null
+    Job/long: {spec: {suspend: false}, status: {startTime: '1970-01-01T00:00:00Z', conditions: null, failed: 1}}
+  add: [*again]
+  expect: [{query: 'sum(workload_job:labelgraft_wait_seconds:max)', gives: {'{}': 0}}]
 phases:
 - minutes: 40
   objects:

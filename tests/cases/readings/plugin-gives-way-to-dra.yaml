@@ -12,6 +12,10 @@ variants:
   patch: {Pod/a: null}
   alerts: [GpuMissing, GpuBusyButUnallocated]
   expect: [{query: 'sum(node:labelgraft_faulty:bool)', gives: {'{}': 1}}]
+- about: The cards go to virtual machines instead.
+  replace: [['uuid: {string: GPU-', 'id: {string: '], ['} 90', '} 0'], ['} 300', '} 60']]
+  patch: {Pod/a: null, Node/n1: {metadata: {labels: {nvidia.com/gpu.workload.config: vm-passthrough}}}}
+  expect: [{query: 'sum(max_over_time(node:labelgraft_faulty:bool[1h]))', gives: {'{}': 0}}]
 - about: It is never faulty in between.
   expect: [{query: 'sum(max_over_time(node:labelgraft_faulty:bool[1h]))', gives: {'{}': 0}}]
 phases:

@@ -19,6 +19,10 @@ variants:
     gives: {'{container="fetch"}': 0.25, '{container="main"}': 0.25}
 - about: It has ended, and HAMi has taken its part back.
   patch: {Pod/a: {metadata: {annotations: {hami.io/vgpu-devices-allocated: *both}}, spec: *half}}
+- about: Only the init container asked. Whether HAMi keeps its card depends on the version, so it is not free.
+  patch: {Pod/a: {spec: {initContainers: [{resources: {limits: {nvidia.com/gpu: 1}}}], containers: [{resources: null}]}}}
+  alerts: [GpuExporterNamesNoPods]
+  expect: [{query: 'sum(node:labelgraft_gpus:free)', gives: {'{}': 0}}]
 phases:
 - minutes: 8
   objects:

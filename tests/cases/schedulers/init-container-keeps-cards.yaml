@@ -24,6 +24,10 @@ variants:
   expect:
   - query: sum by (gpu, container) (labelgraft_gpu_share)
     gives: {'{gpu="0", container="main"}': 1, '{gpu="1", container="warm-up"}': 1}
+- about: The main container has the second card under a resource that no one knows.
+  patch:
+    Node/n1: {status: {capacity: &two {nvidia.com/gpu: 1, example.com/gpu: 1}, allocatable: *two}}
+    Pod/a: {spec: {initContainers: null, containers: [{resources: {limits: *two}}]}}
 - about: Koordinator's record names both cards.
   replace: [[',namespace="red",pod="a",container="main"}', '}']]
   patch: {Pod/a: {metadata: {annotations: {scheduling.koordinator.sh/device-allocated: '{"gpu": [{"minor": 0}, {"minor": 1}]}'}}}}

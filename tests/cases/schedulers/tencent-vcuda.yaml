@@ -22,6 +22,9 @@ variants:
   patch: *with_plugin
   alerts: [GpuBusyButUnallocated]
   expect: &free [{query: 'sum by (gpu, pod, sharing) (labelgraft_gpu_share)', gives: {'{gpu="0", sharing="none"}': 1}}]
+- about: A name that speaks of both may be the card, if the node has no other resource.
+  replace: [[tencent.com/vcuda-core, example.com/gpu-rdma], [tencent.com/vcuda-memory, memory]]
+  expect: *unknown
 - about: A network card is never taken for a GPU.
   replace: [[tencent.com/vcuda-core, rdma/hca], [tencent.com/vcuda-memory, memory]]
   alerts: [GpuBusyButUnallocated]

@@ -13,6 +13,9 @@ use crate::quantity::{amount_of, amounts, gpu_devices};
 const KOORDINATOR_PERCENTAGES: [&str; 3] =
     ["koordinator.sh/gpu-memory-ratio", "koordinator.sh/gpu-core", "koordinator.sh/gpu.shared"];
 
+/// The label by which NVIDIA's operator is told what a node's cards are for.
+const WORKLOAD_CONFIG: &str = "nvidia.com/gpu.workload.config";
+
 /// What a node offers, if it has any resource that counts GPUs. `all` has its labels and annotations.
 pub(super) fn offer(
     Object { metadata, spec, status }: &Object<Nodes>,
@@ -36,6 +39,7 @@ pub(super) fn offer(
     let is_down = StatusCondition::failing(&status.conditions, "Ready").is_some();
     Some(Offer {
         node: metadata.name.0.clone(),
+        is_for_vms: all.labels.get(WORKLOAD_CONFIG).is_some_and(|config| config.starts_with("vm-")),
         capacity,
         allocatable: healthy.iter().map(with_unit).collect(),
         takes_pods: !is_down && spec.unschedulable != Some(true),

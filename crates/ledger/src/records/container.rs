@@ -79,10 +79,17 @@ impl<'a> ContainerSpec<'a> {
             || !self.claims.is_empty()
     }
 
-    /// The unknown resources through which it may have GPUs, if it has none in any known way.
+    /// The unknown resources through which it may have GPUs. Beside known GPUs, their names must say so.
     pub(super) fn other_resources(&self, gpu_resources: &Patterns) -> impl Iterator<Item = &'a str> {
-        let others = self.limits.iter().filter(|&&(resource, amount)| {
-            amount > 0.0 && resources::may_be_gpus(resource) && !self.has_gpus(gpu_resources)
+        let is_known = |resource: &str| {
+            self.gpu_limits(gpu_resources).any(|(known, _)| known == resource)
+                || self.gpu_ids().any(|(known, _)| known == resource)
+        };
+        let others = self.limits.iter().filter(move |&&(resource, amount)| {
+            amount > 0.0
+                && resources::may_be_gpus(resource)
+                && !is_known(resource)
+                && (resources::sounds_like_gpus(resource) || !self.has_gpus(gpu_resources))
         });
         others.map(|&(resource, _)| resource).take(MAX_OTHER_RESOURCES)
     }

@@ -2,7 +2,6 @@
 
 use labelgraft_enrich::Text;
 
-use super::pod::Role;
 use super::spec::{MAX_NAMED_CARDS, PodSpec};
 use crate::schedulers::vgpu::{SCHEDULERS, card_of, records, slots_from_last};
 use crate::schedulers::{KOORDINATOR_KEY, koordinator};
@@ -13,10 +12,8 @@ impl PodSpec<'_> {
         let mut cards = Vec::new();
         for (index, scheduler) in SCHEDULERS.iter().enumerate() {
             let Some(annotation) = self.record(scheduler.allocation_key) else { continue };
-            let holding = self.containers.iter().filter(|container| {
-                let has_ended = container.role == Role::RunsOnce && !self.is_initialising;
-                !has_ended && container.vgpu_limits(self.gpu_resources)[index].is_some()
-            });
+            let holding =
+                self.containers.iter().filter(|it| it.vgpu_limits(self.gpu_resources)[index].is_some());
             let slots = slots_from_last(annotation).take(holding.count());
             cards.extend(slots.flat_map(records).map(|record| Text::from(card_of(record))));
         }

@@ -27,10 +27,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
             }
         }
 
-        // The kubelet keeps an init container's devices until the pod ends. A vGPU scheduler takes them back.
-        if view.is_under_vgpu() && !pod.is_initialising {
-            continue;
-        }
+        // The kubelet keeps an init container's devices until the pod ends, and so does HAMi 2.9.
         for (demand, needed) in of_inits {
             let kept = kept.entry(demand.resource.clone()).or_default();
             let devices = needed.saturating_sub(*kept);
@@ -83,7 +80,8 @@ fn demands(pod: &GpuPod, container: &GpuContainer) -> Vec<Demand> {
 fn doubt(pod: &GpuPod, container: &GpuContainer, resource: &str) -> Doubt {
     let has_record = SCHEDULERS.iter().any(|scheduler| pod.records.get(scheduler.allocation_key).is_some());
     let is_of_scheduler = resource.starts_with("koordinator.sh/") || resource.starts_with("volcano.sh/vgpu-");
-    if is_of_scheduler || has_record {
+    let has_ended = container.role == Role::RunsOnce && !pod.is_initialising;
+    if (is_of_scheduler || has_record) && !has_ended {
         Doubt::RecordUnusable
     } else if pod.is_of_vm() && !resources::is_built_in(resource) {
         Doubt::PassedToVm

@@ -14,13 +14,19 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
     for pod in view.pods.iter().filter(|pod| !pod.is_of_vm()) {
         for container in &pod.containers {
             let others = &container.other_resources;
-            let by_name = others.iter().find(|resource| resources::sounds_like_gpus(resource));
-            let Some(resource) = by_name.or_else(|| others.first().filter(|_| *has_spare_cards)) else {
+            if others.is_empty() {
                 continue;
-            };
+            }
             let holder = pod.holder(container);
-            // The resource's unit is not known, so all that can be said is that there is a device.
-            if evidence.demands.iter().all(|demand| demand.holder != holder) {
+            let has_known_gpus =
+                !container.claims.is_empty() || evidence.demands.iter().any(|demand| demand.holder == holder);
+            let of_gpus = others.iter().find(|resource| resources::sounds_like_gpus(resource));
+            // Beside known GPUs it may be an amount of those, and a network card may be named for its GPU.
+            let is_plain =
+                !has_known_gpus && of_gpus.is_some_and(|it| !resources::sounds_like_other_devices(it));
+            let resource = of_gpus.or(others.first().filter(|_| !has_known_gpus));
+            if let Some(resource) = resource.filter(|_| is_plain || *has_spare_cards) {
+                // The resource's unit is not known, so all that can be said is that there is a device.
                 evidence.demands.push(Demand::of(pod, container, resource, 1, Doubt::ResourceUnknown));
             }
         }

@@ -193,7 +193,7 @@ fn queues(facts: &Facts, request: &Request) -> OrMissing<Table> {
         let place = ["cluster", "source", "resource"].map(|label| queue.get(label));
         let name = match queue.get("source") {
             // A job names one of Kueue's local queues, and a quota is a cluster queue's.
-            "kueue" => Cell::from(queue.get("queue")),
+            "kueue" | "kueue_cohort" => Cell::from(queue.get("queue")),
             _ => Cell::link(queue.get("queue"), request.link(View::Jobs, &queue.only(&["queue"]))),
         };
         let handed_out = facts.get(QUEUE_HANDED_OUT, queue);

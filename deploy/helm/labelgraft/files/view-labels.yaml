@@ -189,20 +189,22 @@ rules:
         and on (cluster, namespace) labelgraft_pod_running_devices
       )
   - expr: |
-      max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
-        sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource, job, instance) (
-          labelgraft_workload_pending_devices
+      (
+        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
+          sum by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource, job, instance) (
+            labelgraft_workload_pending_devices
+          )
         )
-      )
-      or on (cluster, namespace, workload, workload_kind)
-      max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
-        ksm_gpu_requests_pending
+        or on (cluster, namespace, workload, workload_kind)
+        max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, node, resource) (
+          ksm_gpu_requests_pending
+        )
+        unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+        unless on (cluster, namespace) (
+          labelgraft_namespace_over_limit{limit="rollups"}
+          and on (cluster, namespace) labelgraft_workload_pending_devices
+        )
       ) > 0
-      unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
-      unless on (cluster, namespace) (
-        labelgraft_namespace_over_limit{limit="rollups"}
-        and on (cluster, namespace) labelgraft_workload_pending_devices
-      )
   - expr: |
       min by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS) (
         labelgraft_job_start_timestamp_seconds{workload_kind!="CronJob"}
@@ -275,6 +277,10 @@ rules:
   - expr: |
       max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_created_timestamp_seconds)
   - expr: |
+      max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_requeued_timestamp_seconds)
+      or max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (last_over_time(workload_job:labelgraft_job:requeued_time_seconds[15m]))
+        > max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_created_timestamp_seconds)
+  - expr: |
       clamp_min(
         (
           time() * group by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_state{state="waiting"})
@@ -282,6 +288,7 @@ rules:
         )
         - (
           max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_requeued_timestamp_seconds)
+          or max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (workload_job:labelgraft_job:requeued_time_seconds)
           or max by (cluster, namespace, job_kind, job_name, queue, team, user, $VIEW_LABELS) (labelgraft_job_created_timestamp_seconds)
         ),
         0

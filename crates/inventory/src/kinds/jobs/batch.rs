@@ -8,7 +8,7 @@ use super::outline::{
 };
 use crate::kind::ApiResource;
 use crate::kinds::conditions::StatusCondition;
-use crate::wire::{Many, Meta, Scalar, or_default, seconds};
+use crate::wire::{Many, Meta, Scalar, Unread, or_default, seconds};
 
 /// The last two come first, and stand alone while the Job's pods are being stopped.
 const ENDINGS: [(&str, End); 4] = [
@@ -27,6 +27,7 @@ pub(crate) struct Spec {
     completions: Option<i64>,
     suspend: Option<bool>,
     managed_by: Scalar,
+    pod_failure_policy: Option<Unread>,
     #[serde(deserialize_with = "or_default")]
     pub(super) template: Template,
 }
@@ -86,6 +87,7 @@ impl JobKind for BatchJobs {
             is_batch: true,
             started: seconds(&status.start_time),
             interrupted: suspension(meta, &status.conditions),
+            forgets_failures: spec.pod_failure_policy.is_some(),
             has_run: status.succeeded.max(status.failed) > Some(0),
             end,
             ..Outline::default()

@@ -63,6 +63,7 @@ pub(crate) struct Outline {
     pub(super) released: Option<i64>,
     pub(super) interrupted: Option<i64>,
     pub(super) has_run: bool,
+    pub(super) forgets_failures: bool,
     pub(super) end: Option<Ending>,
 }
 
@@ -188,6 +189,7 @@ impl Outline {
             released: self.released,
             interrupted: self.interrupted,
             has_run: self.has_run,
+            forgets_failures: self.forgets_failures,
             end: self.end.as_ref().map(|ending| ending.end),
             ended: self.end.and_then(|ending| ending.time),
         })

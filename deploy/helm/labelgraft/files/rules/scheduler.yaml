@@ -22,22 +22,25 @@ groups:
             labelgraft_namespace_over_limit{limit="rollups"}
             and on (cluster, namespace) labelgraft_pod_running_devices
           )
+      # The proxy gives 0 for pods that their queue has given up.
       - record: workload:labelgraft_devices:pending
         expr: |
-          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
-            sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, job, instance) (
-              labelgraft_workload_pending_devices
+          (
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
+              sum by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource, job, instance) (
+                labelgraft_workload_pending_devices
+              )
             )
-          )
-          or on (cluster, namespace, workload, workload_kind)
-          max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
-            ksm_gpu_requests_pending
+            or on (cluster, namespace, workload, workload_kind)
+            max by (cluster, namespace, workload, workload_kind, queue, team, user, node, resource) (
+              ksm_gpu_requests_pending
+            )
+            unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
+            unless on (cluster, namespace) (
+              labelgraft_namespace_over_limit{limit="rollups"}
+              and on (cluster, namespace) labelgraft_workload_pending_devices
+            )
           ) > 0
-          unless on (cluster, namespace) labelgraft_namespace_over_limit{limit="jobs"}
-          unless on (cluster, namespace) (
-            labelgraft_namespace_over_limit{limit="rollups"}
-            and on (cluster, namespace) labelgraft_workload_pending_devices
-          )
 
       # The scheduler knows no model names, so a node takes the one that its exporter gave.
       - record: node:labelgraft_model:info
