@@ -139,7 +139,7 @@ fn no_route_or_format_names_another_team_person_or_job() {
         }
     }
     starts.extend(
-        ["job?namespace=speech&workload=own", "bill?by=user,workload,cost_centre&spread=on", "cluster"]
+        ["job?namespace=speech&workload=own", "bill?by=user,workload,cost_centre", "cluster"]
             .map(str::to_owned),
     );
     let seen = walk(&views, &person("ada", "vision, chess"), &starts);
@@ -190,6 +190,12 @@ fn a_person_has_their_own_figures_whole_and_the_fleet_without_names() {
     let card = &api(&ada, "nodes/cards?node=node-c")["rows"][0];
     assert_eq!([&card["state"], &card["busy"], &card["pod"]], [&json!("held"), &json!(0.5), &json!("")]);
 
+    // Ada has a job in `speech`, and is not of that team.
+    let is_partial =
+        |team| api(&ada, &format!("statement?team={team}&range=2h")).to_string().contains("only your own");
+    assert_eq!(["speech", "vision"].map(is_partial), [true, false]);
+    assert_eq!(get(&views, &ada, "bill?spread=on").status, 403);
+
     // What exists and is hidden answers as what does not exist.
     for page in [
         "cluster?team=NAME-team",
@@ -239,6 +245,8 @@ fn a_request_that_names_no_one_gets_401_and_only_an_admin_gets_the_stores_words(
         let refusal = get(&views, &client, "api/v1/people/teams.csv");
         assert!(refusal.status == 401 && refusal.json()["error"].to_string().contains("x-forwarded-user"));
     }
+    let with_own_groups = person("ada", "chess").header("X-Forwarded-Groups", "platform");
+    assert_eq!(get(&views, &with_own_groups, "cluster").status, 401);
     for probe in ["-/healthy", "-/ready"] {
         assert_eq!(get(&views, &Client::new(), probe).status, 200);
     }

@@ -4,9 +4,10 @@ use std::io::Write;
 use std::net::TcpStream;
 use std::time::Duration;
 
-use labelgraft_tests::{Exporter, eventually_eq, within};
+use labelgraft_tests::{Dir, Exporter, Proxy, eventually_eq, labelgraft, within};
 use serde_json::{Value, json};
 
+use crate::access::{get, person, views_with_login};
 use crate::cache::now;
 use crate::pages::{api, views};
 use crate::recording::{HOUR, Recording, Times, every, stamp};
@@ -48,9 +49,35 @@ fn a_namespace_with_too_many_series_is_left_out_and_named() {
     assert_eq!((waiting(&own), &own["figures"]["waiting_workloads"]), (json!(["train"]), &json!(1.0)));
     assert!(!own["notices"].to_string().contains("limit"), "{own}");
 
+    assert_eq!(api(&views, "jobs?team=vision")["figures"]["waiting_workloads"], 1.0);
+    let with_login = views_with_login("--prometheus", &prometheus.url());
+    for (team, count) in [("vision", json!(1.0)), ("flood", Value::Null)] {
+        let jobs = get(&with_login, &person("bo", team), "api/v1/jobs").json();
+        assert_eq!(jobs["figures"]["waiting_workloads"], count, "{team}");
+    }
+
     // The runs of the past are held to the limit too.
     let past = api(&views, &format!("jobs?from={}&to={}", stamp(now() - 3 * HOUR), stamp(now() - HOUR)));
     assert!(past.to_string().len() < 10_000, "{:.2000}", past.to_string());
+}
+
+#[test]
+fn a_namespaces_runs_are_forgotten_before_anyones_hours_are_refused() {
+    let mut recording = Recording::default();
+    for number in 0..40 {
+        let times = Times { scrapes: vec![number % 4 * 24 * HOUR + HOUR], markers: Vec::new() };
+        add_waiting(&mut recording, "flood", &format!("{number}{}", "x".repeat(10_000)), &times);
+    }
+    let prometheus = recording.row("a", "vision", &every(240, -HOUR..97 * HOUR), &[]).serve();
+    let flags = ["views", "--history-memory=1MiB", "--prometheus", &prometheus.url()];
+    let views = Proxy::spawn(Dir::new(), labelgraft().args(flags));
+    let jobs = api(&views, &format!("jobs?from={}&to={}", stamp(0), stamp(96 * HOUR)));
+    assert_eq!(jobs["figures"]["gpu_hours"], 96.0);
+    assert!(
+        jobs["notices"].to_string().contains("`flood` had more jobs than its limit"),
+        "{}",
+        jobs["notices"]
+    );
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn an_error_names_the_line_and_the_cause() {
         ("rates:\n- price: €2", ":2: rates[0].price: `€2` is not a price"),
         ("rates:\n- price: -2", "0 or more"),
         ("rates:\n- price: nan", "0 or more"),
-        ("rates:\n- {price: 2,5}", ":2: rates[0].5: unknown key"),
+        ("rates:\n- {price: 2,5}", ":2: rates[0].5: `5` is no key; a comma ends a value"),
+        ("budgets:\n- per_month: 20.000", ":2: budgets[0].per_month: `20.000` could be 20 or 20000"),
         ("rates:\n- price: 1\n  from: 15.11.2026", ":3: rates[0].from: `15.11.2026` is not a time"),
         (
             "rates:\n- price: 1\n  from: 2026-11-15\n  to: 2026-11-15",
@@ -92,6 +93,14 @@ fn a_rate_that_does_nothing_gets_a_warning() {
         notes[0].contains("prices.yaml:3 is hidden: an earlier one, such as that at prices.yaml:2"),
         "{warned:?}"
     );
+
+    // A newer price for the same rows is meant to hide the older. For others, it is a mistake.
+    let newer = "rates:\n- {where: {modelName: H100}, from: 2025-01-01, price: 3}\n";
+    let with = |rate| bill(&format!("{newer}- {{where: {{{rate}}}, price: 2}}\n- {{price: 1}}"), &[]);
+    with("modelName: H100").assert_whole("cost", &[("red", 6.0), ("blue", 2.0)]);
+    assert!(with("node_pool: spot").notes.contains("prices.yaml:3 is hidden"));
+    assert!(with("nodepool: '!spot'").notes.contains("names `nodepool`, and no row"));
+    with("node_pool: '!spot'").assert_whole("cost", &[("red", 6.0), ("blue", 4.0)]);
 
     bill("H-100: 2\nL4: 1", &[]).assert_fails(&["has no `H100`; its nearest is `H-100`"]);
     // With no rates, the recorded prices count. The overhead needs those of the rows that are not chosen too.

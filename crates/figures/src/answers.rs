@@ -112,8 +112,8 @@ impl Answers {
             faults: if_wanted(question.is_of_one_job).map(|digests| faults(digests, *period, selection)),
         };
         let with_runs = if_wanted(question.wants_runs).unwrap_or_default();
-        let runs = Run::all(&facts, with_runs, *period, &selection.filtered_labels());
-        let over_limit = over_limit(&facts, with_runs, question);
+        let (runs, left_out) = Run::all(&facts, with_runs, *period, &selection.filtered_labels());
+        let over_limit = over_limit(&facts, with_runs, left_out, question);
         Self { present, facts, runs, over_limit, past }
     }
 
@@ -144,17 +144,27 @@ fn trend(question: &Question, plot: &Plot) -> Answer<Vec<Option<f64>>> {
     Ok(plot.trend(trend, &scope))
 }
 
-fn over_limit(facts: &Facts, digests: &[Arc<Digest>], question: &Question) -> OverLimit {
-    let passing = |labels: &Labels| {
-        let passes = question.selection.for_labels_of(labels).keeps(labels, State::Held);
-        (passes && is_limit_of_jobs(labels)).then(|| labels.get("namespace").to_owned())
+fn over_limit(
+    facts: &Facts,
+    digests: &[Arc<Digest>],
+    left_out: Vec<Labels>,
+    question: &Question,
+) -> OverLimit {
+    let passes = |labels: &Labels| question.selection.for_labels_of(labels).keeps(labels, State::Held);
+    let passing = |limit: &Labels| {
+        // A filter on `team` excludes a namespace that is known to be of other teams.
+        let namespace = limit.get("namespace");
+        let own = facts.labels().filter(|it| it.get("namespace") == namespace && !it.get("team").is_empty());
+        let mut teams = own.map(|it| it.only(&["team"])).peekable();
+        let is_chosen = passes(limit) && (teams.peek().is_none() || teams.any(|team| passes(&team)));
+        (is_chosen && is_limit_of_jobs(limit)).then(|| namespace.to_owned())
     };
     let is_in_period = |level: &Level| !overlap(&level.span, &question.period.millis()).is_empty();
     let past = digests.iter().flat_map(|digest| digest.levels(OVER_LIMIT.metric));
     let past = past.filter(|(_, levels)| levels.iter().any(is_in_period));
     OverLimit {
         now: facts.all(OVER_LIMIT).filter_map(|(labels, _)| passing(labels)).collect(),
-        in_period: past.filter_map(|(labels, _)| passing(&labels)).collect(),
+        in_period: past.map(|(labels, _)| labels).chain(left_out).filter_map(|it| passing(&it)).collect(),
     }
 }
 

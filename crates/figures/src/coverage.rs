@@ -71,7 +71,14 @@ impl Gap {
 
 impl Coverage {
     /// It is of the nodes that pass the filters by their own labels, and of those that the chosen rows `ran_on`.
-    pub(crate) fn new(presence: &Presence, period: Period, selection: &Selection, ran_on: &RanOn) -> Self {
+    /// `period` is a part of `whole`, which decides the clusters that count.
+    pub(crate) fn new(
+        presence: &Presence,
+        period: Period,
+        whole: Period,
+        selection: &Selection,
+        ran_on: &RanOn,
+    ) -> Self {
         let filters = NodeFilters::new(selection);
         let mut coverage = Self::default();
         let mut alive = Spans::default();
@@ -82,8 +89,7 @@ impl Coverage {
             coverage.first_alive = firsts.chain(coverage.first_alive).min();
             // A cluster that first appears after the period has no part in it, nor one that was gone long before.
             let life = history.alive.extent();
-            if life.start >= period.millis().end
-                || life.end <= Hours::with_surroundings(period).millis().start
+            if life.start >= whole.millis().end || life.end <= Hours::with_surroundings(whole).millis().start
             {
                 continue;
             }

@@ -114,10 +114,10 @@ impl Facts {
     pub fn add(&mut self, fact: Fact, labels: Labels, value: f64) {
         if fact.is_of_workloads() {
             if self.leaves_out(labels.get("namespace")) {
-                return;
+                return self.note_left_out(&labels);
             }
             if !self.allowance.admits(&labels) {
-                return self.leave_out(labels.get("namespace"));
+                return self.leave_out(&labels);
             }
         }
         let merge = |known: &mut f64| match fact.merge {
@@ -133,12 +133,22 @@ impl Facts {
         series.into_iter().for_each(|(labels, value)| self.add(fact, labels, value));
     }
 
-    /// Drops the series of a namespace's workloads, and says so in a series of [`OVER_LIMIT`].
-    pub fn leave_out(&mut self, namespace: &str) {
+    /// Drops the series of the workloads in one series' namespace, and says so in series of [`OVER_LIMIT`].
+    pub fn leave_out(&mut self, series: &Labels) {
+        let namespace = series.get("namespace");
         self.allowance.exceed(namespace);
-        self.retain(|labels| labels.get("namespace") != namespace || !labels.get("limit").is_empty());
-        let over_limit = self.by_metric.entry(OVER_LIMIT.metric).or_default();
-        over_limit.extend(self.allowance.exceeded().map(|labels| (labels, 1.0)));
+        let is_dropped = |it: &Labels| it.get("namespace") == namespace && it.get("limit").is_empty();
+        let dropped = self.labels().filter(|it| is_dropped(it)).chain([series]);
+        let owners = BTreeSet::from_iter(dropped.map(|it| it.only(&["namespace", "team"])));
+        self.retain(|labels| !is_dropped(labels));
+        self.note_left_out(&series.only(&["namespace"]));
+        owners.iter().for_each(|owner| self.note_left_out(owner));
+    }
+
+    /// The team is kept, so that it is known whose jobs are missing.
+    fn note_left_out(&mut self, series: &Labels) {
+        let labels = series.only(&["namespace", "team"]).iter().chain([("limit", "pages")]).collect();
+        self.by_metric.entry(OVER_LIMIT.metric).or_default().insert(labels, 1.0);
     }
 
     /// Whether a namespace has passed its limit.

@@ -134,7 +134,7 @@ impl<'a> Hours<'a> {
 
     /// The coverage of a part of the period, among the nodes that some filters or the chosen rows point to.
     pub(crate) fn coverage(&self, period: Period, selection: &Selection) -> Coverage {
-        Coverage::new(&self.presence, period, selection, &self.ran_on).knowing(&self.looked_at)
+        Coverage::new(&self.presence, period, self.period, selection, &self.ran_on).knowing(&self.looked_at)
     }
 
     /// Whether the cards around the period must be added too, or its proxies and nodes have told enough.

@@ -96,9 +96,9 @@ impl Prices {
     }
 
     /// A row's prices. Some stores change the case of values, so a value in another case fits too.
-    pub(crate) fn of(&self, row: &Labels, uses: &mut Vec<RateUse>) -> RowPrices {
+    pub(crate) fn of(&self, row: &Labels, period: Period, uses: &mut Vec<RateUse>) -> RowPrices {
         if !self.rates.is_empty() {
-            let fitting = rates::fitting(&self.rates, row, uses);
+            let fitting = rates::fitting(&self.rates, row, period, uses);
             let price_at =
                 |time| fitting.iter().find(|rate| rate.span.contains(&time)).map(|rate| rate.price);
             return RowPrices::new(

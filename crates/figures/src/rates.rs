@@ -1,7 +1,7 @@
 //! The rate card: what a price file says of the currency, the rates and the budgets.
 
-use crate::spans::{Span, overlap};
-use crate::{Caveat, Currency, Filter, Labels, Period, Prices, Selection, State, Zone};
+use crate::spans::{Span, Spans, overlap};
+use crate::{Caveat, Currency, Filter, Labels, Period, Prices, STATE, Selection, State, Zone};
 
 /// All that a bill needs beside the hours.
 #[derive(Clone, Debug)]
@@ -56,13 +56,31 @@ impl Budget {
     }
 }
 
-/// What a rate did for the rows so far. A later variant outweighs an earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum RateUse {
+/// What a rate did for the rows so far.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct RateUse {
+    effect: Effect,
+    /// Whether any row had all the labels that it names. One that only excludes fits the rows without them too.
+    has_known_labels: bool,
+}
+
+/// A later variant outweighs an earlier one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Effect {
+    #[default]
     Unfit,
     /// The rate at this place took the rows that it fits.
     HiddenBy(usize),
+    /// An earlier rate took them, as it was meant to.
+    Replaced,
     Used,
+}
+
+impl RateUse {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.effect = self.effect.max(other.effect);
+        self.has_known_labels |= other.has_known_labels;
+    }
 }
 
 impl Rate {
@@ -70,41 +88,70 @@ impl Rate {
     pub fn new(place: String, filters: &[Filter], time: std::ops::Range<i64>, price: f64) -> Self {
         Self { place, rows: filters.iter().map(Filter::in_lower_case).collect(), span: time, price }
     }
+
+    /// The labels that its rows are expected to have.
+    fn labels(&self) -> impl Iterator<Item = &str> {
+        let filters = self.rows.filters().iter().filter(|it| it.label() != STATE && !it.text().is_empty());
+        filters.map(Filter::label)
+    }
+
+    /// Whether it is a newer or a passing price for the same rows, or the other is for whatever is left.
+    fn replaces(&self, other: &Self) -> bool {
+        let is_newer = (self.span.start, other.span.end) > (other.span.start, self.span.end);
+        if self.rows == other.rows { is_newer } else { other.rows.filters().is_empty() }
+    }
 }
 
-/// The rates that fit a row, in their order. Notes in `uses` what each does for it.
-pub(crate) fn fitting<'a>(rates: &'a [Rate], row: &Labels, uses: &mut Vec<RateUse>) -> Vec<&'a Rate> {
+/// The rates that fit a row, in their order. Notes in `uses` what each does for it in a period.
+pub(crate) fn fitting<'a>(
+    rates: &'a [Rate],
+    row: &Labels,
+    period: Period,
+    uses: &mut Vec<RateUse>,
+) -> Vec<&'a Rate> {
     let lowered = Labels::from_iter(row.iter().map(|(name, value)| (name, value.to_lowercase())));
     let state = State::of_row(row);
-    let fitting =
-        Vec::from_iter(rates.iter().enumerate().filter(|(_, rate)| rate.rows.keeps(&lowered, state)));
-    uses.resize(rates.len(), RateUse::Unfit);
-    for (rank, &(place, rate)) in fitting.iter().enumerate() {
-        let hider =
-            fitting[..rank].iter().find(|(_, earlier)| overlap(&earlier.span, &rate.span) == rate.span);
-        uses[place] =
-            uses[place].max(hider.map_or(RateUse::Used, |&(earlier, _)| RateUse::HiddenBy(earlier)));
+    uses.resize(rates.len(), RateUse::default());
+    let mut fitting = Vec::<(usize, &Rate)>::new();
+    let mut taken = Spans::default();
+    for (place, rate) in rates.iter().enumerate() {
+        let time = overlap(&rate.span, &period.millis());
+        let fits = rate.rows.keeps(&lowered, state);
+        let mut hiders = fitting.iter().filter(|(_, earlier)| !overlap(&earlier.span, &time).is_empty());
+        let effect = if !fits || time.is_empty() {
+            Effect::Unfit
+        } else if taken.within(&time).millis() < time.end - time.start {
+            Effect::Used
+        } else {
+            let by_mistake = hiders.find(|(_, earlier)| !earlier.replaces(rate));
+            by_mistake.map_or(Effect::Replaced, |&(earlier, _)| Effect::HiddenBy(earlier))
+        };
+        let has_known_labels =
+            uses[place].has_known_labels || rate.labels().all(|label| !row.get(label).is_empty());
+        uses[place].add(RateUse { effect, has_known_labels });
+        if fits {
+            fitting.push((place, rate));
+            taken.add(time);
+        }
     }
     fitting.into_iter().map(|(_, rate)| rate).collect()
 }
 
-/// Warns of each rate that is in force in a period, and priced nothing.
+/// Warns of each rate that is in force in a period, and priced nothing or names a label in vain.
 pub(crate) fn unused(rates: &[Rate], uses: &[RateUse], period: Period) -> Vec<Caveat> {
     let in_force =
         rates.iter().zip(uses).filter(|(rate, _)| !overlap(&rate.span, &period.millis()).is_empty());
-    let warning = |(Rate { place, rows, .. }, rate_use): (&Rate, &RateUse)| match *rate_use {
-        RateUse::Unfit => Some(format!("the rate at {place} fits no row of the period")),
-        // A rate for whatever is left need not find anything.
-        RateUse::HiddenBy(earlier)
-            if rows.filters().is_empty() && !rates[earlier].rows.filters().is_empty() =>
-        {
-            None
-        }
-        RateUse::HiddenBy(earlier) => Some(format!(
+    let warning = |(rate @ Rate { place, .. }, rate_use): (&Rate, &RateUse)| match rate_use.effect {
+        Effect::Unfit => Some(format!("the rate at {place} fits no row of the period")),
+        Effect::HiddenBy(earlier) => Some(format!(
             "the rate at {place} is hidden: an earlier one, such as that at {}, fits each of its rows, and the first wins",
             rates[earlier].place
         )),
-        RateUse::Used => None,
+        Effect::Used if !rate_use.has_known_labels => Some(format!(
+            "the rate at {place} names `{}`, and no row of the period has that",
+            Vec::from_iter(rate.labels()).join("` and `")
+        )),
+        Effect::Used | Effect::Replaced => None,
     };
     in_force.filter_map(warning).map(Caveat::OfPriceFile).collect()
 }

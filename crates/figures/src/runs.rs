@@ -9,7 +9,7 @@ use crate::facts::{Facts, JOB_CREATED, JOB_ENDED, JOB_REQUEUED, JOB_STARTED, JOB
 use crate::levels::Level;
 use crate::packed::{Packed, Packer};
 use crate::spans::overlap;
-use crate::{Digest, Labels, Levels, Period};
+use crate::{Allowance, Digest, Labels, Levels, Period};
 
 /// The labels that name a job object.
 const JOB: [&str; 6] = ["cluster", "namespace", "workload_kind", "workload", "job_kind", "job_name"];
@@ -85,8 +85,14 @@ pub(crate) fn pack(states: &Levels, times: [&Levels; 4], period: Period) -> Pack
 
 impl Run {
     /// The runs that the cluster has now and those that were seen in a period, the oldest first. `filtered` are
-    /// the labels that the filters read.
-    pub(crate) fn all(present: &Facts, past: &[Arc<Digest>], period: Period, filtered: &[&str]) -> Vec<Self> {
+    /// the labels that the filters read. With them come the namespaces whose past runs are too many.
+    pub(crate) fn all(
+        present: &Facts,
+        past: &[Arc<Digest>],
+        period: Period,
+        filtered: &[&str],
+    ) -> (Vec<Self>, Vec<Labels>) {
+        let mut allowance = Allowance::for_past_runs();
         let kept = JOB_STATE.labels(filtered);
         // Each run is there once for each sighting, with the time at which that ended.
         let mut runs = Vec::new();
@@ -94,13 +100,14 @@ impl Run {
             let [first_seen, last_seen, ref times @ ..] = Vec::from_iter(numbers)[..] else { continue };
             let time = |index: usize| (times[index] > 0).then(|| times[index] as f64 / 1000.0);
             let [created, started, ended, requeued] = [0, 1, 2, 3].map(time);
-            if !overlap(&(first_seen..last_seen), &period.millis()).is_empty() {
+            if !overlap(&(first_seen..last_seen), &period.millis()).is_empty() && allowance.admits(&labels) {
                 runs.push((
                     last_seen,
                     Self { labels, created, requeued, started, ended, exists: false, was_seen: true },
                 ));
             }
         }
+        runs.retain(|(_, run)| !allowance.is_exceeded(run.labels.get("namespace")));
         runs.extend(present.all(JOB_STATE).map(|(labels, _)| {
             let run = Self::read(labels, present);
             // A store can give an old state beside the new one. The end time tells which is which.
@@ -117,7 +124,7 @@ impl Run {
             }
             is_same
         });
-        runs.into_iter().map(|(_, run)| run).collect()
+        (runs.into_iter().map(|(_, run)| run).collect(), allowance.exceeded().collect())
     }
 
     fn read(labels: &Labels, facts: &Facts) -> Self {

@@ -75,7 +75,7 @@ impl Viewer {
     }
 
     /// Whether they see all of a row or series.
-    pub(crate) fn owns(&self, labels: &Labels) -> bool {
+    pub fn owns(&self, labels: &Labels) -> bool {
         if self.sees_all {
             return true;
         }
@@ -147,8 +147,8 @@ impl Viewer {
         };
         let is_kept = |labels: &Labels| self.owns(labels) || labels.iter().all(is_shown);
         // Their own jobs may be among those that a namespace's limit has left out.
-        let has_hidden_limit =
-            facts.all(OVER_LIMIT).any(|(labels, _)| is_limit_of_jobs(labels) && !is_kept(labels));
+        let is_hidden = |limit: &Labels| limit.get("team").is_empty() && !is_kept(limit);
+        let has_hidden_limit = facts.all(OVER_LIMIT).any(|(it, _)| is_limit_of_jobs(it) && is_hidden(it));
         facts.retain(is_kept);
         if has_hidden_limit {
             facts.add(OVER_LIMIT, Labels::from_iter([("limit", "jobs")]), 1.0);

@@ -14,6 +14,9 @@ const ANSWER_BYTES: usize = 8 << 20;
 /// Where one answer is not enough, a namespace with more series than this is asked for by itself.
 const MANY_SERIES: f64 = 100.0;
 
+/// Of a namespace that is left out, so many teams are noted. It has several only if pods may name their own.
+const MAX_TEAMS: usize = 100;
+
 /// Reads facts at one time.
 struct FactReader<'a> {
     store: &'a Store,
@@ -74,12 +77,20 @@ impl FactReader<'_> {
         while let Some(batch) = batches.pop() {
             match self.read(fact, &Selector::default().and_any_of("namespace", &batch)).await {
                 Err(error) if error.is_over_limit() => match batch[..] {
-                    [namespace] => facts.leave_out(namespace),
+                    [namespace] => self.leave_out(fact, namespace, facts).await?,
                     _ => batches.extend(batch.iter().map(|&namespace| vec![namespace])),
                 },
                 answer => facts.add_all(fact, answer?),
             }
         }
+        Ok(())
+    }
+
+    async fn leave_out(&self, fact: Fact, namespace: &str, facts: &mut Facts) -> Result<(), SourceError> {
+        facts.leave_out(&Labels::from_iter([("namespace", namespace)]));
+        let own = Selector::default().and_any_of("namespace", &[namespace]);
+        let query = format!("topk({MAX_TEAMS}, count by (namespace, team) ({}{own}))", fact.metric);
+        self.store.query(&query, self.time).await?.iter().for_each(|(team, _)| facts.leave_out(team));
         Ok(())
     }
 }

@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use labelgraft_figures::facts::{JOB_CREATED, JOB_ENDED, JOB_REQUEUED, JOB_STARTED, JOB_STATE, OVER_LIMIT};
 use labelgraft_figures::{Allowance, Digest, Labels, Levels, Period, Prices, Series, Thinned};
+use labelgraft_jobs::names::POD_RUNNING_DEVICES;
+use labelgraft_ledger::names::UNPLACED;
 use parking_lot::Mutex;
 
 use crate::SourceError;
@@ -15,6 +17,10 @@ use crate::selector::Selector;
 /// The metrics that the runs of jobs are made of.
 pub(crate) const OF_RUNS: [&str; 5] =
     [JOB_STATE.metric, JOB_CREATED.metric, JOB_STARTED.metric, JOB_ENDED.metric, JOB_REQUEUED.metric];
+
+/// The metrics of unseen hours. Past its limit, a namespace's series keep only the labels that it cannot edit.
+const OF_GRANTS: [&str; 2] = [UNPLACED, POD_RUNNING_DEVICES];
+const OF_A_GRANT: &[&str] = &["cluster", "node", "namespace", "team", "pod", "container", "resource"];
 
 /// These series are first asked for over this many minutes.
 const FIRST_MINUTES: i64 = 100;
@@ -52,7 +58,10 @@ impl Reader<'_> {
             return Ok(Default::default());
         }
         let intake = Mutex::new(Intake::default());
-        let thin = |metric, series: Series| {
+        let thin = |metric, mut series: Series| {
+            if OF_GRANTS.contains(&metric) && !intake.lock().admits(metric, &series.labels) {
+                series.labels = series.labels.only(OF_A_GRANT);
+            }
             let is_kept = !OF_RUNS.contains(&metric) || intake.lock().admits(metric, &series.labels);
             (metric, count_in(&series, period), is_kept.then(|| Thinned::from(series)))
         };

@@ -13,6 +13,8 @@ pub struct BudgetUse {
     pub spent: Option<f64>,
     /// Where the period is a month so far, what it will come to at the same pace. Otherwise, a month at that pace.
     pub projected: Option<f64>,
+    /// Whether the period is a month, or one so far.
+    pub is_of_month: bool,
     /// Whether any row counts against it.
     pub has_rows: bool,
 }
@@ -48,6 +50,12 @@ impl BudgetUse {
         });
         let projected =
             projected.map(|amount| if budget.is_in_hours { amount } else { card.currency.round(amount) });
-        Self { budget: budget.clone(), spent, projected, has_rows: !charges.is_empty() }
+        let is_of_month = period.as_month(&card.zone).is_some();
+        Self { budget: budget.clone(), spent, projected, is_of_month, has_rows: !charges.is_empty() }
+    }
+
+    /// The part of the month's budget that is spent. No other period tells it.
+    pub fn part_spent(&self) -> Option<f64> {
+        crate::ratio(self.spent, Some(self.budget.per_month)).filter(|_| self.is_of_month)
     }
 }

@@ -162,8 +162,8 @@ impl<'a> Billing<'a> {
         if steps.is_empty() {
             return;
         }
-        self.rate_uses.resize(self.rate_uses.len().max(digest.rate_uses.len()), RateUse::Unfit);
-        self.rate_uses.iter_mut().zip(&digest.rate_uses).for_each(|(own, new)| *own = *new.max(own));
+        self.rate_uses.resize(self.rate_uses.len().max(digest.rate_uses.len()), RateUse::default());
+        self.rate_uses.iter_mut().zip(&digest.rate_uses).for_each(|(own, new)| own.add(*new));
 
         let detail_labels = if *wants_statements { statement::LABELS } else { &[] };
         for record in

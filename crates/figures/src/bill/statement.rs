@@ -1,6 +1,6 @@
 //! What one group of a bill owes, by day, by rate and by job.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Bill, BudgetUse, Charge, Line, Terms, Usage};
 use crate::digest::Record;
@@ -10,7 +10,7 @@ use crate::{Digest, Labels, MINUTE_MILLIS, State};
 const JOB: &[&str] = &["cluster", "namespace", "workload_kind", "workload", "user"];
 const GPU: &[&str] = &["modelName", "mig_profile"];
 pub(super) const LABELS: &[&str] =
-    &["cluster", "namespace", "workload_kind", "workload", "user", "modelName", "mig_profile"];
+    &["cluster", "namespace", "workload_kind", "workload", "user", "modelName", "mig_profile", "node_pool"];
 
 /// A row is idle at the end if it stood for this part of the last step, and was at rest for this part of that.
 const NEARLY_ALL: f64 = 0.9;
@@ -38,6 +38,10 @@ pub struct RateLine {
     pub gpu: Labels,
     /// The price of one whole GPU for an hour.
     pub price: Option<f64>,
+    /// The clusters and pools that they were in.
+    pub places: BTreeSet<String>,
+    /// A minute of their first day, and one of their last.
+    pub days: [i64; 2],
     /// What they come to, without overhead.
     pub charge: Charge,
     /// Each job's part of that.
@@ -76,9 +80,16 @@ struct Detail {
 /// A kind of GPU, and the bits of its price.
 type RateKey = (Labels, Option<u64>);
 
+#[derive(Debug, Default)]
+struct AtRate {
+    jobs: BTreeMap<Labels, Detail>,
+    places: BTreeSet<String>,
+    days: BTreeSet<i64>,
+}
+
 /// The held hours by group, by rate and by job.
 #[derive(Debug, Default)]
-pub(super) struct Details(BTreeMap<Labels, BTreeMap<RateKey, BTreeMap<Labels, Detail>>>);
+pub(super) struct Details(BTreeMap<Labels, BTreeMap<RateKey, AtRate>>);
 
 impl Details {
     pub(super) fn add(&mut self, record: &Record<'_>, usage: &Usage, digest: &Digest, terms: &Terms) {
@@ -86,7 +97,11 @@ impl Details {
         // A config may give no workload, and a pod is then the nearest thing to a job.
         let job = labels.only(JOB).iter().chain([("workload", labels.get("pod"))]).collect();
         let rates = self.0.entry(labels.only(terms.selection.by())).or_default();
-        let jobs = rates.entry((labels.only(GPU), tariff.price.map(f64::to_bits))).or_default();
+        let AtRate { jobs, places, days } =
+            rates.entry((labels.only(GPU), tariff.price.map(f64::to_bits))).or_default();
+        let place = labels.only(&["cluster", "node_pool"]);
+        places.extend(place.iter().map(|(_, value)| value.to_owned()));
+        days.insert(tariff.day.max(terms.period.start));
         let detail = jobs.entry(job).or_default();
         detail.usage.add(usage);
 
@@ -145,11 +160,13 @@ impl Bill {
         named.iter().next().is_some() && budget.rows.only(self.terms.selection.by()).keeps(group, State::Held)
     }
 
-    fn rate_lines(&self, rates: &BTreeMap<RateKey, BTreeMap<Labels, Detail>>, all: &Charge) -> Vec<RateLine> {
+    fn rate_lines(&self, rates: &BTreeMap<RateKey, AtRate>, all: &Charge) -> Vec<RateLine> {
         let currency = self.terms.card.currency;
         let usages =
-            Vec::from_iter(rates.values().map(|jobs| Usage::sum(jobs.values().map(|job| &job.usage))));
-        let line = |(((gpu, price), jobs), charge): ((&RateKey, &BTreeMap<Labels, Detail>), Charge)| {
+            Vec::from_iter(rates.values().map(|rate| Usage::sum(rate.jobs.values().map(|job| &job.usage))));
+        let line = |(((gpu, price), rate), charge): ((&RateKey, &AtRate), Charge)| {
+            let AtRate { jobs, places, days } = rate;
+            let days = [days.first(), days.last()].map(|day| day.copied().unwrap_or_default());
             let price = price.map(f64::from_bits);
             let charges = charge.divide(&Vec::from_iter(jobs.values().map(|job| job.usage)), currency);
             let jobs = jobs.iter().zip(charges).map(|((labels, detail), charge)| JobLine {
@@ -158,7 +175,7 @@ impl Bill {
                 idle_gpus_at_end: detail.idle_gpus_at_end,
                 idle_cost_per_day: price.map(|price| currency.round(price * 24.0 * detail.idle_gpus_at_end)),
             });
-            RateLine { gpu: gpu.clone(), price, charge, jobs: jobs.collect() }
+            RateLine { gpu: gpu.clone(), price, places: places.clone(), days, charge, jobs: jobs.collect() }
         };
         rates.iter().zip(all.divide(&usages, currency)).map(line).collect()
     }

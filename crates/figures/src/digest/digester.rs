@@ -72,8 +72,9 @@ impl<'a> Digester<'a> {
     fn add_card(&mut self, uuid: &str, card: &Card) {
         let steps = self.digest.steps;
         let rows = card.rows();
-        let prices =
-            Vec::from_iter(rows.iter().map(|(labels, _)| self.prices.of(labels, &mut self.digest.rate_uses)));
+        let prices = Vec::from_iter(
+            rows.iter().map(|(labels, _)| self.prices.of(labels, steps.period, &mut self.digest.rate_uses)),
+        );
         let mut slicers = Vec::from_iter(rows.iter().map(|_| Slicer::default()));
         // A card can move to another node, so the time in which it is seen is noted by row.
         let mut seen = vec![Spans::default(); rows.len()];

@@ -1,6 +1,7 @@
 //! What some time came to, whatever is later asked of it. `report` sums digests, and `views` remembers them.
 
 mod digester;
+mod shedding;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

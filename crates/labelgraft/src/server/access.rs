@@ -64,26 +64,27 @@ impl Login {
             return Err(format!("log in through the login proxy; {client} is no --trusted-proxy"));
         }
         let header = &self.user_header;
-        let name = match texts(headers, header)?[..] {
-            [] | [""] => {
-                return Err(format!("log in through the login proxy; the header {header} is missing"));
-            }
-            [name] => name,
-            // One of them is the client's own, which the proxy has failed to remove.
-            _ => return Err(format!("the header {header} is given more than once")),
-        };
+        let name = text(headers, header)?;
+        if name.is_empty() {
+            return Err(format!("log in through the login proxy; the header {header} is missing"));
+        }
         let mut groups = BTreeSet::new();
         if let Some(header) = &self.groups_header {
-            let names = texts(headers, header)?.into_iter().flat_map(|list| list.split(','));
+            let names = text(headers, header)?.split(',');
             groups.extend(names.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned));
         }
         Ok(Viewer::person(name, groups, &self.admin_groups))
     }
 }
 
-fn texts<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Result<Vec<&'a str>, String> {
-    let values = headers.get_all(name).iter().map(|value| str::from_utf8(value.as_bytes()));
-    values.collect::<Result<_, _>>().map_err(|_| format!("the header {name} is not UTF-8"))
+/// A header that is not there is empty.
+fn text<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Result<&'a str, String> {
+    match Vec::from_iter(headers.get_all(name))[..] {
+        [] => Ok(""),
+        [value] => str::from_utf8(value.as_bytes()).map_err(|_| format!("the header {name} is not UTF-8")),
+        // One of them is the client's own, which the proxy has failed to remove.
+        _ => Err(format!("the header {name} is given more than once")),
+    }
 }
 
 #[cfg(test)]

@@ -39,6 +39,11 @@ impl de::Error for Error {
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
+        if key.parse::<u64>().is_ok() {
+            return Self(format!(
+                "`{key}` is no key; a comma ends a value, so write numbers as 2.30 or 20000"
+            ));
+        }
         Self(format!("unknown key `{key}`; {}", suggestion(key, known)))
     }
 

@@ -46,6 +46,7 @@ pub(super) fn add(
 
     let (reservations, users): (Vec<_>, Vec<_>) =
         view.pods.iter().partition(|pod| is_reservation(&pod.pod.namespace));
+    let reserved_groups = BTreeSet::from_iter(reservations.iter().flat_map(|pod| &pod.groups));
     let mut cards = BTreeMap::new();
     for GpuPod { pod, records, groups, .. } in reservations.into_iter().map(AsRef::as_ref) {
         let recorded = records.get(CARD_KEY).and_then(|uuid| view.devices.card(uuid));
@@ -74,6 +75,12 @@ pub(super) fn add(
         let (closed, open): (Vec<_>, Vec<_>) =
             pod.groups.iter().partition(|group| bound_groups.contains(group));
         closed.iter().for_each(|_| ignored.count(Ignored::NotBound));
+        // Anyone can write a group's label. Without more, it must not make a node's free cards unknown.
+        if !is_their_scheduler(&pod.pod.scheduler)
+            && !pod.groups.iter().any(|it| reserved_groups.contains(it))
+        {
+            continue;
+        }
         let mut own_cards: Vec<usize> =
             open.into_iter().filter_map(|group| cards.get(group).copied()).collect();
         own_cards.sort_unstable();

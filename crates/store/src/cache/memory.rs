@@ -35,6 +35,9 @@ const PART_OF_AGE: i64 = 8;
 /// After so many readings, the store is taken to count what it does not give, such as a NaN.
 const MOST_SHORT_READS: usize = 10;
 
+/// Before hours are refused, a namespace loses its runs if they weigh more than this part of the memory.
+const PART_FOR_RUNS: usize = 8;
+
 /// All times are in seconds since 1970, and all periods are whole hours.
 #[derive(Debug)]
 pub(super) struct Memory {
@@ -250,8 +253,28 @@ impl Memory {
         let needed = nearest.map_or(0, |kept| kept.digest.bytes());
         while self.bytes() + needed > self.limit {
             let is_spared = |kept: &Kept| spared.iter().any(|&period| kept.is_in(period));
-            let Some((&start, _)) = self.kept.iter().find(|(_, kept)| !is_spared(kept)) else { return false };
-            self.kept.remove(&start);
+            if let Some((&start, _)) = self.kept.iter().find(|(_, kept)| !is_spared(kept)) {
+                self.kept.remove(&start);
+            } else if !self.shed_runs() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Forgets the runs of the namespace that has the most, if those are a large part of the memory.
+    fn shed_runs(&mut self) -> bool {
+        let mut bytes = BTreeMap::new();
+        self.kept.values().for_each(|kept| kept.digest.weigh_runs(&mut bytes));
+        let largest = bytes.into_iter().max_by_key(|&(_, bytes)| bytes);
+        let Some((namespace, _)) = largest.filter(|&(_, bytes)| bytes > self.limit / PART_FOR_RUNS) else {
+            return false;
+        };
+        for kept in self.kept.values_mut() {
+            if let Some(digest) = kept.digest.without_runs_of(&namespace) {
+                kept.digest = Arc::new(digest);
+                kept.by_minute.clear();
+            }
         }
         true
     }

@@ -2,7 +2,7 @@
 
 use http::StatusCode;
 use labelgraft_figures::{
-    Answers, Bill, BudgetUse, Caveat, Charge, Line, Question, Selection, State, Terms, Unanswered, ratio,
+    Answers, Bill, BudgetUse, Caveat, Charge, Labels, Line, Question, Selection, State, Terms, Unanswered,
 };
 
 use crate::page::{Failure, Page, Panel, Tile};
@@ -34,6 +34,10 @@ pub(super) fn terms(request: &Request) -> Result<Terms, Failure> {
         }
         None => within,
     };
+    if spread_within.is_some() && !request.viewer.sees_all() {
+        let cause = "Overhead comes from everyone's costs, so only an admin can see it.";
+        return Err(refusal(StatusCode::FORBIDDEN, cause.to_owned()));
+    }
     Ok(Terms {
         selection: grouped_by(request.option("by").unwrap_or("team"))?,
         period: request.period,
@@ -74,6 +78,11 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
     let mut page = Page::new("Bill", summary);
     page.notices = notices::of_hours(request, answers);
     page.notices.extend(warnings(request, bill));
+    let is_partial = |line: &Line| line.charge.cost.is_some() && !is_whole(&line.labels, request);
+    if bill.lines.iter().any(|line| line.state == State::Held && is_partial(line)) {
+        page.notices
+            .push("A row that is not of you or your team has only your own and your teams' part.".to_owned());
+    }
     page.tiles =
         vec![
             Tile::new("billed", "Billed", Unit::Cost, held.due(currency)).remark("to the holders"),
@@ -101,6 +110,11 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
         page.panels.push(panel.covering(Some(bill.coverage.ratio()), request).wide());
     }
     Ok(page)
+}
+
+/// Whether the viewer sees all of a group's hours.
+pub(super) fn is_whole(group: &Labels, request: &Request) -> bool {
+    request.viewer.owns(group) || request.viewer.owns(&request.selection.exact())
 }
 
 /// What only a bill says: of its price file, its overhead, its filters and its labels.
@@ -167,10 +181,7 @@ fn budgets(bill: &Bill, request: &Request) -> Table {
     for used @ BudgetUse { budget, spent, projected, .. } in &bill.budgets {
         let unit = if budget.is_in_hours { "GPU-hours" } else { request.card.currency.code() };
         let mut row = vec![budget.name().as_str().into(), unit.into()];
-        row.extend(
-            [Some(budget.per_month), *spent, ratio(*spent, Some(budget.per_month)), *projected]
-                .map(Cell::from),
-        );
+        row.extend([Some(budget.per_month), *spent, used.part_spent(), *projected].map(Cell::from));
         let (words, colour) = crate::statement::outlook(used);
         row.push(Cell::badge(words, colour));
         table.push(row);

@@ -32,6 +32,9 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     page.notices.extend(notices::of_unknown(&[&fleet.own(), &hours.own()]));
     let in_range =
         if history.is_ok() { format!("in {}", request.range_in_words()) } else { "needs history".into() };
+    // As on a bill, the total is the sum of the teams' rounded costs.
+    let of_teams = past.by(&["team"]).into_values().filter_map(|team| cost(&team, request)).sum();
+    let total = past.total().cost().map(|_| request.card.currency.round(of_teams));
     page.tiles = vec![
         Tile::new("gpus", "GPUs held", Unit::Number, held_gpus).remark("now"),
         Tile::new("idle_gpus", "Idle GPUs", Unit::Number, now.total().idle_gpus()).remark("now").warn("idle"),
@@ -40,7 +43,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
             .remark(&in_range)
             .warn("idle"),
         Tile::new("kwh", "Energy, kWh", Unit::Number, past.total().kwh()).remark(&in_range),
-        Tile::new("cost", "Cost", Unit::Cost, past.total().cost()).remark(&in_range),
+        Tile::new("cost", "Cost", Unit::Cost, total).remark(&in_range),
     ];
     let remark = match &history {
         Ok(_) => format!("Hours, energy and cost are {in_range}."),
@@ -57,6 +60,10 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
             .wide(),
     ];
     page
+}
+
+fn cost(hours: &Group<'_>, request: &Request) -> Option<f64> {
+    hours.total().cost().map(|cost| request.card.currency.round(cost))
 }
 
 /// A team leads to its persons, and a person to their jobs.
@@ -90,7 +97,7 @@ fn table(by: &[&'static str], now: &Group<'_>, past: &Group<'_>, request: &Reque
             past.total().idle_gpus().into(),
             past.total().utilisation().into(),
             past.total().kwh().into(),
-            past.total().cost().into(),
+            cost(&past, request).into(),
         ]);
         table.push(row);
     }

@@ -40,6 +40,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
         }
     };
     let mut paper = Paper::new(&statement);
+    paper.is_partial = !bill::is_whole(statement.labels, request);
     paper.csv_link = Some(request.api("/lines.csv"));
     paper.why_no_comparison = answers.past.bill_before.as_ref().err().map(notices::why_missing);
 

@@ -28,6 +28,8 @@ const NOTABLE_IDLE_HOURS: f64 = 1.0;
 pub struct Paper<'a> {
     statement: &'a Statement<'a>,
     locale: Locale,
+    /// Whether a served page may lack rows that its reader is not to see.
+    pub(crate) is_partial: bool,
     /// Where a served page has its CSV.
     pub(crate) csv_link: Option<String>,
     /// Why a served page lacks the period before, if not for its coverage.
@@ -35,13 +37,15 @@ pub struct Paper<'a> {
 }
 
 /// A budget's state in words, and the class that colours it.
-pub(crate) fn outlook(
-    BudgetUse { budget, spent, projected, .. }: &BudgetUse,
-) -> (&'static str, &'static str) {
-    match spent {
+pub(crate) fn outlook(used: &BudgetUse) -> (&'static str, &'static str) {
+    let is_too_fast = used.projected > Some(used.budget.per_month);
+    match used.spent {
         None => ("not known", "unknown"),
-        Some(spent) if *spent > budget.per_month => ("over", "fault"),
-        _ if *projected > Some(budget.per_month) => ("heading over", "idle"),
+        // What has been spent in the month itself is not known.
+        _ if !used.is_of_month && is_too_fast => ("pace is over", "idle"),
+        _ if !used.is_of_month => ("pace is within", "busy"),
+        Some(spent) if spent > used.budget.per_month => ("over", "fault"),
+        _ if is_too_fast => ("heading over", "idle"),
         _ => ("within", "busy"),
     }
 }
@@ -75,6 +79,7 @@ impl<'a> Paper<'a> {
         Self {
             statement,
             locale: Locale::of(&statement.bill.terms.card),
+            is_partial: false,
             csv_link: None,
             why_no_comparison: None,
         }
@@ -83,6 +88,7 @@ impl<'a> Paper<'a> {
     /// The name of its files, without an extension. It is safe on any system, and no other statement's.
     pub fn file_name(&self) -> String {
         file_name::of(self.statement.bill, self.statement.labels)
+            + if self.is_partial { "-own-part" } else { "" }
     }
 
     /// One page that needs no other file.
@@ -129,7 +135,7 @@ impl<'a> Paper<'a> {
     }
 
     fn name(&self) -> String {
-        name_of(self.statement.bill, self.statement.labels)
+        name_of(self.statement.bill, self.statement.labels) + if self.is_partial { ", your part" } else { "" }
     }
 
     fn period(&self) -> String {
@@ -187,13 +193,23 @@ impl<'a> Paper<'a> {
         match period.as_month(&self.locale.zone) {
             Some(month) if month == period => used,
             Some(_) => format!("{used} At this pace the month ends at {}.", write(*projected)),
-            None => format!("{used} A month at this pace comes to {}.", write(*projected)),
+            None => format!(
+                "{} in this period. A month at this pace comes to {}, of {}.",
+                write(*spent),
+                write(*projected),
+                write(Some(budget.per_month))
+            ),
         }
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
         let Statement { bill, rates, unbilled_gpu_hours, .. } = self.statement;
         let mut warnings = warnings_of(bill);
+        if self.is_partial {
+            warnings.push(
+                "It has only your own hours and your teams', so it may not be all that is due.".to_owned(),
+            );
+        }
         if rates.iter().any(|rate| rate.price.is_none()) {
             warnings.push("Some of its hours have no price, so it has no total.".to_owned());
         }
@@ -244,6 +260,13 @@ impl<'a> Paper<'a> {
         let others = &self.statement.jobs[self.listed_jobs().len()..];
         (!others.is_empty())
             .then(|| (others.len(), Charge::sum(others.iter().map(|job| &job.charge), self.locale.currency)))
+    }
+
+    /// Where and when a rate was paid, which tells two lines of one model apart.
+    fn extent(&self, RateLine { places, days, .. }: &RateLine) -> String {
+        let [first, last] = days.map(|minute| self.locale.zone.format(minute * 60, "%b %-d"));
+        let days = if first == last { first } else { format!("{first} to {last}") };
+        Vec::from_iter(places.iter().map(String::as_str).chain([&*days])).join(" · ")
     }
 
     fn day(&self, line: &Line) -> String {

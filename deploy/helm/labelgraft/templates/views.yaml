@@ -43,7 +43,7 @@
 {{- end -}}
 {{- $hasRates := or $views.pricesConfigMap (omit $card "currency" "budgets") -}}
 {{- if and $hasRates .Values.rules.enabled (or .Values.rules.prices .Values.rules.rates .Values.rules.examplePrices) -}}
-  {{- fail "the views have prices of their own, so the dashboards would show other costs: remove rules.prices, rules.rates and rules.examplePrices" -}}
+  {{- fail "the views have prices of their own, so the dashboards would show other costs: remove rules.prices, rules.rates and rules.examplePrices. To keep those, give the views only a currency and budgets, in views.prices" -}}
 {{- end -}}
 {{- if and $login.adminGroups (not $login.groupsHeader) -}}
   {{- fail "views.login.adminGroups needs views.login.groupsHeader" -}}

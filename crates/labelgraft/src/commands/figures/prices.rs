@@ -28,6 +28,21 @@ impl FromText for Amount {
     }
 }
 
+/// A budget's amount. Unlike a price, it has no use for three decimals.
+struct MonthlyAmount(f64);
+
+impl FromText for MonthlyAmount {
+    fn from_text(text: &str) -> Result<Self, String> {
+        let Amount(amount) = Amount::from_text(text)?;
+        match text.split_once('.') {
+            Some((whole, rest)) if rest.len() == 3 && amount < 1000.0 => {
+                Err(format!("`{text}` could be {amount} or {whole}{rest}; write one of those"))
+            }
+            _ => Ok(Self(amount)),
+        }
+    }
+}
+
 impl FromText for Currency {
     fn from_text(text: &str) -> Result<Self, String> {
         text.parse().map_err(|error: InputError| error.to_string())
@@ -57,8 +72,8 @@ struct RateSection {
 #[serde(deny_unknown_fields)]
 struct BudgetSection {
     r#where: Option<Where>,
-    per_month: Option<Scalar<Amount>>,
-    gpu_hours_per_month: Option<Scalar<Amount>>,
+    per_month: Option<Scalar<MonthlyAmount>>,
+    gpu_hours_per_month: Option<Scalar<MonthlyAmount>>,
 }
 
 /// The rate card of a file, or the one that stands in for none.
@@ -158,8 +173,8 @@ impl RateSection {
 impl BudgetSection {
     fn resolve(self, place: &Place, document: Document<'_>) -> Result<Budget, Problem> {
         let (per_month, is_in_hours) = match (self.per_month, self.gpu_hours_per_month) {
-            (Some(Scalar(Amount(amount))), None) => (amount, false),
-            (None, Some(Scalar(Amount(hours)))) => (hours, true),
+            (Some(Scalar(MonthlyAmount(amount))), None) => (amount, false),
+            (None, Some(Scalar(MonthlyAmount(hours)))) => (hours, true),
             _ => return Err(place.problem("give either `per_month` or `gpu_hours_per_month`")),
         };
         let filters = filters(self.r#where, place)?;
