@@ -88,7 +88,8 @@ fn a_gap_is_billed_to_no_one_and_named() {
         "{}",
         bill.stderr
     );
-    assert_eq!(report(&prometheus.url(), 4, &["--min-coverage", "0.75"]).success(), bill.stdout);
+    let allowed = report(&prometheus.url(), 4, &["--timezone", "Asia/Tokyo", "--min-coverage", "0.75"]);
+    assert_eq!(allowed.success(), bill.stdout);
 }
 
 #[test]
@@ -187,7 +188,9 @@ fn a_tenants_text_stays_text() {
         serde_json::from_str::<Value>(&print("json")).unwrap()["rows"][1],
         json!({
             "team": "=SUM(1,2)", "state": "held", "gpu_hours": 1.0, "busy_gpu_hours": null,
-            "idle_gpu_hours": null, "kwh": null, "cost": null, "coverage": 1.0,
+            "idle_gpu_hours": null, "kwh": null, "cost": null, "coverage": 1.0, "idle_cost": null,
+            "overhead": null, "currency": null, "from": "2025-10-01T00:00:00+00:00",
+            "to": "2025-10-01T01:00:00+00:00",
         })
     );
 }

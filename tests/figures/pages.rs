@@ -7,7 +7,7 @@ use labelgraft_tests::browser::{DESKTOP, LOWEST_CONTRAST, NARROW, Scheme, evalua
 use labelgraft_tests::{Client, Dir, Exporter, Port, Prometheus, Proxy, eventually, labelgraft};
 use serde_json::{Value, json};
 
-use crate::history::{History, ORIGIN, free, held};
+use crate::history::{History, ORIGIN, free, held, rows};
 
 const TRAIN: &str = r#"namespace="ml",workload_kind="Job",workload="train",team="vision",user="ada""#;
 const TUNE: &str = r#"namespace="ml",workload_kind="Job",workload="tune",team="speech",user="bo""#;
@@ -124,10 +124,10 @@ fn json_and_csv_have_the_hand_worked_figures_and_say_what_is_missing() {
     // Any range of 210 minutes has the notebook throughout, and all of `train`.
     let hours = api("cluster/hours.csv?range=210m");
     assert_eq!(hours.header("Content-Type"), "text/csv; charset=utf-8");
+    assert!(hours.text().starts_with("part,gpu_hours,of_fleet,coverage,from,to\n"));
     assert_eq!(
-        Vec::from_iter(hours.text().lines()),
+        rows(hours.text()),
         [
-            "part,gpu_hours,of_fleet,coverage",
             "held,7.5,0.714286,1",
             "busy,3.2,0.304762,1",
             "real_work,2,0.190476,1",

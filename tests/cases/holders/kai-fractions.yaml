@@ -44,8 +44,13 @@ variants:
     spec: {selectedNode: n1, selectedGPUGroups: [g1], receivedResourceType: Fraction, receivedGPU: {count: 1, portion: '0.25'}}}
   - {apiVersion: v1, kind: Pod, metadata: {name: c, namespace: red, uid: pod-c, labels: {runai-gpu-group: g1}},
     spec: {nodeName: n1, containers: [{name: main}]}, status: {phase: Running}}
+- about: A pod of another scheduler that names a group which is not there has asked for nothing.
+  add:
+  - {apiVersion: v1, kind: Pod, metadata: {name: c, namespace: red, uid: pod-c, labels: {runai-gpu-group: x}, annotations: {gpu-fraction: '0.5'}},
+    spec: {nodeName: n1, containers: [{name: main}]}, status: {phase: Running}}
 - about: A fraction counts to its last digit while it rounds to its BindRequest's, and one of an earlier pod counts for nothing.
   patch: {Pod/a: {metadata: {annotations: {gpu-fraction: '0.125'}}}}
+  alerts: [GpuExporterNamesNoPods]
   add:
   - {apiVersion: scheduling.run.ai/v1alpha2, kind: BindRequest, metadata: {name: a, namespace: red, ownerReferences: [{kind: Pod, name: a, uid: pod-a}]},
     spec: {selectedNode: n1, selectedGPUGroups: [g1], receivedResourceType: Fraction, receivedGPU: {count: 1, portion: '0.12'}}}
