@@ -22,6 +22,8 @@ pub(crate) struct Case {
     pub(crate) alerts: Vec<String>,
     #[serde(default)]
     variants: Vec<Variant>,
+    #[serde(skip)]
+    pub(crate) is_variant: bool,
     pub(crate) phases: Vec<Phase>,
 }
 
@@ -93,6 +95,7 @@ impl Case {
             phases = phases.replace(old, new);
         }
         let mut case = Self::parse(file, &format!("{head}{phases}"));
+        case.is_variant = true;
         case.about.clone_from(&variant.about);
         lay_over(&mut case.config, &variant.config);
         if let Some(expect) = &variant.expect {

@@ -4,8 +4,8 @@
 //! for which they stand. `expect` has queries and what they must give. Its `variants` are small changes to
 //! the cluster, each with answers of its own. See [`case::Case`] for all the keys.
 //!
-//! In each, `top`, `report`, the pages, the status page and the rules must also [agree](agreement), and no
-//! alert may be raised but those in its `alerts`.
+//! No alert may be raised but those in its `alerts`. In the case itself, `top`, `report`, the pages, the status
+//! page and the rules must also [agree](agreement).
 //!
 //! `CASES=hami,kueue` plays only the files that have one of these words in their names.
 

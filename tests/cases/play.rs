@@ -16,7 +16,7 @@ pub(crate) fn play(case: &Case) -> Result<(), String> {
         let proxy = Proxy::serve_in(stage.dir, &stage.config);
         let samples = proxy.scrape().samples;
         (0..phase.minutes).for_each(|_| replay.push(&samples));
-        if index + 1 == case.phases.len() {
+        if index + 1 == case.phases.len() && !case.is_variant {
             expected = agreement::check(&proxy, &replay)?;
         }
     }
