@@ -5,12 +5,17 @@ use std::sync::Arc;
 
 use crate::definitions::NODE_KEY;
 use crate::facts::{FAULT_HIT, Facts, NODE_FAULTY, OVER_LIMIT, is_limit_of_jobs};
+use crate::findings::findings;
 use crate::levels::Level;
+use crate::misses::{Misses, nearest};
+use crate::search::search;
 use crate::spans::{Spans, overlap};
 use crate::stranded::stranded_hours;
+use crate::trends::trends;
 use crate::{
-    Answer, Bill, Billing, Breakdown, Caveat, Coverage, Digest, Fetched, Group, History, Hours, Labels,
-    Period, Plot, Question, Run, Selection, State, Terms, Timeline, Unanswered,
+    Answer, Bill, Billing, Breakdown, Caveat, Coverage, Digest, Fetched, Filter, Finding, Group, History,
+    Hours, Labels, Period, Plot, Question, Run, Selection, State, Terms, Timeline, TrendPart, Unanswered,
+    Usability,
 };
 
 /// The answers to a [`Question`].
@@ -22,6 +27,12 @@ pub struct Answers {
     pub facts: Facts,
     /// The runs that the cluster has now, and those of the period if they were wanted. The oldest is first.
     pub runs: Vec<Run>,
+    /// Why free GPUs are unusable, as far as its facts were wanted.
+    pub usability: Usability,
+    /// What someone should act on, if that was wanted.
+    pub findings: Vec<Finding>,
+    /// The labels and values that the search found.
+    pub found: Vec<(&'static str, String)>,
     /// Where jobs are left out.
     pub over_limit: OverLimit,
     /// Each part of the past can be missing by itself.
@@ -51,6 +62,8 @@ pub struct Past {
     pub trend: Answer<Vec<Option<f64>>>,
     /// The fleet's stranded GPU-hours, if they were wanted and can be told.
     pub stranded_hours: Option<f64>,
+    /// The trends of each part that was asked for.
+    pub trends: Answer<Vec<TrendPart>>,
     /// The bill that was asked for.
     pub bill: Answer<Bill>,
     /// The same for the period before.
@@ -71,7 +84,10 @@ pub struct FaultHistory {
 impl Answers {
     /// Works them out, from what the viewer may see of what was fetched.
     pub fn new(question: &Question, fetched: Fetched) -> Self {
-        let Fetched { present, facts, digests, digests_before, plot } = question.viewer.fetched(fetched);
+        let Fetched { mut present, facts, digests, digests_before, plot, .. } =
+            question.viewer.fetched(fetched);
+        let usability = Usability::new(&facts, &present);
+        usability.mark(&mut present);
         let Question { selection, period, .. } = question;
         let digests = digests.as_deref().map_err(Clone::clone);
         let if_wanted = |is_wanted: bool| if is_wanted { digests.clone() } else { Err(Unanswered::NotAsked) };
@@ -98,7 +114,16 @@ impl Answers {
         let terms_before =
             terms.as_ref().ok().zip(question.before).map(|(terms, before)| terms.for_comparison(before));
         let is_usable = history.as_ref().map(drop).map_err(Clone::clone);
+        let with_runs = if_wanted(question.wants_runs).unwrap_or_default();
+        let (runs, left_out) = Run::all(&facts, with_runs, *period, &selection.filtered_labels());
+        let with_ledger = history
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|it| if it.has_ledger { digests.clone() } else { Err(Unanswered::NoRows) });
         let past = Past {
+            trends: if_wanted(!question.trend_parts.is_empty())
+                .and(with_ledger.clone())
+                .map(|it| trends(question, &question.trend_parts, it, &runs)),
             bill: is_usable.and(terms).and_then(|terms| Ok(bill(&terms, digests.clone()?))),
             bill_before: digests_before
                 .and_then(|it| Ok(bill(&terms_before.ok_or(Unanswered::NotAsked)?, &it))),
@@ -109,17 +134,56 @@ impl Answers {
             stranded_hours: if_wanted(question.wants_stranded_hours)
                 .ok()
                 .and_then(|it| stranded_hours(it, *period)),
-            faults: if_wanted(question.is_of_one_job).map(|digests| faults(digests, *period, selection)),
+            faults: if_wanted(question.wants_faults).map(|digests| faults(digests, *period, selection)),
         };
-        let with_runs = if_wanted(question.wants_runs).unwrap_or_default();
-        let (runs, left_out) = Run::all(&facts, with_runs, *period, &selection.filtered_labels());
         let over_limit = over_limit(&facts, with_runs, left_out, question);
-        Self { present, facts, runs, over_limit, past }
+        let mut answers = Self {
+            present,
+            facts,
+            runs,
+            usability,
+            findings: Vec::new(),
+            found: Vec::new(),
+            over_limit,
+            past,
+        };
+        if question.wants_findings {
+            answers.findings = findings(question, &answers, with_ledger.ok());
+        }
+        if let Some(text) = &question.search {
+            answers.found = search(text, &answers, digests.unwrap_or_default(), *period);
+        }
+        answers
+    }
+
+    /// The filters that nothing passes, now or in the period, each with the values that are most like it.
+    pub fn misses(&self, selection: &Selection) -> Vec<(Filter, Vec<String>)> {
+        let in_period = match &self.past.history {
+            Ok(history) => Some(&history.breakdown.caveats),
+            Err(Unanswered::NoStore | Unanswered::NoRows) if !self.present.rows.is_empty() => None,
+            Err(_) => return Vec::new(),
+        };
+        let mut misses = Misses::new(selection);
+        let rows = self.present.rows.iter().map(|row| &row.labels);
+        rows.chain(self.facts.labels())
+            .chain(self.runs.iter().map(|run| &run.labels))
+            .for_each(|it| misses.note(it));
+        let in_both = |(filter, mut near): (Filter, Vec<String>)| {
+            if let Some(caveats) = in_period {
+                near.extend(caveats.iter().find_map(|caveat| match caveat {
+                    Caveat::NoFit { filter: missed, nearest } if *missed == filter => Some(nearest.clone()),
+                    _ => None,
+                })?);
+            }
+            let near = nearest(filter.text(), near.into_iter().collect());
+            Some((filter, near))
+        };
+        misses.finish().filter_map(in_both).collect()
     }
 
     /// The rows of the present that pass the filters.
     pub fn now(&self, selection: &Selection) -> Group<'_> {
-        self.present.rows.iter().filter(|row| selection.keeps(&row.labels, row.state)).collect()
+        self.present.rows.iter().filter(|row| selection.keeps_now(row)).collect()
     }
 
     /// The rows of the period that pass the filters. There are none if it could not be read.
@@ -138,7 +202,7 @@ fn bill(terms: &Terms, digests: &[Arc<Digest>]) -> Bill {
 fn trend(question: &Question, plot: &Plot) -> Answer<Vec<Option<f64>>> {
     let trend = question.trend.ok_or(Unanswered::NotAsked)?;
     let scope = question.selection.exact().only(NODE_KEY);
-    if scope.iter().count() < question.selection.filters().len() {
+    if scope.iter().count() < question.selection.filters().len() || question.selection.part.is_some() {
         return Err(Unanswered::KeptByNode);
     }
     Ok(plot.trend(trend, &scope))

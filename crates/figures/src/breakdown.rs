@@ -1,6 +1,7 @@
 //! The answer to a selection.
 
-use crate::{Caveat, Figures, Group, Labels, State};
+use crate::tally::Tally;
+use crate::{Caveat, Figures, Group, Labels, Selection, State};
 
 /// The GPUs that have the same labels and the same state.
 #[derive(Clone, Debug)]
@@ -28,6 +29,17 @@ impl Breakdown {
     /// The rows that are a part of the fleet, which the unseen ones are not.
     pub fn fleet(&self) -> Group<'_> {
         self.rows.iter().filter(|row| row.state != State::Unseen).collect()
+    }
+
+    /// Filters and sums its rows anew. They must have the selection's labels.
+    pub fn selected(self, selection: &Selection) -> Self {
+        let mut tally = Tally::new(selection);
+        let is_of_source = |it: &Caveat| {
+            matches!(it, Caveat::NoLedger | Caveat::UpstreamDown(_) | Caveat::LabelsNotHonoured)
+        };
+        self.caveats.into_iter().filter(is_of_source).for_each(|caveat| tally.warn(caveat));
+        self.rows.iter().for_each(|row| tally.add_row(&row.labels, row.state, &row.figures));
+        tally.finish()
     }
 
     /// Keeps the rows that have idle GPUs, and puts those with the most first.

@@ -38,7 +38,15 @@ const fn fact(metric: &'static str, subject: &'static [&str], details: &'static 
 pub const LAST_XID: Fact = fact(ledger::CARD_LAST_XID, CARD_KEY, &["node", "gpu"]);
 pub const ECC_ERRORS: Fact = fact(ledger::CARD_UNCORRECTABLE_ECC_ERRORS_TOTAL, CARD_KEY, &["node", "gpu"]);
 pub const REMAP_FAILED: Fact = fact(ledger::CARD_ROW_REMAP_FAILED, CARD_KEY, &["node", "gpu"]);
-pub const CAPACITY: Fact = fact(jobs::NODE_CAPACITY_DEVICES, &["cluster"], &[]);
+pub const REMAP_PENDING: Fact = fact(ledger::CARD_ROW_REMAP_PENDING, CARD_KEY, &["node", "gpu"]);
+pub const SUSPECT: Fact = fact(ledger::ACCESS_INFO, WORKLOAD, &["node", "pod", "UUID"]);
+pub const NODE_CLOSED: Fact = fact(jobs::NODE_CLOSED_INFO, NODE_KEY, &["reason"]);
+pub const NODE_FREE: Fact = fact(jobs::NODE_FREE_DEVICES, NODE_KEY, &["resource"]);
+pub const FITTING: Fact = fact(jobs::CLUSTER_FITTING_PODS, &["cluster"], &["resource", "devices_per_pod"]);
+pub const LOCAL_QUEUE: Fact =
+    fact(jobs::LOCAL_QUEUE_INFO, &["cluster", "namespace"], &["queue", "cluster_queue"]);
+/// Its value is that of the largest node.
+pub const CAPACITY: Fact = fact(jobs::NODE_CAPACITY_DEVICES, &["cluster"], &["resource"]);
 pub const STRANDED: Fact =
     fact(jobs::CLUSTER_STRANDED_DEVICES, &["cluster"], &["resource", "devices_per_pod"]);
 pub const QUEUE_QUOTA: Fact = fact(jobs::QUEUE_QUOTA_DEVICES, QUEUE, &[]);

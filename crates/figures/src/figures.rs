@@ -2,6 +2,7 @@
 
 use crate::State;
 use crate::definitions::IDLE_BELOW;
+use crate::spans::Span;
 
 /// One row of one scrape. Activities are in whole GPUs, and what was not measured is `None`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,6 +65,7 @@ pub(crate) struct Means {
     /// In the order of [`Readings::measured`].
     pub measured: [Option<f64>; MEASURED],
     pub highest_celsius: Option<f64>,
+    pub peak_memory_bytes: Option<f64>,
 }
 
 /// A reading, summed over the rows that have it.
@@ -118,6 +120,10 @@ pub struct Figures {
     /// Each row's temperature times its share.
     celsius: Sum,
     highest_celsius: Option<f64>,
+    peak_memory_bytes: Option<f64>,
+    /// From the first instant of its rows to their last. It is empty in the present.
+    time: Span,
+    unusable: Option<f64>,
     cost: Sum,
     idle_cost: Sum,
     has_unpriced_hours: bool,
@@ -136,6 +142,7 @@ impl Figures {
             at_rest: f64::from(readings.is_at_rest() == Some(true)),
             measured: readings.measured(),
             highest_celsius: readings.celsius,
+            peak_memory_bytes: readings.memory_used_bytes,
         };
         let mut figures = Self::default();
         figures.add_row(state, &means, 1.0);
@@ -157,7 +164,8 @@ impl Figures {
         self.memory_used_bytes.add(over_time(memory_used_bytes), gpus);
         self.watts.add(over_time(watts), gpus);
         self.celsius.add(celsius.map(|celsius| celsius * gpus), gpus);
-        self.add_temperature(means.highest_celsius);
+        raise(&mut self.highest_celsius, means.highest_celsius);
+        raise(&mut self.peak_memory_bytes, means.peak_memory_bytes);
     }
 
     /// Turns the sums of so many hours into their means.
@@ -195,17 +203,27 @@ impl Figures {
         self.memory_used_bytes.add_sum(other.memory_used_bytes);
         self.watts.add_sum(other.watts);
         self.celsius.add_sum(other.celsius);
-        self.add_temperature(other.highest_celsius);
+        raise(&mut self.highest_celsius, other.highest_celsius);
+        raise(&mut self.peak_memory_bytes, other.peak_memory_bytes);
+        self.add_time(&other.time);
+        self.unusable = self.unusable.into_iter().chain(other.unusable).reduce(|a, b| a + b);
         self.cost.add_sum(other.cost);
         self.idle_cost.add_sum(other.idle_cost);
         self.has_unpriced_hours |= other.has_unpriced_hours;
         self.has_others |= other.has_others;
     }
 
-    fn add_temperature(&mut self, celsius: Option<f64>) {
-        if celsius > self.highest_celsius {
-            self.highest_celsius = celsius;
+    pub(crate) fn add_time(&mut self, span: &Span) {
+        if self.time.end == 0 {
+            self.time = span.clone();
+        } else if span.end > 0 {
+            self.time = self.time.start.min(span.start)..self.time.end.max(span.end);
         }
+    }
+
+    /// Says of one free row whether a pod could have it.
+    pub(crate) fn set_usable(&mut self, is_usable: bool) {
+        self.unusable = if is_usable { Some(0.0) } else { self.gpus() };
     }
 
     /// The shares, in whole GPUs.
@@ -216,6 +234,21 @@ impl Figures {
     /// The shares of the held rows that are at rest. Other states have none.
     pub fn idle_gpus(&self) -> Option<f64> {
         self.idle.total()
+    }
+
+    /// The shares of the free rows that no pod could have now. Other states have none.
+    pub fn unusable_gpus(&self) -> Option<f64> {
+        self.unusable
+    }
+
+    /// The most memory that one of its rows used at once.
+    pub fn peak_memory_bytes(&self) -> Option<f64> {
+        self.peak_memory_bytes
+    }
+
+    /// When its rows were first and last seen in a period, in seconds since 1970.
+    pub fn first_and_last_seen(&self) -> Option<[f64; 2]> {
+        (self.time.end > 0).then(|| [self.time.start, self.time.end].map(|millis| millis as f64 / 1000.0))
     }
 
     /// Activity, in whole GPUs.
@@ -305,6 +338,12 @@ impl Figures {
     fn part_without(&self, measured: Sum) -> Option<f64> {
         let part = 1.0 - ratio(Some(measured.gpus), self.gpus())?;
         (part > NEGLIGIBLE).then_some(part)
+    }
+}
+
+fn raise(highest: &mut Option<f64>, value: Option<f64>) {
+    if value > *highest {
+        *highest = value;
     }
 }
 

@@ -95,6 +95,16 @@ impl<'a> Group<'a> {
         (!self.is_empty()).then(|| self.in_state(state).total().gpus().unwrap_or(0.0))
     }
 
+    /// The free GPUs that a pod could have now. With no rows at all, that cannot be told.
+    pub fn usable_gpus(&self) -> Option<f64> {
+        Some((self.gpus_in(State::Free)? - self.total().unusable_gpus().unwrap_or(0.0)).max(0.0))
+    }
+
+    /// The other free GPUs.
+    pub fn unusable_gpus(&self) -> Option<f64> {
+        (!self.is_empty()).then(|| self.total().unusable_gpus().unwrap_or(0.0))
+    }
+
     /// The GPUs that its owners hold. Where they hold none but are on unknown rows, that cannot be told.
     pub fn owners_gpus(&self) -> Option<f64> {
         let none = if self.has_unknown() { None } else { Some(0.0) };
@@ -131,7 +141,7 @@ impl<'a> Group<'a> {
 }
 
 /// Whether any part of a free row is at work.
-fn is_at_work(free: &Row) -> bool {
+pub(crate) fn is_at_work(free: &Row) -> bool {
     let smallest_part = if free.labels.get("sharing") == "mig" { SMALLEST_INSTANCE } else { 1.0 };
     let part = free.figures.gpus().map(|share| share.min(smallest_part));
     ratio(free.figures.busy(), part) >= Some(IDLE_BELOW)

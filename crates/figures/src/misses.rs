@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Caveat, Filter, Labels, STATE, Selection, State};
+use crate::{Filter, Labels, OTHERS, STATE, Selection, State};
 
 /// How many values are suggested.
 const SUGGESTIONS: usize = 3;
@@ -35,21 +35,23 @@ impl Misses {
         self.0.retain(|miss| !miss.alone.keeps(row, State::Held));
         for miss in &mut self.0 {
             let value = row.get(miss.filter.label());
-            if !value.is_empty() && !miss.values.contains(value) {
+            if !value.is_empty() && value != OTHERS && !miss.values.contains(value) {
                 miss.values.insert(value.to_owned());
             }
         }
     }
 
-    pub(crate) fn into_caveats(self) -> impl Iterator<Item = Caveat> {
-        let caveat =
-            |Miss { filter, values, .. }| Caveat::NoFit { nearest: nearest(filter.text(), values), filter };
-        self.0.into_iter().map(caveat)
+    /// Each filter that no row has passed, with the values that are most like it.
+    pub(crate) fn finish(self) -> impl Iterator<Item = (Filter, Vec<String>)> {
+        self.0.into_iter().map(|Miss { filter, values, .. }| {
+            let nearest = nearest(filter.text(), values);
+            (filter, nearest)
+        })
     }
 }
 
 /// The values that are most like one that was typed, the nearest first.
-pub(crate) fn nearest(typed: &str, values: BTreeSet<String>) -> Vec<String> {
+pub fn nearest(typed: &str, values: BTreeSet<String>) -> Vec<String> {
     // The comparison takes quadratic time, and the start of a value tells enough.
     let start = |text: &str| text[..text.floor_char_boundary(100)].to_lowercase();
     let typed = start(typed);

@@ -136,6 +136,15 @@ impl Presence {
         self.0.values().flat_map(|cluster| Vec::from_iter(cluster.seen().iter())).collect()
     }
 
+    /// When any node was listed.
+    pub(crate) fn listed(&self) -> Spans {
+        self.0
+            .values()
+            .flat_map(|cluster| cluster.nodes.values())
+            .flat_map(|node| node.listed.iter())
+            .collect()
+    }
+
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         let nodes = self.0.values().flat_map(|cluster| cluster.nodes.values());

@@ -26,8 +26,18 @@ pub struct Question {
     pub wants_stranded_hours: bool,
     /// What is wanted as [`Past::trend`](crate::Past::trend). It needs the timeline.
     pub trend: Option<Trend>,
-    /// Whether the filters name one job. The timeline is then of its lifetime, and its faults are wanted.
+    /// Whether the filters name one job. The timeline is then of its lifetime.
     pub is_of_one_job: bool,
+    /// Whether the period is to give way to that job's whole life.
+    pub wants_whole_life: bool,
+    /// Whether [`Past::faults`](crate::Past::faults) are wanted.
+    pub wants_faults: bool,
+    /// Whether [`Answers::findings`](crate::Answers::findings) are wanted. They need the faults.
+    pub wants_findings: bool,
+    /// The parts of the period whose [`Past::trends`](crate::Past::trends) are wanted. They need the runs.
+    pub trend_parts: Vec<Period>,
+    /// A text to look for among all names.
+    pub search: Option<String>,
     /// The terms of the bill that is wanted of the period.
     pub bill: Option<Terms>,
     /// An earlier period that it is compared with.
@@ -48,6 +58,11 @@ impl Question {
             wants_stranded_hours: false,
             trend: None,
             is_of_one_job: false,
+            wants_whole_life: false,
+            wants_faults: false,
+            wants_findings: false,
+            trend_parts: Vec::new(),
+            search: None,
             bill: None,
             before: None,
         }
@@ -57,6 +72,8 @@ impl Question {
 /// What a backend has on a question. [`Answers`](crate::Answers) are worked out from it.
 #[derive(Debug)]
 pub struct Fetched {
+    /// The question's period, or the life of its job.
+    pub period: Period,
     /// Every ledger row now, whatever the filters.
     pub present: Breakdown,
     /// The wanted facts as they stand now.

@@ -14,12 +14,14 @@ pub struct RateCard {
     pub prices: Option<Prices>,
     /// What may be spent in a month.
     pub budgets: Vec<Budget>,
+    /// Whether its prices are made up, which whatever shows them must say.
+    pub is_example: bool,
 }
 
 impl RateCard {
     /// What stands in for a price file where there is none.
     pub fn none(zone: Zone) -> Self {
-        Self { zone, currency: Currency::default(), prices: None, budgets: Vec::new() }
+        Self { zone, currency: Currency::default(), prices: None, budgets: Vec::new(), is_example: false }
     }
 }
 

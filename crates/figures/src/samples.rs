@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::card::{Card, Standing};
-use crate::definitions::FROZEN_MINUTES;
+use crate::definitions::{FROZEN_MINUTES, ROW};
 use crate::series::LONGEST_INTERVAL_MINUTES;
 use crate::tally::Tally;
 use crate::{Breakdown, Caveat, Figures, Gauge, Labels, Selection, Series};
@@ -57,6 +57,11 @@ impl Samples {
             Gauge::Joules => FROZEN_MINUTES + 2 * LONGEST_INTERVAL_MINUTES,
             _ => LONGEST_INTERVAL_MINUTES,
         }
+    }
+
+    /// The rows of each card's newest scrape, with their own labels and those of a selection. None is left out.
+    pub fn rows(&self, selection: &Selection) -> Breakdown {
+        self.present(&Selection::default().grouped_by(&[ROW, &Vec::from_iter(selection.labels())].concat()))
     }
 
     /// The figures of each card's newest scrape.

@@ -7,7 +7,7 @@ use labelgraft_enrich::Patterns;
 use labelgraft_exposition::is_label_name;
 use strum::IntoEnumIterator;
 
-use crate::{InputError, Labels, State};
+use crate::{InputError, Labels, Row, State};
 
 /// The column that every answer has. A filter can name it like a label.
 pub const STATE: &str = "state";
@@ -84,6 +84,18 @@ pub struct Selection {
     filters: Vec<Filter>,
     /// The patterns of the filters, by label.
     patterns: BTreeMap<String, Patterns>,
+    /// Of the present, it keeps only this part of a state. Of the past it keeps the whole state.
+    pub part: Option<PartOfState>,
+}
+
+/// A part of a state, which only a row's figures tell.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum PartOfState {
+    /// Of the held rows.
+    Idle,
+    /// Of the free rows.
+    Unusable,
 }
 
 impl Selection {
@@ -152,11 +164,21 @@ impl Selection {
         self.filters.iter().filter(is_exact).map(|filter| (filter.label(), filter.text())).collect()
     }
 
+    /// Whether a row of the present passes the filters.
+    pub fn keeps_now(&self, Row { labels, state, figures }: &Row) -> bool {
+        let part = self.part.map(|part| {
+            if part == PartOfState::Idle { figures.idle_gpus() } else { figures.unusable_gpus() }
+        });
+        part.is_none_or(|gpus| gpus > Some(0.0)) && self.keeps(labels, *state)
+    }
+
     /// Whether a row passes the filters.
     pub fn keeps(&self, labels: &Labels, state: State) -> bool {
         let value = |label: &str| if label == STATE { state.name() } else { labels.get(label) };
         let mut literals = self.filters.iter().filter(|filter| filter.is_literal);
-        literals.all(|filter| value(&filter.label) == filter.text)
+        let whole = self.part.map(|part| if part == PartOfState::Idle { State::Held } else { State::Free });
+        whole.is_none_or(|whole| whole == state)
+            && literals.all(|filter| value(&filter.label) == filter.text)
             && self.patterns.iter().all(|(label, patterns)| patterns.matches(value(label)))
     }
 }
@@ -168,7 +190,7 @@ impl FromIterator<Filter> for Selection {
         for filter in filters.iter().filter(|filter| !filter.is_literal) {
             patterns.entry(filter.label.clone()).or_default().extend([&filter.text]);
         }
-        Self { by: Vec::new(), filters, patterns }
+        Self { by: Vec::new(), filters, patterns, part: None }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{MINUTE_MILLIS, Period, Readings, Steps};
 const SHARE_UNIT: f64 = 1e-10;
 const AT_REST_UNIT: f64 = 1e-8;
 const CELSIUS_UNIT: f64 = 0.1;
+const PEAK_MEMORY_UNIT: f64 = 1e7;
 /// In the order of [`Readings::measured`]: activity, that of the cores and of the tensor cores, memory, power
 /// and temperature.
 const UNITS: [f64; MEASURED] = [1e-8, 1e-4, 1e-4, 1e6, 1e-5, CELSIUS_UNIT];
@@ -42,6 +43,11 @@ struct Sums {
     share_at_rest: f64,
     measured: [Option<f64>; MEASURED],
     highest_celsius: f64,
+    peak_memory_bytes: f64,
+    /// From its first instant to its last.
+    span: Span,
+    /// The end of the last time in which it was not known to be at rest.
+    worked_until: i64,
 }
 
 /// A row's last count of each reading, and of its highest temperature. The next is packed as its difference from
@@ -76,6 +82,10 @@ pub(crate) struct Slice {
     pub step: i64,
     pub millis: i64,
     pub means: Means,
+    /// From its first instant to its last, to the nearest minute.
+    pub span: Span,
+    /// From this minute's millisecond to its end it was at rest.
+    pub rests_since: i64,
 }
 
 impl Slicer {
@@ -89,8 +99,7 @@ impl Slicer {
             let step = (rest.start - whole.start) / length;
             let day = days[days.partition_point(|day| day.millis().end <= rest.start)];
             let end = rest.end.min(whole.start + (step + 1) * length).min(day.millis().end);
-            self.sums(step, Tariff { price, day: day.start }, readings)
-                .add(readings, (end - rest.start) as f64);
+            self.sums(step, Tariff { price, day: day.start }, readings).add(readings, rest.start..end);
             rest.start = end;
         }
     }
@@ -109,6 +118,9 @@ impl Slicer {
                 share_at_rest: 0.0,
                 measured,
                 highest_celsius,
+                peak_memory_bytes: 0.0,
+                span: Span { start: i64::MAX, end: 0 },
+                worked_until: 0,
             });
         }
         let index = self.0.len() - 1 - from_end.unwrap_or(0);
@@ -131,18 +143,27 @@ impl Slicer {
     }
 }
 
+fn is_partly_at_rest(units: i64) -> bool {
+    units > 0 && units < (1.0 / AT_REST_UNIT).round() as i64
+}
+
 /// A bit for each reading that there is.
 fn present(measured: &[Option<f64>; MEASURED]) -> i64 {
     measured.iter().enumerate().map(|(bit, reading)| i64::from(reading.is_some()) << bit).sum()
 }
 
 impl Sums {
-    fn add(&mut self, readings: &Readings, millis: f64) {
+    fn add(&mut self, readings: &Readings, span: Span) {
+        let millis = (span.end - span.start) as f64;
+        self.span = self.span.start.min(span.start)..span.end;
         self.millis += millis;
         self.share += readings.share * millis;
         if readings.is_at_rest() == Some(true) {
             self.share_at_rest += readings.share * millis;
+        } else {
+            self.worked_until = span.end;
         }
+        self.peak_memory_bytes = self.peak_memory_bytes.max(readings.memory_used_bytes.unwrap_or(0.0));
         for (sum, reading) in self.measured.iter_mut().zip(readings.measured()) {
             *sum = sum.zip(reading).map(|(sum, reading)| sum + reading * millis);
         }
@@ -153,16 +174,26 @@ impl Sums {
         let count = |value: f64, unit: f64| (value / unit).round() as i64;
         let is_whole = self.millis as i64 == steps.minutes * MINUTE_MILLIS && self.share == self.millis;
         numbers.extend([present(&self.measured) | if is_whole { IS_WHOLE } else { 0 }, self.step]);
+        let minute =
+            |millis: i64| count((millis - steps.nth(self.step).millis().start) as f64, MINUTE_MILLIS as f64);
         if !is_whole {
             numbers.extend([self.millis as i64, count(self.share / self.millis, SHARE_UNIT)]);
+            numbers.extend([self.span.start, self.span.end].map(minute));
         }
-        numbers
-            .push(count(if self.share > 0.0 { self.share_at_rest / self.share } else { 0.0 }, AT_REST_UNIT));
+        let at_rest =
+            count(if self.share > 0.0 { self.share_at_rest / self.share } else { 0.0 }, AT_REST_UNIT);
+        numbers.push(at_rest);
+        if is_partly_at_rest(at_rest) {
+            numbers.push(minute(self.worked_until));
+        }
         for (place, sum) in self.measured.iter().enumerate() {
             numbers.extend(sum.map(|sum| last.pack(place, count(sum / self.millis, UNITS[place]))));
         }
         if let [.., Some(_celsius)] = self.measured {
             numbers.push(last.pack(HIGHEST, count(self.highest_celsius, CELSIUS_UNIT)));
+        }
+        if let [.., Some(memory), _, _] = self.measured {
+            numbers.push(count(self.peak_memory_bytes - memory / self.millis, PEAK_MEMORY_UNIT));
         }
     }
 }
@@ -178,15 +209,26 @@ impl Slice {
         let [flags, step] = [numbers.next()?, numbers.next()?];
         let is_whole = flags & IS_WHOLE != 0;
         let millis = if is_whole { steps.minutes * MINUTE_MILLIS } else { numbers.next()? };
-        let mut take = |unit: f64| numbers.next().map(|count| count as f64 * unit);
-        let share = if is_whole { 1.0 } else { take(SHARE_UNIT)? };
-        let at_rest = take(AT_REST_UNIT)?;
+        let share = if is_whole { 1.0 } else { numbers.next()? as f64 * SHARE_UNIT };
+        let whole = steps.nth(step).millis();
+        let instant = |minute: i64| whole.start + minute * MINUTE_MILLIS;
+        let span = if is_whole { whole.clone() } else { instant(numbers.next()?)..instant(numbers.next()?) };
+        let units_at_rest = numbers.next()?;
+        let rests_since = match units_at_rest {
+            0 => span.end,
+            units if is_partly_at_rest(units) => instant(numbers.next()?),
+            _ => span.start,
+        };
+        let at_rest = units_at_rest as f64 * AT_REST_UNIT;
         let mut reading = |place, unit: f64| numbers.next().map(|it| last.unpack(place, it) as f64 * unit);
         let measured: [_; MEASURED] =
             std::array::from_fn(|bit| if flags >> bit & 1 == 1 { reading(bit, UNITS[bit]) } else { None });
-        let [.., celsius] = measured;
+        let [.., memory, _, celsius] = measured;
         let highest_celsius = celsius.and_then(|_| reading(HIGHEST, CELSIUS_UNIT));
-        Some(Self { step, millis, means: Means { share, at_rest, measured, highest_celsius } })
+        let peak_memory_bytes =
+            memory.and_then(|mean| Some(mean + numbers.next()? as f64 * PEAK_MEMORY_UNIT));
+        let means = Means { share, at_rest, measured, highest_celsius, peak_memory_bytes };
+        Some(Self { step, millis, means, span, rests_since })
     }
 }
 

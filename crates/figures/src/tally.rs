@@ -103,7 +103,7 @@ impl Tally {
         if self.has_rows {
             caveats.extend(self.absent_labels.into_iter().map(Caveat::AbsentLabel));
         }
-        caveats.extend(self.misses.into_caveats());
+        caveats.extend(self.misses.finish().map(|(filter, nearest)| Caveat::NoFit { filter, nearest }));
         breakdown
     }
 }

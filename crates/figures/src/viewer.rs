@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::facts::{Facts, OVER_LIMIT, is_limit_of_jobs};
+use crate::facts::{Facts, LOCAL_QUEUE, OVER_LIMIT, is_limit_of_jobs};
 use crate::{Answer, Breakdown, Caveat, Digest, Fetched, Labels, Plot, State, Terms, Unanswered};
 
 /// What stands in the place of the team on GPUs that other people hold.
@@ -31,7 +31,7 @@ const PUBLIC: &[&str] = &[
 ];
 
 /// A person sees the totals of each namespace and queue in which they have something.
-const SHARED: &[&str] = &["namespace", "queue"];
+const SHARED: &[&str] = &["namespace", "queue", "cluster_queue"];
 
 /// The shipped config gives these to pods with no owner. No one gets such pods by having the name.
 const NO_ONE: &[&str] = &["", "unassigned", "unknown"];
@@ -98,8 +98,9 @@ impl Viewer {
         if self.sees_all {
             return fetched;
         }
-        let Fetched { present, facts, digests, digests_before, plot } = fetched;
+        let Fetched { period, present, facts, digests, digests_before, plot } = fetched;
         Fetched {
+            period,
             facts: self.facts(facts, &present),
             present: self.present(present),
             digests: self.answer(digests).map(|digests| self.digests(&digests)),
@@ -139,6 +140,13 @@ impl Viewer {
         let mut shared = BTreeSet::new();
         for own in all.filter(|labels| self.owns(labels)) {
             shared.extend(SHARED.iter().map(|&name| (name.to_owned(), own.get(name).to_owned())));
+        }
+        let is_shared =
+            |name: &str, labels: &Labels| shared.contains(&(name.to_owned(), labels.get(name).to_owned()));
+        let own_queues =
+            facts.all(LOCAL_QUEUE).filter(|(it, _)| is_shared("namespace", it) && is_shared("queue", it));
+        for cluster_queue in Vec::from_iter(own_queues.map(|(labels, _)| labels.get("cluster_queue"))) {
+            shared.extend(["queue", "cluster_queue"].map(|name| (name.to_owned(), cluster_queue.to_owned())));
         }
         let is_shown = |(name, value): (&str, &str)| {
             let is_own =

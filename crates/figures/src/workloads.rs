@@ -41,6 +41,12 @@ impl<'a> Workload<'a> {
         self.labels.first().map(|labels| labels.only(WORKLOAD_KEY)).unwrap_or_default()
     }
 
+    /// When it ended, or else when it last held a GPU, in seconds since 1970.
+    pub fn end(&self) -> Option<f64> {
+        let last_seen = || self.past.total().first_and_last_seen().map(|[_, last]| last);
+        self.runs.last().and_then(|run| run.ended).or_else(last_seen)
+    }
+
     /// The values that a label has on its rows and series.
     pub fn values(&self, label: &str) -> BTreeSet<&'a str> {
         self.labels.iter().map(|labels| labels.get(label)).filter(|value| !value.is_empty()).collect()
@@ -94,6 +100,15 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
+    fn of<'a>(runs: impl Iterator<Item = &'a Run>, window: Window) -> Self {
+        let mut verdicts = Self { succeeded: 0.0, ended: 0.0 };
+        for verdict in runs.filter(|run| run.ends_in(window)).filter_map(Run::verdict) {
+            verdicts.succeeded += f64::from(verdict == "succeeded");
+            verdicts.ended += f64::from(verdict == "succeeded" || verdict == "failed");
+        }
+        verdicts
+    }
+
     /// The part that succeeded.
     pub fn success_rate(self) -> Option<f64> {
         ratio(Some(self.succeeded), Some(self.ended))
@@ -141,6 +156,31 @@ impl<'a> Workloads<'a> {
         }
     }
 
+    /// Keeps only some of them.
+    pub fn retain(&mut self, keep: impl Fn(&Self, &Workload<'a>) -> bool) {
+        let (mut parts, mut starts) = (Vec::new(), Vec::new());
+        for place in (0..self.count()).filter(|&place| keep(self, &self.get(place))) {
+            starts.push(parts.len());
+            parts.extend_from_slice(self.parts_of(place));
+        }
+        (self.parts, self.starts) = (parts, starts);
+    }
+
+    fn parts_of(&self, place: usize) -> &[Part<'a>] {
+        &self.parts[self.starts[place]..self.starts.get(place + 1).copied().unwrap_or(self.parts.len())]
+    }
+
+    /// The verdicts of one workload's runs that ended in the window.
+    pub fn verdicts_of(&self, workload: &Workload<'a>) -> Verdicts {
+        Verdicts::of(workload.runs.iter().copied(), self.window)
+    }
+
+    /// Whether a workload is in a state, or has a run that ended so in the window.
+    pub fn has_state(&self, workload: &Workload<'a>, state: &str) -> bool {
+        self.state_of(workload) == state
+            || workload.runs.iter().any(|run| run.ends_in(self.window) && run.verdict() == Some(state))
+    }
+
     /// Their number.
     pub fn count(&self) -> usize {
         self.starts.len()
@@ -148,9 +188,8 @@ impl<'a> Workloads<'a> {
 
     /// The workload at one place in the order of their names.
     pub fn get(&self, place: usize) -> Workload<'a> {
-        let end = self.starts.get(place + 1).copied().unwrap_or(self.parts.len());
         let mut workload = Workload::default();
-        for &part in &self.parts[self.starts[place]..end] {
+        for &part in self.parts_of(place) {
             workload.labels.push(part.labels());
             match part {
                 Part::Now(row) | Part::Past(row) if row.state != State::Held => workload.unknown.push(row),
@@ -202,11 +241,9 @@ impl<'a> Workloads<'a> {
 
     /// The verdicts of the runs that ended in the window.
     pub fn verdicts(&self) -> Verdicts {
-        let count = |verdict| {
-            let has_it = |run: &Run| run.ends_in(self.window) && run.verdict() == Some(verdict);
-            self.parts.iter().filter(|part| matches!(part, Part::Run(run) if has_it(run))).count() as f64
-        };
-        Verdicts { succeeded: count("succeeded"), ended: count("succeeded") + count("failed") }
+        let runs =
+            self.parts.iter().filter_map(|part| if let Part::Run(run) = part { Some(*run) } else { None });
+        Verdicts::of(runs, self.window)
     }
 
     /// The state of a workload's newest run, unless it runs or waits. `inactive` is one that holds no GPU now,

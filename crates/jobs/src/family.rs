@@ -50,6 +50,8 @@ pub(crate) const NODE_FREE: JobFamily = JobFamily {
     name: names::NODE_FREE_DEVICES,
     help: "The GPU devices that a new pod could get on the node.",
 };
+pub(crate) const NODE_CLOSED: JobFamily =
+    JobFamily { name: names::NODE_CLOSED_INFO, help: "1, with a reason why the GPU node takes no new pods." };
 pub(crate) const NODE_DRA: JobFamily =
     JobFamily { name: names::NODE_DRA_INFO, help: "1, with a DRA driver that offers GPUs of the node." };
 pub(crate) const NODE_VM: JobFamily = JobFamily {
@@ -94,6 +96,7 @@ const ALL: &[JobFamily] = &[
     NODE_CAPACITY,
     NODE_ALLOCATABLE,
     NODE_FREE,
+    NODE_CLOSED,
     NODE_DRA,
     NODE_VM,
     FITTING,

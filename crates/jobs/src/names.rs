@@ -19,6 +19,7 @@ pub const NODE_CAPACITY_DEVICES: &str = "labelgraft_node_capacity_devices";
 pub const NODE_ALLOCATABLE_DEVICES: &str = "labelgraft_node_allocatable_devices";
 pub const NODE_FREE_DEVICES: &str = "labelgraft_node_free_devices";
 pub const NODE_DRA_INFO: &str = "labelgraft_node_dra_info";
+pub const NODE_CLOSED_INFO: &str = "labelgraft_node_closed_info";
 pub const CLUSTER_FITTING_PODS: &str = "labelgraft_cluster_fitting_pods";
 pub const CLUSTER_STRANDED_DEVICES: &str = "labelgraft_cluster_stranded_devices";
 pub const QUEUE_QUOTA_DEVICES: &str = "labelgraft_queue_quota_devices";

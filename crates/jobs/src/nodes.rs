@@ -4,7 +4,9 @@ use foldhash::{HashMap, HashSet};
 use labelgraft_enrich::{Snapshot, Text};
 
 use crate::demand::PodSize;
-use crate::family::{FITTING, NODE_ALLOCATABLE, NODE_CAPACITY, NODE_DRA, NODE_FREE, NODE_VM, STRANDED};
+use crate::family::{
+    FITTING, NODE_ALLOCATABLE, NODE_CAPACITY, NODE_CLOSED, NODE_DRA, NODE_FREE, NODE_VM, STRANDED,
+};
 use crate::output::SeriesSet;
 use crate::{Records, RequestingPod};
 
@@ -19,8 +21,10 @@ pub struct Offer {
     pub capacity: Vec<(Text, f64)>,
     /// The devices that are healthy, and what they are.
     pub allocatable: Vec<(Text, f64, Unit)>,
-    /// Whether the node is ready and not cordoned.
-    pub takes_pods: bool,
+    /// Whether its `Ready` condition is there, and not true.
+    pub is_down: bool,
+    /// Whether it is marked as unschedulable.
+    pub is_cordoned: bool,
 }
 
 /// What one of a node's devices is.
@@ -62,6 +66,11 @@ pub(crate) fn write(cluster: &Snapshot, waiting_sizes: &[PodSize<'_>], output: &
     for offer in Records::<Offer>::of(cluster) {
         let labels = output.labels_of_node(&offer.node);
         let pods = placed.get(&offer.node).map_or(&[][..], Vec::as_slice);
+        for (holds, reason) in [(offer.is_down, "not_ready"), (offer.is_cordoned, "cordoned")] {
+            if holds {
+                output.set(&NODE_CLOSED, labels.clone().with("reason", reason), 1.0);
+            }
+        }
         for (resource, devices) in &offer.capacity {
             output.set(&NODE_CAPACITY, labels.clone().with_resource(resource), *devices);
         }
@@ -113,7 +122,7 @@ impl Offer {
         let requests = pods.iter().flat_map(|pod| &pod.request.devices);
         let requested: f64 = requests.filter(|(own, _)| own == resource).map(|(_, devices)| devices).sum();
         let (free, when_empty) = match unit {
-            _ if !self.takes_pods => (0.0, 0.0),
+            _ if self.is_down || self.is_cordoned => (0.0, 0.0),
             Unit::Device | Unit::Replica => (devices - requested, devices),
             // A pod of several devices needs as many cards, and each whole unless it says otherwise.
             Unit::PlaceOnCards(cards) => ((devices - requested).min(cards - self.cards_in_use(pods)), cards),

@@ -57,6 +57,9 @@ impl Store {
         metrics: &[&'static str],
         period: Period,
     ) -> Result<Census, SourceError> {
+        if self.simulated.is_some() {
+            return Ok(Census::default());
+        }
         let count = |part: Period| async move {
             let range = format!("[{}m]", part.minutes());
             let of_cards =

@@ -96,7 +96,8 @@ impl Reader<'_> {
             // Counts from a replica with less history would let the other answers come from it too.
             let shares = counts.get(SHARE).copied().unwrap_or(0.0);
             tries += 1;
-            if tries == TRIES || counted.is_empty() || !censuses[0].1.is_short_of(shares) {
+            let is_checked = !counted.is_empty() && self.store.simulated.is_none();
+            if tries == TRIES || !is_checked || !censuses[0].1.is_short_of(shares) {
                 return Ok((digest, counts));
             }
         }

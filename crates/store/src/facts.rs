@@ -27,7 +27,7 @@ struct FactReader<'a> {
 
 impl Store {
     /// The facts as they stand now. `filtered` are the labels that the filters read.
-    pub(crate) async fn facts(&self, wanted: &[Fact], filtered: &[&str]) -> Result<Facts, SourceError> {
+    pub async fn facts(&self, wanted: &[Fact], filtered: &[&str]) -> Result<Facts, SourceError> {
         let reader = FactReader { store: self, filtered, time: self.clock().await? };
         let all = Selector::default();
         let mut facts = Facts::default();

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use labelgraft_figures::facts::{JOB_CREATED, JOB_ENDED, JOB_REQUEUED, JOB_STARTED, JOB_STATE, OVER_LIMIT};
 use labelgraft_figures::{Allowance, Digest, Labels, Levels, Period, Prices, Series, Thinned};
-use labelgraft_jobs::names::POD_RUNNING_DEVICES;
+use labelgraft_jobs::names::{POD_RUNNING_DEVICES, WORKLOAD_PENDING_DEVICES};
 use labelgraft_ledger::names::UNPLACED;
 use parking_lot::Mutex;
 
@@ -26,6 +26,11 @@ const OF_A_GRANT: &[&str] = &["cluster", "node", "namespace", "team", "pod", "co
 const FIRST_MINUTES: i64 = 100;
 
 pub(crate) type ByMetric = BTreeMap<&'static str, Levels>;
+
+/// Whether a tenant decides how many series a metric has.
+fn is_of_jobs(metric: &str) -> bool {
+    OF_RUNS.contains(&metric) || metric == WORKLOAD_PENDING_DEVICES
+}
 
 /// What is noted of the series as they come.
 #[derive(Default)]
@@ -62,7 +67,7 @@ impl Reader<'_> {
             if OF_GRANTS.contains(&metric) && !intake.lock().admits(metric, &series.labels) {
                 series.labels = series.labels.only(OF_A_GRANT);
             }
-            let is_kept = !OF_RUNS.contains(&metric) || intake.lock().admits(metric, &series.labels);
+            let is_kept = !is_of_jobs(metric) || intake.lock().admits(metric, &series.labels);
             (metric, count_in(&series, period), is_kept.then(|| Thinned::from(series)))
         };
         let time = Prices::time_needed(Digest::time_needed(period));
@@ -75,7 +80,7 @@ impl Reader<'_> {
         for (metric, count, series) in answer {
             *counts.entry(metric).or_default() += count;
             let is_within_limit = |series: &Thinned| {
-                !OF_RUNS.contains(&metric) || !allowance.is_exceeded(series.labels().get("namespace"))
+                !is_of_jobs(metric) || !allowance.is_exceeded(series.labels().get("namespace"))
             };
             by_metric.entry(metric).or_default().extend(series.filter(is_within_limit));
         }

@@ -26,12 +26,14 @@ mod error;
 mod facts;
 mod history;
 mod levels;
+mod life;
 mod parts;
 mod present;
 mod proxy;
 mod reader;
 mod remote_read;
 mod selector;
+mod simulated;
 
 use std::sync::Arc;
 
@@ -43,6 +45,7 @@ pub use cache::CachedStore;
 pub use endpoint::{Authorizer, Endpoint};
 pub use error::SourceError;
 pub use proxy::Proxy;
+pub use simulated::Simulated;
 
 /// The metric by which a proxy says whether it could scrape an upstream.
 const UPSTREAM_UP: &str = "labelgraft_upstream_up";
@@ -56,12 +59,19 @@ pub struct Store {
     endpoint: Endpoint,
     card: Mutex<Arc<RateCard>>,
     habits: api::Habits,
+    /// With this, the endpoint is never asked for history.
+    simulated: Option<Simulated>,
 }
 
 impl Store {
     /// The endpoint's URL is the one under which the store has `/api/v1/query`.
     pub fn new(endpoint: Endpoint, card: Arc<RateCard>) -> Self {
-        Self { endpoint, card: Mutex::new(card), habits: api::Habits::default() }
+        Self { endpoint, card: Mutex::new(card), habits: api::Habits::default(), simulated: None }
+    }
+
+    /// One whose history is made up. [`Backend::Simulated`] takes the present from a proxy.
+    pub fn simulated(self, history: Simulated) -> Self {
+        Self { simulated: Some(history), ..self }
     }
 
     fn card(&self) -> Arc<RateCard> {

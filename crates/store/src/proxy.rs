@@ -23,17 +23,8 @@ impl Proxy {
         Self { endpoint, turn: Mutex::default() }
     }
 
-    /// The ledger of one scrape.
-    pub async fn present(&self) -> Result<Samples, SourceError> {
-        Ok(self.scrape(&[], &[]).await?.0)
-    }
-
     /// The ledger and the wanted facts of one scrape. `filtered` are the labels that the filters read.
-    pub(crate) async fn scrape(
-        &self,
-        wanted: &[Fact],
-        filtered: &[&str],
-    ) -> Result<(Samples, Facts), SourceError> {
+    pub async fn scrape(&self, wanted: &[Fact], filtered: &[&str]) -> Result<(Samples, Facts), SourceError> {
         let _turn = self.turn.lock().await;
         let mut url = self.endpoint.url().clone();
         if url.path() == "/" {

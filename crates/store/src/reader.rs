@@ -8,7 +8,7 @@ use labelgraft_figures::{Period, RateCard, Series};
 use crate::api::within_limits;
 use crate::remote_read::RemoteRead;
 use crate::selector::Selector;
-use crate::{SourceError, Store};
+use crate::{Simulated, SourceError, Store};
 
 /// Reads from one store, for the length of one task.
 pub(crate) struct Reader<'a> {
@@ -24,7 +24,7 @@ impl Store {
         Reader {
             store: self,
             card: self.card(),
-            remote_read: self.remote_read().await,
+            remote_read: if self.simulated.is_none() { self.remote_read().await } else { None },
             has_remote_read_failed: false.into(),
         }
     }
@@ -42,6 +42,10 @@ impl Reader<'_> {
         minutes: i64,
         keep: impl Fn(&'static str, Series) -> T,
     ) -> Result<Vec<T>, SourceError> {
+        if let Some(Simulated(make)) = &self.store.simulated {
+            let all = make(metrics, period).into_iter().filter(|(_, series)| selector.lists(&series.labels));
+            return Ok(all.map(|(metric, series)| keep(metric, series)).collect());
+        }
         let keep = |Series { labels, points }: Series| {
             let metric = metrics.iter().find(|metric| metric.eq_ignore_ascii_case(labels.get("__name__")));
             let metric =

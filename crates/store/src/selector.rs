@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use labelgraft_figures::Labels;
+
 /// How a label is held against a value. The numbers are those of remote read.
 #[derive(Clone, Copy, strum::Display)]
 pub(crate) enum Operator {
@@ -41,6 +43,13 @@ impl Selector {
             }
         }
         self.and(label, Operator::Matches, &pattern)
+    }
+
+    /// Whether a series has one of the values of each [`Self::and_any_of`], for a selector that has nothing else.
+    pub(crate) fn lists(&self, series: &Labels) -> bool {
+        self.0
+            .iter()
+            .all(|it| it.value.split('|').any(|value| value.replace('\\', "") == series.get(&it.label)))
     }
 
     pub(crate) fn and(&self, label: &str, operator: Operator, value: &str) -> Self {

@@ -2,16 +2,28 @@
 
 use labelgraft_figures::definitions::WORKLOAD_KEY;
 use labelgraft_figures::facts::{Fact, Facts, HUNG, MIG_ADVICE, NODE_FAULTY, STRAGGLER};
-use labelgraft_figures::{Labels, Workload, ratio};
+use labelgraft_figures::{Kind, Labels, Workload, ratio};
 
 use crate::page::Panel;
 use crate::table::{Cell, Table, text};
-use crate::unit::Unit;
+use crate::unit::{Unit, counted, number};
 
 pub(crate) const FACTS: &[Fact] = &[NODE_FAULTY, HUNG, STRAGGLER, MIG_ADVICE];
 
 /// A job is told of its idle hours from this part of them on.
 const NOTABLE_IDLE_HOURS: f64 = 0.25;
+
+/// A finding in a few words, and the class that colours it.
+pub(crate) fn badge(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Idle => ("idle", "idle"),
+        Kind::Hung => ("may be hung", "fault"),
+        Kind::Straggler => ("straggler", "idle"),
+        Kind::Fault => ("hit by a fault", "fault"),
+        Kind::SmallerGpu => ("smaller GPU", "held"),
+        Kind::NoHolder => ("no holder", "fault"),
+    }
+}
 
 /// What the owner of a workload can do about its idle GPUs, which it has now or had earlier.
 pub(crate) fn for_idle(kind: &str, is_idle_now: bool) -> &'static str {
@@ -41,8 +53,10 @@ pub(crate) fn panel(name: &Labels, workload: &Workload<'_>, facts: &Facts) -> Pa
     let of_job = |fact| facts.all(fact).filter(|(labels, _)| is_its_own(labels));
 
     for (_, cards) in of_job(HUNG) {
-        let advice =
-            format!("{cards} GPUs are fully utilised and do no work. See whether its log still advances.");
+        let advice = format!(
+            "It fully utilises {} and does no work. See whether its log still advances.",
+            counted(cards, "GPU")
+        );
         add("may be hung", "fault", advice);
     }
     for (card, lag) in of_job(STRAGGLER) {
@@ -54,18 +68,21 @@ pub(crate) fn panel(name: &Labels, workload: &Workload<'_>, facts: &Facts) -> Pa
         add("straggler", "idle", advice);
     }
     if let Some(idle) = workload.now.total().idle_gpus().filter(|&idle| idle > 0.0) {
-        let [idle, held] = [Some(idle), workload.now.total().gpus()].map(|gpus| Unit::Number.write(gpus));
-        add(
-            "idle now",
-            "idle",
-            format!("{idle} of its {held} GPUs do nothing. Release them if it is not starting."),
-        );
+        let held = workload.now.total().gpus().unwrap_or(idle);
+        let part = if idle < held {
+            format!("{} of its {}", number(idle), counted(held, "GPU"))
+        } else {
+            format!("its {}", counted(held, "GPU"))
+        };
+        let advice = format!("It does nothing with {part}. {}", for_idle(name.get("workload_kind"), true));
+        add("idle now", "idle", advice);
     }
     let idle_part = ratio(workload.past.total().idle_gpus(), workload.past.total().gpus());
     if idle_part >= Some(NOTABLE_IDLE_HOURS) {
         let advice = format!(
-            "{} of its GPU-hours were idle. Prepare data before it takes GPUs, and end it when its work is done.",
-            Unit::Ratio.write(idle_part)
+            "{} of its GPU-hours were idle. {}",
+            Unit::Ratio.write(idle_part),
+            for_idle(name.get("workload_kind"), false)
         );
         add("idle hours", "idle", advice);
     }

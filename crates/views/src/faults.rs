@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use labelgraft_figures::definitions::{CARD_KEY, NODE_KEY};
 use labelgraft_figures::facts::{
-    ECC_ERRORS, FATAL_XID, Fact, LAST_XID, MEMORY_FAULT, NODE_FAULT, NODE_FAULTY, REMAP_FAILED,
+    ECC_ERRORS, FATAL_XID, FAULT_HIT, Fact, LAST_XID, MEMORY_FAULT, NODE_CLOSED, NODE_FAULT, NODE_FAULTY,
+    REMAP_FAILED, REMAP_PENDING,
 };
 use labelgraft_figures::{Answers, Labels, State};
 
@@ -13,8 +14,19 @@ use crate::request::{Request, View};
 use crate::table::{Cell, Table, text};
 use crate::unit::Unit;
 
-pub(crate) const FACTS: &[Fact] =
-    &[NODE_FAULTY, NODE_FAULT, FATAL_XID, MEMORY_FAULT, LAST_XID, ECC_ERRORS, REMAP_FAILED];
+/// They include those of [`Usability`](labelgraft_figures::Usability).
+pub(crate) const FACTS: &[Fact] = &[
+    NODE_FAULTY,
+    NODE_FAULT,
+    FATAL_XID,
+    MEMORY_FAULT,
+    LAST_XID,
+    ECC_ERRORS,
+    REMAP_FAILED,
+    REMAP_PENDING,
+    NODE_CLOSED,
+    FAULT_HIT,
+];
 
 pub(crate) const NO_RULES: &str = "This needs Prometheus with labelgraft's recording rules.";
 
@@ -29,10 +41,12 @@ pub(crate) struct Faults {
     judged: BTreeMap<Labels, Vec<String>>,
     /// The errors that each card reports.
     reported: BTreeMap<Labels, Vec<String>>,
+    /// The latest job that each fault hit, by the node and the fault as [`Self::by_node`] words it.
+    hits: BTreeMap<(Labels, String), Labels>,
 }
 
 /// A fault's `reason`, in words.
-pub(crate) fn describe(reason: &str) -> &str {
+fn describe(reason: &str) -> &str {
     match reason {
         "xid" => "fatal XID",
         "ecc" => "uncorrectable memory error",
@@ -43,6 +57,22 @@ pub(crate) fn describe(reason: &str) -> &str {
         "not_ready" => "node not ready",
         other => other,
     }
+}
+
+/// The fault that a series names by its `reason` and `xid`.
+pub(crate) fn in_words(labels: &Labels) -> String {
+    format!("{} {}", describe(labels.get("reason")), labels.get("xid")).trim_end().to_owned()
+}
+
+fn hits(answers: &Answers) -> BTreeMap<(Labels, String), Labels> {
+    let in_period = answers.past.faults.iter().flat_map(|faults| faults.hits.all(FAULT_HIT));
+    let mut hits = Vec::from_iter(in_period.chain(answers.facts.all(FAULT_HIT)));
+    hits.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    let keys = |hit: &Labels| {
+        let faults = [format!("GPU {}: {}", hit.get("gpu"), in_words(hit)), in_words(hit)];
+        faults.map(|fault| ((hit.only(NODE_KEY), fault), hit.clone()))
+    };
+    hits.into_iter().flat_map(|(hit, _)| keys(hit)).collect()
 }
 
 fn by_card(faults: Vec<(&Labels, String)>) -> BTreeMap<Labels, Vec<String>> {
@@ -85,8 +115,23 @@ impl Faults {
         // A node that is down has no rows, so its own labels may pass the filters too.
         let shown = answers.now(&request.selection).by(NODE_KEY);
         by_node.retain(|node, _| shown.contains_key(node) || request.selection.keeps(node, State::Unknown));
-        let has_input = facts.has_any(FACTS);
-        Self { are_judged, has_input, by_node, judged: by_card(judged), reported: by_card(reported) }
+        let has_input = facts.has_any(&[
+            NODE_FAULTY,
+            NODE_FAULT,
+            FATAL_XID,
+            MEMORY_FAULT,
+            LAST_XID,
+            ECC_ERRORS,
+            REMAP_FAILED,
+        ]);
+        Self {
+            are_judged,
+            has_input,
+            by_node,
+            judged: by_card(judged),
+            reported: by_card(reported),
+            hits: hits(answers),
+        }
     }
 
     /// Whether the rules find a card faulty.
@@ -97,6 +142,12 @@ impl Faults {
     /// A card's faults, or else the errors that it reports.
     pub(crate) fn of_card(&self, card: &Labels) -> &[String] {
         self.judged.get(card).or(self.reported.get(card)).map_or(&[], Vec::as_slice)
+    }
+
+    /// A link to the job that a node's fault hit, if it is known to have hit one.
+    pub(crate) fn job_hit(&self, node: &Labels, fault: &str, request: &Request) -> Cell {
+        let hit = self.hits.get(&(node.only(NODE_KEY), fault.to_owned()));
+        hit.map(|hit| Cell::link(hit.get("workload"), request.unfiltered_job_link(hit))).unwrap_or_default()
     }
 
     /// The class that colours a fault.
@@ -112,12 +163,19 @@ impl Faults {
 
     pub(crate) fn panel(&self, request: &Request) -> Panel {
         let when_empty = if self.are_judged { "No node is faulty." } else { "No card reports an error." };
-        let mut table =
-            Table::new(&[text("cluster", ""), text("node", "Node"), text("fault", "Fault")], when_empty);
+        let mut table = Table::new(
+            &[text("cluster", ""), text("node", "Node"), text("fault", "Fault"), text("workload", "It hit")],
+            when_empty,
+        );
         for (node, faults) in &self.by_node {
             for fault in faults {
                 let name = Cell::link(node.get("node"), request.link(View::Nodes, node));
-                table.push(vec![node.get("cluster").into(), name, Cell::badge(fault, self.colour())]);
+                table.push(vec![
+                    node.get("cluster").into(),
+                    name,
+                    Cell::badge(fault, self.colour()),
+                    self.job_hit(node, fault, request),
+                ]);
             }
         }
         let remark = if self.are_judged {

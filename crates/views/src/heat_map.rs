@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
-use labelgraft_figures::definitions::{CARD_KEY, NODE_KEY, WORKLOAD_KEY};
-use labelgraft_figures::{Answers, CardCondition, Group, Labels, State, Workloads};
+use labelgraft_figures::definitions::{CARD_KEY, NODE_KEY};
+use labelgraft_figures::{Answers, CardCondition, Group, Labels, State, Unusable, Workloads};
 use strum::IntoEnumIterator;
 
 use crate::faults::Faults;
@@ -12,6 +12,7 @@ use crate::page::Body;
 use crate::request::{Request, View};
 use crate::table::{Cell, Table, figure, text};
 use crate::unit::Unit;
+use crate::workloads::owner_cell;
 
 /// With more nodes than this, a card is a small square that names its holders in a tooltip.
 const MAX_NODES_IN_DETAIL: usize = 24;
@@ -38,7 +39,10 @@ struct Card {
     colour: &'static str,
     /// Its state, where its holders do not say all.
     remark: &'static str,
-    faults: Vec<String>,
+    /// Each with the job that it hit.
+    faults: Vec<(String, Cell)>,
+    /// Why a pod could not have its free part, unless its faults or its remark say so.
+    unusable: &'static str,
     activity: Option<f64>,
     readings: String,
     holders: Vec<Holder>,
@@ -48,8 +52,10 @@ struct Card {
 
 struct Holder {
     workload: Cell,
-    team: String,
-    user: String,
+    team: Cell,
+    user: Cell,
+    /// Whether its part is idle, on a card that is not idle as a whole.
+    is_idle: bool,
     /// Its part of the card, unless that is all of it.
     share: Option<f64>,
 }
@@ -73,7 +79,7 @@ pub fn in_words(condition: CardCondition) -> &'static str {
 }
 
 impl Card {
-    fn new(name: &Labels, group: &Group<'_>, faults: &Faults, request: &Request) -> Self {
+    fn new(name: &Labels, group: &Group<'_>, faults: &Faults, answers: &Answers, request: &Request) -> Self {
         let condition = group.card_condition();
         let colour = match condition {
             _ if faults.is_faulty(name) => "fault",
@@ -91,25 +97,47 @@ impl Card {
             other => in_words(other),
         };
         let holders = group.held().by(Workloads::LABELS).into_iter().map(|(labels, group)| Holder {
-            workload: Cell::link(labels.get("workload"), request.link(View::Job, &labels.only(WORKLOAD_KEY))),
-            team: labels.get("team").to_owned(),
-            user: labels.get("user").to_owned(),
+            workload: Cell::link(labels.get("workload"), request.unfiltered_job_link(&labels)),
+            team: owner_cell(&labels, "team", request),
+            user: owner_cell(&labels, "user", request),
+            is_idle: condition != CardCondition::Idle && group.total().idle_gpus() > Some(0.0),
             share: group.total().gpus().filter(|&share| share < 0.999),
         });
         let readings =
             [(Unit::Watts, group.total().watts()), (Unit::Celsius, group.total().highest_celsius())];
         let readings =
             readings.iter().filter(|(_, value)| value.is_some()).map(|(unit, value)| unit.write(*value));
+        let gpu = joined(group.values("gpu"));
+        let node = group.rows().next().map(|row| row.labels.only(NODE_KEY)).unwrap_or_default();
+        let with_hit =
+            |fault: &String| (fault.clone(), faults.job_hit(&node, &format!("GPU {gpu}: {fault}"), request));
+        let unusable = group.rows().filter_map(|row| answers.usability.of_row(row)).min();
         Self {
-            gpu: joined(group.values("gpu")),
+            faults: faults.of_card(name).iter().map(with_hit).collect(),
+            unusable: unusable
+                .filter(|why| ![Unusable::Faulty, Unusable::Busy].contains(why))
+                .map_or("", Into::into),
+            gpu,
             colour,
             remark,
-            faults: faults.of_card(name).to_vec(),
             activity: group.card_activity(),
             readings: Vec::from_iter(readings).join(" · "),
             holders: holders.collect(),
-            is_dimmed: !group.rows().any(|row| request.selection.keeps(&row.labels, row.state)),
+            is_dimmed: !group.rows().any(|row| request.selection.keeps_now(row)),
         }
+    }
+
+    /// The classes that draw it.
+    fn classes(&self) -> String {
+        let marks = [
+            ("dimmed", self.is_dimmed),
+            ("partly-idle", self.holders.iter().any(|holder| holder.is_idle)),
+            ("unusable", self.colour == "free" && !self.unusable.is_empty()),
+        ];
+        Vec::from_iter(
+            [self.colour].into_iter().chain(marks.into_iter().filter(|mark| mark.1).map(|mark| mark.0)),
+        )
+        .join(" ")
     }
 
     fn percent(&self) -> u8 {
@@ -118,11 +146,17 @@ impl Card {
 
     fn tooltip(&self) -> String {
         let mut lines = vec![format!("GPU {}: {} busy", self.gpu, Unit::Ratio.write(self.activity))];
-        lines.extend(self.faults.iter().cloned());
-        lines.extend([self.remark.to_owned(), self.readings.clone()]);
-        lines.extend(
-            self.holders.iter().map(|it| format!("{} · {} · {}", it.team, it.user, it.workload.text)),
-        );
+        lines.extend(self.faults.iter().map(|(fault, _)| fault.clone()));
+        lines.extend([self.remark.to_owned(), self.unusable.to_owned(), self.readings.clone()]);
+        lines.extend(self.holders.iter().map(|it| {
+            format!(
+                "{} · {} · {}{}",
+                it.team.text,
+                it.user.text,
+                it.workload.text,
+                if it.is_idle { " (idle)" } else { "" }
+            )
+        }));
         lines.retain(|line| !line.is_empty());
         lines.join("\n")
     }
@@ -140,8 +174,10 @@ pub(crate) fn body(request: &Request, answers: &Answers, faults: &Faults) -> Bod
         if !shown.contains_key(&name) {
             continue;
         }
-        let cards =
-            group.by(CARD_KEY).into_iter().map(|(name, card)| Card::new(&name, &card, faults, request));
+        let cards = group
+            .by(CARD_KEY)
+            .into_iter()
+            .map(|(name, card)| Card::new(&name, &card, faults, answers, request));
         let mut cards = Vec::from_iter(cards);
         cards.sort_by_key(|card| card.gpu.parse::<u32>().ok());
         nodes.push(Node {
@@ -153,17 +189,22 @@ pub(crate) fn body(request: &Request, answers: &Answers, faults: &Faults) -> Bod
             cards,
         });
     }
-    Body::drawn(HeatMap { nodes, fault_colour: faults.colour() }, table(shown.values(), faults))
+    Body::drawn(HeatMap { nodes, fault_colour: faults.colour() }, table(shown.values(), faults, answers))
 }
 
 /// A row for each pod on each card.
-fn table<'a>(nodes: impl Iterator<Item = &'a Group<'a>>, faults: &Faults) -> Table {
+fn table<'a>(nodes: impl Iterator<Item = &'a Group<'a>>, faults: &Faults, answers: &Answers) -> Table {
     let names =
         ["cluster", "node", "gpu", "UUID", "modelName", "namespace", "workload", "pod", "team", "user"];
     let mut columns = Vec::from(names.map(|name| text(name, "")));
     columns.push(text("state", ""));
     columns.extend(["gpus", "busy", "watts", "temperature_celsius"].map(|key| figure(key, "", Unit::Number)));
-    columns.push(text("fault", ""));
+    columns.extend([
+        text("fault", ""),
+        figure("idle_gpus", "", Unit::Number),
+        figure("unusable_gpus", "", Unit::Number),
+        text("why_unusable", ""),
+    ]);
     let mut table = Table::new(&columns, "");
     for node in nodes {
         for state in State::iter() {
@@ -175,6 +216,12 @@ fn table<'a>(nodes: impl Iterator<Item = &'a Group<'a>>, faults: &Faults) -> Tab
                     [total.gpus(), total.busy(), total.watts(), total.highest_celsius()].map(Cell::from),
                 );
                 row.push(faults.of_card(&labels.only(CARD_KEY)).join(", ").as_str().into());
+                let why = group.rows().filter_map(|row| answers.usability.of_row(row)).min();
+                row.extend([
+                    total.idle_gpus().into(),
+                    total.unusable_gpus().into(),
+                    why.map_or("", Into::into).into(),
+                ]);
                 table.push(row);
             }
         }

@@ -2,11 +2,16 @@
 
 use http::StatusCode;
 use labelgraft_figures::definitions::OWNER;
+use labelgraft_figures::facts::NODE_FAULTY;
 use labelgraft_figures::{Answer, Answers, Caveat, Coverage, Group, Period, Timeline, Unanswered, Zone};
 
+use crate::faults::NO_RULES;
 use crate::page::{Failure, OrMissing};
 use crate::request::Request;
 use crate::unit::Unit;
+
+pub(crate) const EXAMPLE_PRICES: &str =
+    "This is the demo: its history is simulated, and its prices and budgets are made-up examples.";
 
 /// The most gaps that are named one by one.
 const NAMED_GAPS: usize = 20;
@@ -84,13 +89,26 @@ pub(crate) fn of_hours(request: &Request, answers: &Answers) -> Vec<String> {
     if let Ok(history) = &answers.past.history {
         notices.extend(of_caveats(request, &history.breakdown.caveats, "Over the range"));
     }
-    notices.extend(
-        request
-            .card_refusal
-            .clone()
-            .map(|cause| format!("The price file is refused: {}.", request.viewer.cause(cause))),
-    );
+    notices.extend(of_prices(request));
     notices
+}
+
+/// What a page with costs says of its price file.
+pub(crate) fn of_prices(request: &Request) -> Vec<String> {
+    let refusal = request
+        .card_refusal
+        .clone()
+        .map(|cause| format!("The price file is refused: {}.", request.viewer.cause(cause)));
+    refusal.into_iter().chain(request.card.is_example.then(|| EXAMPLE_PRICES.to_owned())).collect()
+}
+
+/// Why a panel of recorded series is empty.
+pub(crate) fn nothing_recorded(answers: &Answers) -> &'static str {
+    if answers.facts.has_any(&[NODE_FAULTY]) {
+        "The recording rules run now, but recorded nothing of this in the range."
+    } else {
+        NO_RULES
+    }
 }
 
 /// Says how much of a period is missing, and where. `range` is the period in words that can follow "in".
@@ -133,7 +151,7 @@ pub(crate) fn of_caveats(request: &Request, caveats: &[Caveat], when: &str) -> V
             Caveat::Unpriced(model) => {
                 unpriced.push(if model.is_empty() { "cards with no model" } else { model });
             }
-            // A page's filter may be meant for jobs that wait, which have no row.
+            // A page's filter may be meant for jobs that wait, so its misses are told from more than the rows.
             Caveat::NoFit { .. } => {}
             Caveat::AbsentLabel(label) if !matters(label) => {}
             _ => notices.push(format!("{when}, {caveat}.")),

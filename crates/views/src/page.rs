@@ -2,19 +2,21 @@
 
 use askama::{DynTemplate, Template};
 use http::StatusCode;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use crate::export::rounded;
 use crate::request::{RANGES, Request, View};
-use crate::table::{Cell, Table};
+use crate::table::{Cell, Shown, Table};
 use crate::unit::{Locale, Unit};
 
-const TABS: [(View, &str); 5] = [
+const TABS: [(View, &str); 7] = [
     (View::Cluster, "Cluster"),
+    (View::Attention, "Attention"),
     (View::Nodes, "Nodes"),
     (View::Jobs, "Jobs"),
     (View::People, "People"),
+    (View::Trends, "Trends"),
     (View::Bill, "Bill"),
 ];
 
@@ -28,6 +30,12 @@ pub(crate) struct Failure {
     pub cause: String,
 }
 
+impl Failure {
+    pub(crate) fn of_address(cause: String) -> Self {
+        Self { status: StatusCode::BAD_REQUEST, title: "This address cannot be read", cause }
+    }
+}
+
 /// A title, a row of headline figures, and panels.
 pub(crate) struct Page {
     title: String,
@@ -38,6 +46,10 @@ pub(crate) struct Page {
     pub notices: Vec<String>,
     pub tiles: Vec<Tile>,
     pub panels: Vec<Panel>,
+    /// Other ways to see it, such as by another state.
+    pub choices: Vec<Choice>,
+    /// What its filter's field offers.
+    pub offers: Vec<String>,
     /// Its HTML, if that is a document of its own.
     pub document: Option<String>,
     /// What the names of its downloads begin with, if not its route.
@@ -128,16 +140,17 @@ impl Body {
         Self { table, drawing: Some(Box::new(drawing)) }
     }
 
-    fn to_html(&self, locale: &Locale) -> askama::Result<String> {
-        self.drawing.as_ref().map_or_else(|| self.table.to_html(locale), |drawing| drawing.dyn_render())
+    fn to_html(&self, id: &str, request: &Request) -> askama::Result<String> {
+        let shown = Shown { table: &self.table, id, request };
+        self.drawing.as_deref().unwrap_or(&shown).dyn_render()
     }
 }
 
 /// A link that may be the one in force.
-struct Choice {
-    text: String,
-    link: String,
-    is_current: bool,
+pub(crate) struct Choice {
+    pub text: String,
+    pub link: String,
+    pub is_current: bool,
 }
 
 #[derive(Template)]
@@ -162,8 +175,35 @@ impl Page {
             notices: Vec::new(),
             tiles: Vec::new(),
             panels: Vec::new(),
+            choices: Vec::new(),
+            offers: Vec::new(),
             document: None,
             file_name: None,
+        }
+    }
+
+    /// Gives each table the order and the page that are asked for. Fails if no table has the column to sort by.
+    pub(crate) fn arrange(&mut self, request: &Request) -> Result<(), Failure> {
+        let mut keys = IndexSet::new();
+        let mut sorted_by = None;
+        for panel in &mut self.panels {
+            let Ok(Body { table, .. }) = &mut panel.body else { continue };
+            if let Some(column) = request.order_of(panel.id).column() {
+                sorted_by = Some(column.to_owned());
+                keys.extend(table.keys().map(str::to_owned));
+            }
+            *table = std::mem::replace(table, Table::new(&[], "")).arranged(panel.id, request);
+        }
+        match sorted_by.filter(|column| !keys.contains(column)) {
+            Some(column) => Err(Failure {
+                status: StatusCode::BAD_REQUEST,
+                title: "No such column",
+                cause: format!(
+                    "There is no column `{column}` to sort by. Try {}.",
+                    Vec::from_iter(keys).join(", ")
+                ),
+            }),
+            None => Ok(()),
         }
     }
 
@@ -184,7 +224,7 @@ impl Page {
         let range = |range: &str| Choice {
             text: range.to_owned(),
             link: request.with_range(range),
-            is_current: request.range() == Some(range),
+            is_current: request.range() == Some(range) && !request.wants_whole_life(),
         };
         let document = Document {
             page: self,

@@ -26,7 +26,10 @@ impl Part {
 
 #[derive(Template)]
 #[template(path = "parts.html")]
-struct Parts(Vec<Part>);
+struct Parts {
+    parts: Vec<Part>,
+    total: Option<f64>,
+}
 
 /// The parts of `group`, with their amounts in the column `key`.
 pub(crate) fn body(key: &'static str, group: &Group<'_>, stranded: Option<f64>) -> Body {
@@ -39,15 +42,18 @@ pub(crate) fn body(key: &'static str, group: &Group<'_>, stranded: Option<f64>) 
         ("unknown", "Unknown", "holder not known", false, group.gpus_in(State::Unknown)),
         ("free", "Free", "no holder", false, group.gpus_in(State::Free)),
         ("stranded", "Stranded", "too few on a node", true, stranded),
+        ("unusable", "Unusable", "out of reach now", true, group.unusable_gpus()),
     ];
-    let parts = parts.map(|(key, name, meaning, is_within, value)| {
+    // Only the present tells what is unusable.
+    let parts = parts.into_iter().filter(|(part, ..)| *part != "unusable" || key == "gpus");
+    let parts = Vec::from_iter(parts.map(|(key, name, meaning, is_within, value)| {
         let share = ratio(value, group.total().gpus());
         Part { key, name, meaning, is_within, value, share }
-    });
+    }));
     let columns = [text("part", ""), figure(key, "", Unit::Number), figure("of_fleet", "", Unit::Ratio)];
     let mut table = Table::new(&columns, "");
     for part in &parts {
         table.push(vec![part.key.into(), part.value.into(), part.share.into()]);
     }
-    Body::drawn(Parts(parts.into()), table)
+    Body::drawn(Parts { parts, total: group.total().gpus() }, table)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::page::{Failure, Page};
-use crate::request::{Format, Request, View, Visit, is_me};
+use crate::request::{Format, Request, Route, View, Visit};
 use crate::table::Table;
 use crate::{notices, pages};
 
@@ -36,25 +36,35 @@ impl Reply {
 /// Reads a GET of a path for which [`is_page`](crate::is_page) holds. `query` is the part of the URL after its
 /// `?`. The error is the reply to a request for which nothing needs to be fetched.
 pub fn read(path: &str, query: &str, visit: Visit) -> Result<Request, Reply> {
-    let is_me = is_me(path);
-    let path = if is_me { path.replace("/me", "/jobs") } else { path.to_owned() };
-    let Some(plain) = Request::of_path(&path, visit) else {
-        return Err(error(
-            StatusCode::NOT_FOUND,
-            "no such route; try /api/v1/cluster, nodes, jobs, job, people or bill",
-        ));
+    let Some(route) = Route::of(path) else {
+        let pages = "cluster, attention, nodes, jobs, job, people, trends or bill";
+        return Err(error(StatusCode::NOT_FOUND, &format!("no such route; try /api/v1/{pages}")));
     };
-    let request = plain.with_query(query).map_err(|cause| {
-        failed(
-            &plain,
-            Failure { status: StatusCode::BAD_REQUEST, title: "This address cannot be read", cause },
-        )
-    })?;
-    if is_me {
+    if let Some(name) = path.strip_suffix('/').filter(|_| route.format == Format::Html) {
+        // The pages' links are relative, and would lead below it.
+        let query = if query.is_empty() { String::new() } else { encoded(query) };
+        return Err(redirect(format!("..{name}{query}"), route.format));
+    }
+    let (request, mistake) = Request::new(&route, query, visit);
+    if let Some(cause) = mistake {
+        return Err(failed(&request, Failure::of_address(cause)));
+    }
+    if route.is_me {
         return Err(own_jobs(&request));
     }
     pages::check(&request).map_err(|failure| failed(&request, failure))?;
     Ok(request)
+}
+
+/// A query after its `?`, with only the characters that a header may have.
+fn encoded(query: &str) -> String {
+    form_urlencoded::Serializer::for_suffix("?".to_owned(), 1)
+        .extend_pairs(form_urlencoded::parse(query.as_bytes()))
+        .finish()
+}
+
+fn redirect(location: String, format: Format) -> Reply {
+    Reply { location: Some(location), ..Reply::new(StatusCode::FOUND, format, String::new()) }
 }
 
 /// Leads to the jobs of whoever has logged in.
@@ -63,14 +73,20 @@ fn own_jobs(request: &Request) -> Reply {
         let cause = "These pages have no login. Start `labelgraft views` with `--user-header`.".to_owned();
         return failed(request, Failure { status: StatusCode::NOT_FOUND, title: "Who are you?", cause });
     };
-    let location = Some(request.link(View::Jobs, &Labels::from_iter([("user", name)])));
-    Reply { location, ..Reply::new(StatusCode::FOUND, request.format, String::new()) }
+    redirect(request.link(View::Jobs, &Labels::from_iter([("user", name)])), request.format)
 }
 
 /// Draws a request's page from what was fetched for its [`question`](crate::question).
 pub fn draw(request: &Request, fetched: Fetched) -> Reply {
+    let mut request = request.clone();
+    request.period = fetched.period;
+    let request = &request;
     let answers = Answers::new(&pages::question(request), fetched);
-    let mut page = match pages::page(request, &answers) {
+    if let ([(label, value)], None) = (&answers.found[..], &request.panel) {
+        return redirect(request.with_filter(label, label, value), request.format);
+    }
+    let page = pages::page(request, &answers).and_then(|mut page| page.arrange(request).map(|()| page));
+    let mut page = match page {
         Ok(page) => page,
         Err(failure) => return failed(request, failure),
     };

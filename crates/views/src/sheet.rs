@@ -17,6 +17,7 @@ pub enum Column {
     TensorBusy,
     MemoryUsedBytes,
     Watts,
+    UnusableGpus,
     GpuHours,
     BusyGpuHours,
     IdleGpuHours,
@@ -39,6 +40,7 @@ impl Column {
         Self::TensorBusy,
         Self::MemoryUsedBytes,
         Self::Watts,
+        Self::UnusableGpus,
     ];
     const OF_BILL: &[Self] = &[
         Self::GpuHours,
@@ -112,9 +114,18 @@ impl<'a> Sheet<'a> {
     pub fn of_present(breakdown: &'a Breakdown) -> Self {
         let values = |it: &Figures| {
             let memory = it.memory_used_bytes().map(f64::round);
-            [it.gpus(), it.busy(), it.idle_gpus(), it.sm_busy(), it.tensor_busy(), memory, it.watts()]
-                .map(number)
-                .into()
+            [
+                it.gpus(),
+                it.busy(),
+                it.idle_gpus(),
+                it.sm_busy(),
+                it.tensor_busy(),
+                memory,
+                it.watts(),
+                it.unusable_gpus(),
+            ]
+            .map(number)
+            .into()
         };
         let rows = breakdown.rows.iter().map(|row| SheetRow {
             labels: &row.labels,

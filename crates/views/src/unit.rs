@@ -68,6 +68,12 @@ pub(crate) fn number(value: f64) -> String {
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
+/// An amount with its noun, such as "1 GPU" or "0.5 GPUs".
+pub(crate) fn counted(amount: f64, noun: &str) -> String {
+    let amount = number(amount);
+    format!("{amount} {noun}{}", if amount == "1" { "" } else { "s" })
+}
+
 fn with_commas(number: &str) -> String {
     let mut text = number.to_owned();
     let mut end = number.find('.').unwrap_or(number.len());
@@ -140,6 +146,13 @@ impl Locale {
             }
             _ => format!("{} to {}", at(period.start, "%b %-d, %H:%M"), at(period.end, "%b %-d, %Y, %H:%M")),
         }
+    }
+
+    /// The first and the last day of a period.
+    pub(crate) fn period_in_short(&self, period: Period) -> String {
+        let [first, last] =
+            [period.start, period.end - 1].map(|minute| self.zone.format(minute * 60, "%b %-d"));
+        if first == last { first } else { format!("{first} to {last}") }
     }
 
     /// A period as a part of a file's name.

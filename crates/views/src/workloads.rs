@@ -1,7 +1,7 @@
 //! The cells, tile and panel about workloads that several pages have.
 
 use labelgraft_figures::definitions::WHOLE_GPU;
-use labelgraft_figures::{Answers, Labels, OverLimit, Workload, Workloads};
+use labelgraft_figures::{Answers, Labels, OTHERS, OverLimit, Verdicts, Workload, Workloads};
 
 use crate::page::{Panel, Tile};
 use crate::request::{Request, View};
@@ -29,15 +29,26 @@ pub(crate) fn name_cells(workload: &Workload<'_>, request: &Request) -> Vec<Cell
     let place = ["cluster", "namespace", "workload_kind"].map(|label| name.get(label));
     let mut cells: Vec<Cell> = place.map(Cell::from).into();
     cells.push(Cell::link(name.get("workload"), request.job_link(&name)).aside(&place));
-    cells.push(label_cell(workload, "team", View::People, request));
-    cells.push(label_cell(workload, "user", View::Jobs, request));
+    cells.push(label_cell(workload, "team", request));
+    cells.push(label_cell(workload, "user", request));
     cells
 }
 
-/// A workload's values of a label, as a link to `view` if there is just one.
-pub(crate) fn label_cell(workload: &Workload<'_>, label: &str, view: View, request: &Request) -> Cell {
+/// A team as a link to its people, or a person or a queue as a link to their jobs.
+pub(crate) fn owner_cell(labels: &Labels, label: &str, request: &Request) -> Cell {
+    match labels.get(label) {
+        OTHERS => OTHERS.into(),
+        value => Cell::link(
+            value,
+            request.link(if label == "team" { View::People } else { View::Jobs }, &labels.only(&[label])),
+        ),
+    }
+}
+
+/// A workload's values of a label, as a link if there is just one.
+pub(crate) fn label_cell(workload: &Workload<'_>, label: &str, request: &Request) -> Cell {
     match Vec::from_iter(workload.values(label))[..] {
-        [value] => Cell::link(value, request.link(view, &Labels::from_iter([(label, value)]))),
+        [value] => owner_cell(&Labels::from_iter([(label, value)]), label, request),
         ref values => values.join(", ").as_str().into(),
     }
 }
@@ -95,6 +106,23 @@ pub(crate) fn waiting_tile(workloads: &Workloads<'_>, request: &Request) -> Tile
     Tile::new("waiting_workloads", "Jobs waiting", Unit::Number, workloads.count_waiting()).remark(remark)
 }
 
+/// The columns of [`verdict_cells`].
+pub(crate) const VERDICT_COLUMNS: [Column; 2] = [
+    figure("succeeded_runs", "Runs succeeded", Unit::Number),
+    figure("failed_runs", "Runs failed", Unit::Number),
+];
+
+/// They are empty for a workload with no verdict in the range.
+pub(crate) fn verdict_cells(verdicts: Verdicts) -> [Cell; 2] {
+    [verdicts.succeeded, verdicts.ended - verdicts.succeeded]
+        .map(|runs| Some(runs).filter(|_| verdicts.ended > 0.0).into())
+}
+
+/// What one size of waiting pod asks for.
+pub(crate) fn size_in_words(size: &Labels) -> String {
+    format!("{} {}", size.get("devices_per_pod"), size.get("resource").replace(WHOLE_GPU, "GPU"))
+}
+
 pub(crate) fn waiting_panel(workloads: &Workloads<'_>, request: &Request) -> Panel {
     let columns = [
         figure("wait_seconds", "Waited", Unit::Seconds),
@@ -102,24 +130,27 @@ pub(crate) fn waiting_panel(workloads: &Workloads<'_>, request: &Request) -> Pan
         text("reason", "Why"),
         text("message", ""),
     ];
-    let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing waits for GPUs.");
-    for workload in workloads.waiting() {
-        let Some(why) = workload.waits_for else { continue };
-        let wants = workload.waiting_pods.iter().map(|(size, pods)| {
-            format!(
-                "{pods} × {} {}",
-                size.get("devices_per_pod"),
-                size.get("resource").replace(WHOLE_GPU, "GPU")
-            )
-        });
-        let mut row = name_cells(&workload, request);
+    // Only the list of jobs reads the runs of its range.
+    let verdicts: &[Column] = if request.view == View::Jobs { &VERDICT_COLUMNS } else { &[] };
+    let mut waiting = Vec::from_iter(workloads.waiting());
+    waiting
+        .sort_by(|a, b| a.waiting_since.unwrap_or(f64::MAX).total_cmp(&b.waiting_since.unwrap_or(f64::MAX)));
+    let row = |place: usize| {
+        let workload = &waiting[place];
+        let [reason, message] =
+            ["reason", "message"].map(|label| workload.waits_for.map_or("", |why| why.get(label)));
+        let wants =
+            workload.waiting_pods.iter().map(|(size, pods)| format!("{pods} × {}", size_in_words(size)));
+        let mut row = name_cells(workload, request);
         row.push(workload.waiting_since.map(|since| request.now() - since).into());
         row.push(Vec::from_iter(wants).join(", ").as_str().into());
-        row.push(Cell::badge(why.get("reason"), "waiting").aside(&[why.get("message")]));
-        row.push(why.get("message").into());
-        table.push(row);
-    }
-    table.sort_by("wait_seconds");
+        row.push(Cell::badge(reason, "waiting").aside(&[message]));
+        row.push(message.into());
+        row.extend(verdict_cells(workloads.verdicts_of(workload)).into_iter().take(verdicts.len()));
+        row
+    };
+    let table = Table::new(&[&NAME_COLUMNS[..], &columns, verdicts].concat(), "Nothing waits for GPUs.");
+    let table = table.with_rows(waiting.len(), row, "waiting", request);
     let table = if workloads.are_jobs_read { Ok(table) } else { Err(NO_JOBS.to_owned()) };
     Panel::table("waiting", "Waiting for GPUs", table).wide()
 }

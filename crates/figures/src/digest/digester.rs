@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use labelgraft_jobs::names::WORKLOAD_PENDING_DEVICES;
+
 use super::Digest;
 use crate::card::{self, Card, Standing};
 use crate::definitions::{NODE_KEY, recorded};
-use crate::facts::{FAULT_HIT, OVER_LIMIT, STRANDED};
+use crate::facts::{FAULT_HIT, HUNG, OVER_LIMIT, STRAGGLER, STRANDED};
 use crate::levels::Level;
 use crate::packed::Packer;
 use crate::presence::Presence;
@@ -44,6 +46,9 @@ impl<'a> Digester<'a> {
         recorded::NODE_FAULTY,
         FAULT_HIT.metric,
         OVER_LIMIT.metric,
+        HUNG.metric,
+        STRAGGLER.metric,
+        WORKLOAD_PENDING_DEVICES,
     ];
 
     /// Begins with what the series of nodes' capacities and of proxies' upstreams say.

@@ -60,8 +60,10 @@ impl Record<'_> {
     /// What those slices come to.
     pub(crate) fn figures_in(&self, steps: Steps, places: &Span) -> Figures {
         let mut figures = Figures::default();
-        self.slices_in(steps, places)
-            .for_each(|slice| figures.add_row(self.state, &slice.means, hours(slice.millis)));
+        for slice in self.slices_in(steps, places) {
+            figures.add_row(self.state, &slice.means, hours(slice.millis));
+            figures.add_time(&slice.span);
+        }
         if !self.is_own {
             figures.mark_as_others();
         } else if self.state != State::Unseen {

@@ -3,27 +3,25 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use labelgraft_jobs::names::WORKLOAD_PENDING_DEVICES;
+
 use super::Digest;
 use crate::facts::OVER_LIMIT;
-use crate::packed::Packer;
+use crate::packed::{Packed, Packer};
 use crate::{Levels, Thinned, allowance};
 
 impl Digest {
-    /// Adds the size of each namespace's runs, as it is when they are unpacked.
+    /// Adds the size of each namespace's runs and demand, as it is when they are unpacked.
     pub fn weigh_runs(&self, bytes: &mut BTreeMap<String, usize>) {
-        for (run, _) in self.runs.records(|_| true) {
+        for (run, _) in self.of_jobs().flat_map(|packed| packed.records(|_| true)) {
             *bytes.entry(run.get("namespace").to_owned()).or_default() += run.bytes();
         }
     }
 
     /// The same digest with a series of [`OVER_LIMIT`] in the place of a namespace's runs, if it has any.
     pub fn without_runs_of(&self, namespace: &str) -> Option<Self> {
-        self.runs.records(|name| name == "namespace").find(|(run, _)| run.get("namespace") == namespace)?;
-        let mut runs = Packer::default();
-        for (run, numbers) in self.runs.records(|_| true).filter(|(run, _)| run.get("namespace") != namespace)
-        {
-            runs.push(&run, &Vec::from_iter(numbers));
-        }
+        let mut all = self.of_jobs().flat_map(|packed| packed.records(|name| name == "namespace"));
+        all.find(|(run, _)| run.get("namespace") == namespace)?;
 
         let period = self.steps.period;
         let new =
@@ -34,8 +32,23 @@ impl Digest {
         }
 
         let mut digest = self.shown_to(&self.viewer);
-        digest.runs = Arc::new(runs.finish());
+        digest.runs = without(&self.runs, namespace);
+        if let Some(demand) = digest.levels.get_mut(WORKLOAD_PENDING_DEVICES) {
+            *demand = without(demand, namespace);
+        }
         digest.levels.insert(OVER_LIMIT.metric, Arc::new(over_limit.finish()));
         Some(digest)
     }
+
+    fn of_jobs(&self) -> impl Iterator<Item = &Arc<Packed>> {
+        [&self.runs].into_iter().chain(self.levels.get(WORKLOAD_PENDING_DEVICES))
+    }
+}
+
+fn without(records: &Packed, namespace: &str) -> Arc<Packed> {
+    let mut others = Packer::default();
+    for (labels, numbers) in records.records(|_| true).filter(|(it, _)| it.get("namespace") != namespace) {
+        others.push(&labels, &Vec::from_iter(numbers));
+    }
+    Arc::new(others.finish())
 }

@@ -42,7 +42,8 @@ pub(super) fn offer(
         is_for_vms: all.labels.get(WORKLOAD_CONFIG).is_some_and(|config| config.starts_with("vm-")),
         capacity,
         allocatable: healthy.iter().map(with_unit).collect(),
-        takes_pods: !is_down && spec.unschedulable != Some(true),
+        is_down,
+        is_cordoned: spec.unschedulable == Some(true),
     })
 }
 

@@ -58,9 +58,9 @@ impl PageServer {
     /// When the client leaves, this is dropped, and with it the turn and the queries.
     pub(super) async fn answer(&self, uri: &Uri, viewer: Viewer) -> Response {
         let person = viewer.name().map(str::to_owned);
-        let has_history = matches!(*self.backend, Backend::Store(_));
+        let has_history = self.backend.store().is_some();
         let card = self.card.get();
-        if let Backend::Store(store) = &*self.backend {
+        if let Some(store) = self.backend.store() {
             store.use_card(&card);
         }
         let visit =

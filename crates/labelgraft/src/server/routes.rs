@@ -65,7 +65,10 @@ async fn answer_admitted(
         (Some(pages), _) if is_page(path) => pages.answer(&request.uri, viewer).await,
         (_, Some(proxy)) => answer_as_proxy(request, connection, shared, proxy).await,
         _ if path == "/" => with_header(plain(StatusCode::FOUND, "see /cluster"), LOCATION, "cluster"),
-        _ => plain(StatusCode::NOT_FOUND, "no such route; try /cluster, /nodes, /jobs, /people or /bill"),
+        _ => plain(
+            StatusCode::NOT_FOUND,
+            "no such route; try /cluster, /attention, /nodes, /jobs, /people or /bill",
+        ),
     }
 }
 

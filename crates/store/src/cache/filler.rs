@@ -29,8 +29,13 @@ const WATCHED: [&str; 7] =
 
 impl CachedStore {
     pub(crate) async fn keep_filled(&self) {
+        // A simulated history costs this process the work, and many a demo is only scraped.
+        if self.store.simulated.is_some() {
+            self.wished.notified().await;
+        }
         let mut next_check = Instant::now();
         loop {
+            tokio::task::yield_now().await;
             let read = self.memory.lock().next_read(now());
             self.progress.send_replace(());
             if let Some(period) = read {

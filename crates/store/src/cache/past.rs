@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use labelgraft_figures::facts::{FAULT_HIT, NODE_FAULTY, OVER_LIMIT, STRANDED};
+use labelgraft_figures::facts::{FAULT_HIT, HUNG, NODE_FAULTY, OVER_LIMIT, STRAGGLER, STRANDED};
 use labelgraft_figures::{Answer, Digest, HOUR_MINUTES, Hours, Period, Plot, Question, Steps, Unanswered};
+use labelgraft_jobs::names::WORKLOAD_PENDING_DEVICES;
 use tokio::time::{Instant, timeout_at};
 
 use super::CachedStore;
@@ -150,11 +151,15 @@ impl CachedStore {
     ) -> Answer<Arc<Digest>> {
         let mut levels = question.trend.map(|trend| trend.metrics().to_vec()).unwrap_or_default();
         levels.extend(question.wants_stranded_hours.then_some(STRANDED.metric));
-        if question.is_of_one_job && cards.is_none() {
+        levels.extend(if question.wants_findings { &[HUNG.metric, STRAGGLER.metric][..] } else { &[] });
+        levels.extend((!question.trend_parts.is_empty()).then_some(WORKLOAD_PENDING_DEVICES));
+        if question.wants_faults && cards.is_none() {
             levels.extend([FAULT_HIT.metric, NODE_FAULTY.metric]);
         }
         let runs = question.wants_runs && cards.is_none();
         levels.extend(runs.then_some(OVER_LIMIT.metric));
+        levels.sort_unstable();
+        levels.dedup();
         let wanted = Wanted {
             gauges: &question.gauges,
             levels: &levels,

@@ -117,13 +117,10 @@ pub(super) fn is_whole(group: &Labels, request: &Request) -> bool {
     request.viewer.owns(group) || request.viewer.owns(&request.selection.exact())
 }
 
-/// What only a bill says: of its price file, its overhead, its filters and its labels.
+/// What only a bill says: of its price file, its overhead and its labels.
 fn warnings(request: &Request, bill: &Bill) -> Vec<String> {
     let is_its_own = |caveat: &&Caveat| {
-        matches!(
-            caveat,
-            Caveat::OfPriceFile(_) | Caveat::NoOverhead | Caveat::NoFit { .. } | Caveat::AbsentLabel(_)
-        )
+        matches!(caveat, Caveat::OfPriceFile(_) | Caveat::NoOverhead | Caveat::AbsentLabel(_))
     };
     let mut warnings =
         Vec::from_iter(bill.caveats.iter().filter(is_its_own).map(|caveat| format!("{caveat}.")));
@@ -150,7 +147,8 @@ fn rows(bill: &Bill, request: &Request) -> Table {
         figure("idle_cost", "Idle cost", Unit::Cost),
         figure("overhead", "Overhead", Unit::Cost),
     ]);
-    let row = |Line { labels, state, charge, coverage, .. }: &Line| {
+    let row = |place: usize| {
+        let Line { labels, state, charge, coverage, .. } = &bill.lines[place];
         let link = (*state == State::Held).then(|| request.statement_link(by, labels));
         let name = |label: &String| Cell::from(labels.get(label)).leading_to(link.clone(), "(none)");
         let mut row = Vec::from_iter(by.iter().map(name));
@@ -160,8 +158,8 @@ fn rows(bill: &Bill, request: &Request) -> Table {
         row.extend([charge.cost, Some(*coverage), charge.idle_cost, charge.overhead].map(Cell::from));
         row
     };
-    let mut table = Table::new(&columns, "No row passes the filters.")
-        .with_rows(bill.lines.iter().map(row), request.format);
+    let mut table =
+        Table::new(&columns, "No row passes the filters.").with_rows(bill.lines.len(), row, "rows", request);
     table.add_constant("currency", request.card.currency.code());
     table.add_period(request.period, &request.locale);
     table

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use labelgraft_figures::definitions::NODE_KEY;
 use labelgraft_figures::facts::{Facts, OF_JOBS, QUEUE_HANDED_OUT, QUEUE_QUOTA, STRANDED};
-use labelgraft_figures::{
-    Answers, Gauge, Group, OTHERS, Question, State, Trend, Workloads, ratio, stranded_gpus,
-};
+use labelgraft_figures::{Answers, Gauge, Group, Question, State, Trend, Workloads, ratio, stranded_gpus};
 
 use crate::chart::{Chart, NO_READINGS};
 use crate::faults::{self, Faults};
@@ -25,8 +23,9 @@ pub(super) fn question(request: &Request) -> Question {
         gauges: [&[Gauge::SmBusy], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         // Stranded GPUs are a figure of the whole fleet.
-        wants_stranded_hours: request.selection.filters().is_empty(),
+        wants_stranded_hours: !request.is_filtered(),
         trend: Some(Trend::Vacancy),
+        wants_faults: true,
         ..request.question(&[])
     }
 }
@@ -56,7 +55,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         Tile::new("idle_gpus", "Idle GPUs", Unit::Number, held.total().idle_gpus())
             .remark("held, and not used")
             .warn("idle"),
-        Tile::new("free_gpus", "Free GPUs", Unit::Number, fleet.gpus_in(State::Free)).remark("no holder"),
+        Tile::new("free_gpus", "Free GPUs", Unit::Number, fleet.gpus_in(State::Free)).remark(usable(&fleet)),
         workloads::waiting_tile(&workloads, request),
         faults.tile(),
     ];
@@ -83,6 +82,13 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         workloads::waiting_panel(&workloads, request),
     ];
     page
+}
+
+/// The remark under a count of free GPUs.
+pub(super) fn usable(fleet: &Group<'_>) -> String {
+    fleet
+        .usable_gpus()
+        .map_or_else(|| "no holder".to_owned(), |usable| format!("{} usable now", number(usable)))
 }
 
 fn count(group: &Group<'_>) -> String {
@@ -114,9 +120,14 @@ fn gpus_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
 fn rates_panel(answers: &Answers, request: &Request) -> Panel {
     let vacancy = answers.past.trend.clone();
     let remark = match &vacancy {
-        Ok(values) if values.iter().any(Option::is_some) => "Vacant GPUs are held, and idle for 30 minutes.",
-        Ok(_) => "Vacancy is missing: it needs the recording rules.",
-        Err(_) => "Vacancy is missing: it is shown only for the fleet or for one node.",
+        Ok(values) if values.iter().any(Option::is_some) => {
+            "Vacant GPUs are held, and idle for 30 minutes.".to_owned()
+        }
+        Ok(_) if answers.hours().held().is_empty() => {
+            "There is no vacancy, since no GPU was held.".to_owned()
+        }
+        Ok(_) => format!("Vacancy is missing. {}", notices::nothing_recorded(answers)),
+        Err(why) => format!("Vacancy is missing. {}", notices::why_missing(why)),
     };
     let chart = notices::timeline(answers).and_then(|timeline| {
         Chart::new(timeline.steps, Unit::Ratio, request)
@@ -141,9 +152,8 @@ fn teams(held: &Group<'_>, request: &Request) -> Table {
     ];
     let mut table = Table::new(&columns, "No one holds a GPU.");
     for (team, group) in held.by(&["team"]) {
-        let name = team.get("team");
         table.push(vec![
-            if name == OTHERS { name.into() } else { Cell::link(name, request.link(View::People, &team)) },
+            workloads::owner_cell(&team, "team", request),
             group.total().gpus().into(),
             group.total().idle_gpus().into(),
             group.total().utilisation().into(),
@@ -159,6 +169,7 @@ fn models(fleet: &Group<'_>, request: &Request) -> Table {
         figure("gpus", "GPUs", Unit::Number),
         figure("free_gpus", "Free", Unit::Number),
         figure("allocation", "Allocated", Unit::Ratio),
+        figure("usable_gpus", "Usable now", Unit::Number),
     ];
     let mut table = Table::new(&columns, "There are no GPUs.");
     for (model, group) in fleet.by(&["modelName"]) {
@@ -167,6 +178,7 @@ fn models(fleet: &Group<'_>, request: &Request) -> Table {
             group.total().gpus().into(),
             group.gpus_in(State::Free).into(),
             group.allocation().into(),
+            group.usable_gpus().into(),
         ]);
     }
     table.sort_by("gpus");

@@ -1,19 +1,23 @@
 //! The list of jobs: those that wait, those that run, and those that have ended.
 
-use labelgraft_figures::facts::OF_JOBS;
-use labelgraft_figures::{Answers, Gauge, Group, Question, Workloads};
+use std::collections::BTreeMap;
 
-use crate::export::rounded;
-use crate::notices;
-use crate::page::{Page, Panel, Tile};
+use labelgraft_figures::definitions::WORKLOAD_KEY;
+use labelgraft_figures::facts::{HUNG, OF_JOBS, STRAGGLER};
+use labelgraft_figures::{Answers, Gauge, Group, Kind, Labels, PartOfState, Question, STATE, Workloads};
+
+use crate::page::{Choice, Page, Panel, Tile};
 use crate::request::Request;
 use crate::table::{Cell, Table, figure, text};
 use crate::unit::Unit;
-use crate::workloads::{self, NAME_COLUMNS, name_cells, state_cell, unknown_cell};
+use crate::workloads::{
+    self, NAME_COLUMNS, VERDICT_COLUMNS, name_cells, state_cell, unknown_cell, verdict_cells,
+};
+use crate::{advice, notices};
 
 pub(super) fn question(request: &Request) -> Question {
     Question {
-        facts: OF_JOBS.to_vec(),
+        facts: [OF_JOBS, &[HUNG, STRAGGLER]].concat(),
         gauges: [&[Gauge::TensorBusy, Gauge::MemoryUsedBytes], Gauge::OF_A_BILL].concat(),
         wants_runs: true,
         ..request.question(Workloads::LABELS)
@@ -22,11 +26,21 @@ pub(super) fn question(request: &Request) -> Question {
 
 pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     let question = question(request);
-    let workloads = Workloads::new(&question, answers, request.window());
+    let mut workloads = Workloads::new(&question, answers, request.window());
+    if !request.job_states.is_empty() {
+        workloads
+            .retain(|all, workload| request.job_states.iter().any(|state| all.has_state(workload, state)));
+    }
+    if request.selection.part.is_some() {
+        workloads.retain(|_, workload| !workload.now.is_empty());
+    }
     let past = notices::or_missing(&answers.past.history);
     let coverage = past.as_ref().ok().map(|history| history.coverage.ratio());
-    let hours = answers.hours().own();
-    let fleet = answers.now(&request.selection).own();
+    let (mut fleet, mut hours) = (answers.now(&request.selection).own(), answers.hours().own());
+    if !request.job_states.is_empty() || request.selection.part.is_some() {
+        fleet = workloads.iter().flat_map(|workload| Vec::from_iter(workload.now.rows())).collect();
+        hours = workloads.iter().flat_map(|workload| Vec::from_iter(workload.past.rows())).collect();
+    }
     let held = fleet.held();
     let in_range = format!("in {}", request.range_in_words());
 
@@ -35,6 +49,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         user => format!("Jobs of {user}"),
     };
     let mut page = Page::new(title, "Every workload that holds GPUs, waits for them, or has held them");
+    page.choices = states(request);
     page.notices = notices::of_hours(request, answers);
     page.notices.extend(workloads::notices(&workloads, answers));
     page.notices.extend(notices::of_unknown(&[&fleet, &hours]));
@@ -57,12 +72,12 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
             .remark(format!("{} of {} runs with a verdict", verdicts.succeeded, verdicts.ended)),
     ];
     let remark = match &past {
-        Ok(_) => format!("With their figures {in_range}."),
+        Ok(_) => format!("The latest to end is first, with its figures {in_range}."),
         Err(missing) => format!("Only the jobs that the cluster still has, without their hours. {missing}"),
     };
     page.panels = vec![
         workloads::waiting_panel(&workloads, request),
-        Panel::table("running", "Running", Ok(running(&workloads, request)))
+        Panel::table("running", "Running", Ok(running(&workloads, answers, request)))
             .covering(coverage, request)
             .wide(),
         Panel::table("finished", "No longer running", Ok(finished(&workloads, request)))
@@ -73,7 +88,28 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     page
 }
 
-fn running(workloads: &Workloads<'_>, request: &Request) -> Table {
+fn states(request: &Request) -> Vec<Choice> {
+    let is_idle = request.selection.part == Some(PartOfState::Idle);
+    let all = Choice {
+        text: "all".to_owned(),
+        link: request.without_filters_on(STATE),
+        is_current: !is_idle && request.job_states.is_empty(),
+    };
+    let choice = |state: &str| Choice {
+        text: state.to_owned(),
+        link: request.with_filter(STATE, STATE, state),
+        is_current: request.job_states == [state] || (is_idle && state == "idle"),
+    };
+    [all].into_iter().chain(["waiting", "running", "idle", "succeeded", "failed"].map(choice)).collect()
+}
+
+/// What the rules have found of each workload. A hang outweighs a straggler.
+fn judged(answers: &Answers) -> BTreeMap<Labels, Kind> {
+    let of = |fact, kind| answers.facts.all(fact).map(move |(labels, _)| (labels.only(WORKLOAD_KEY), kind));
+    of(STRAGGLER, Kind::Straggler).chain(of(HUNG, Kind::Hung)).collect()
+}
+
+fn running(workloads: &Workloads<'_>, answers: &Answers, request: &Request) -> Table {
     let columns = [
         figure("gpus", "GPUs", Unit::Number),
         figure("idle_gpus", "Idle", Unit::Number),
@@ -85,21 +121,30 @@ fn running(workloads: &Workloads<'_>, request: &Request) -> Table {
         figure("cost", "Cost", Unit::Cost),
         text("left_out", "Left out"),
     ];
-    let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing runs on a GPU.");
+    let later = [figure("idle_gpu_hours", "Idle hours", Unit::Number), text("finding", "Finding")];
+    let judged = judged(answers);
+    let mut table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "Nothing runs on a GPU.")
+        .then(&[&later[..], &VERDICT_COLUMNS].concat());
     for workload in workloads.iter().filter(|workload| workload.is_running) {
         let [now, past] = [&workload.now, &workload.past].map(Group::total);
+        let finding =
+            judged.get(&workload.name()).copied().or((now.idle_gpus() > Some(0.0)).then_some(Kind::Idle));
+        let (words, colour) = finding.map(advice::badge).unzip();
         let mut row = name_cells(&workload, request);
         row.extend([
             now.gpus().into(),
             now.idle_gpus().into(),
-            now.utilisation().into(),
+            Cell::from(now.utilisation()).coloured(colour),
             now.tensor_activity().into(),
             now.memory_used_bytes().into(),
             now.watts().into(),
             past.gpus().into(),
             past.cost().into(),
             unknown_cell(&workload),
+            past.idle_gpus().into(),
+            Cell::from(words.unwrap_or_default()).coloured(colour),
         ]);
+        row.extend(verdict_cells(workloads.verdicts_of(&workload)));
         table.push(row);
     }
     table.sort_by("gpus");
@@ -116,21 +161,22 @@ fn finished(workloads: &Workloads<'_>, request: &Request) -> Table {
         figure("cost", "Cost", Unit::Cost),
         text("left_out", "Left out"),
     ];
+    let later = [figure("end_timestamp_seconds", "Ended", Unit::Time)];
     let over = workloads.iter().enumerate().filter(|(_, it)| !it.is_running && it.waits_for.is_none());
-    let mut places =
-        Vec::from_iter(over.map(|(place, it)| (place, it.past.total().gpus().map_or(-1.0, rounded))));
+    let mut places = Vec::from_iter(over.map(|(place, workload)| (place, workload.end().unwrap_or(0.0))));
     places.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-    let row = |(place, _)| {
-        let workload = workloads.get(place);
+    let row = |index: usize| {
+        let workload = workloads.get(places[index].0);
         let past = workload.past.total();
         let mut row = name_cells(&workload, request);
         row.push(state_cell(workloads.state_of(&workload)));
         row.extend(
             [past.gpus(), past.idle_gpus(), past.utilisation(), past.kwh(), past.cost()].map(Cell::from),
         );
-        row.push(unknown_cell(&workload));
+        row.extend([unknown_cell(&workload), workload.end().into()]);
+        row.extend(verdict_cells(workloads.verdicts_of(&workload)));
         row
     };
     let table = Table::new(&[&NAME_COLUMNS[..], &columns].concat(), "No job is known to have ended.");
-    table.with_rows(places.into_iter().map(row), request.format)
+    table.then(&[&later[..], &VERDICT_COLUMNS].concat()).with_rows(places.len(), row, "finished", request)
 }

@@ -1,20 +1,25 @@
 //! The nodes' page: the heat map, power, temperature and faults.
 
-use labelgraft_figures::definitions::NODE_KEY;
-use labelgraft_figures::{Answers, Gauge, Group, Question, State, Trend};
+use std::collections::BTreeSet;
 
-use super::cluster::summary;
+use labelgraft_figures::definitions::NODE_KEY;
+use labelgraft_figures::facts::{CAPACITY, NODE_FREE};
+use labelgraft_figures::{Answers, Fit, Gauge, Group, Question, State, Trend, fits};
+
+use super::cluster::{summary, usable};
 use crate::chart::{Chart, NO_READINGS};
-use crate::faults::{self, Faults, NO_RULES};
-use crate::page::{Body, OrMissing, Page, Panel, Tile};
+use crate::faults::{self, Faults};
+use crate::page::{Body, Choice, Failure, OrMissing, Page, Panel, Tile};
 use crate::request::{Request, View};
 use crate::table::{Cell, Table, figure, text};
-use crate::unit::Unit;
+use crate::unit::{Unit, counted};
+use crate::workloads::owner_cell;
 use crate::{heat_map, notices};
 
 pub(super) fn question(request: &Request) -> Question {
     Question {
-        facts: faults::FACTS.to_vec(),
+        facts: [faults::FACTS, &[NODE_FREE, CAPACITY]].concat(),
+        wants_faults: true,
         gauges: [&[Gauge::Celsius], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         trend: Some(Trend::FaultyNodes),
@@ -35,21 +40,95 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         Tile::new("idle_gpus", "Idle GPUs", Unit::Number, fleet.total().idle_gpus())
             .remark("held, and not used")
             .warn("idle"),
-        Tile::new("free_gpus", "Free GPUs", Unit::Number, fleet.gpus_in(State::Free)).remark("no holder"),
+        Tile::new("free_gpus", "Free GPUs", Unit::Number, fleet.gpus_in(State::Free)).remark(usable(&fleet)),
         Tile::new("watts", "Power", Unit::Watts, fleet.total().watts()).remark("of the boards"),
         Tile::new("temperature_celsius", "Hottest card", Unit::Celsius, fleet.total().highest_celsius())
             .remark("now"),
         faults.tile(),
     ];
+    let remark = if answers.facts.has_any(&[CAPACITY]) {
+        "A free GPU is unusable if it is faulty or busy, in no MIG instance, or on a node that takes no pods."
+    } else {
+        "Cordoned nodes are not known without the series about jobs, so their free GPUs count as usable."
+    };
     page.panels = vec![
         Panel::new("cards", "Cards", Ok(heat_map::body(request, answers, &faults))).wide(),
         Panel::new("power", "Power", power_chart(answers, request)),
         Panel::new("temperature", "Temperature", temperature_chart(answers, request)),
         faults.panel(request),
         Panel::new("faulty", "Faulty nodes over time", faulty_chart(answers, request)),
-        Panel::table("nodes", "Nodes now", Ok(table(&fleet, request))).wide(),
+        Panel::table("nodes", "Nodes now", Ok(table(&fleet, answers, request))).remark(remark).wide(),
     ];
+    let to_fit = gpus_to_fit(request).ok().flatten();
+    let choice = |gpus: usize| Choice {
+        text: format!("Room for {gpus}"),
+        link: request.with_option("fit", &gpus.to_string()),
+        is_current: to_fit == Some(gpus),
+    };
+    page.choices = [1, 2, 4, 8].map(choice).into();
+    page.panels.splice(..0, to_fit.map(|gpus| fit_panel(gpus, request, answers)));
     page
+}
+
+/// The GPUs of the pod that room is looked for.
+pub(super) fn gpus_to_fit(request: &Request) -> Result<Option<usize>, Failure> {
+    let read = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|&gpus| gpus > 0)
+            .ok_or_else(|| format!("`fit` is a pod's number of GPUs, not `{text}`."))
+    };
+    request.option("fit").map(read).transpose().map_err(Failure::of_address)
+}
+
+/// A row for each node that has room, and for each pod that stands in the way on another.
+fn fit_panel(gpus: usize, request: &Request, answers: &Answers) -> Panel {
+    let columns = [
+        text("cluster", ""),
+        text("node", "Node"),
+        text("modelName", ""),
+        figure("usable_gpus", "Usable now", Unit::Number),
+        text("fits", "Room"),
+        text("namespace", ""),
+        text("pod", ""),
+        text("workload", "Idle, and in the way"),
+        text("team", "Team"),
+        text("user", "Person"),
+        figure("idle_gpus", "It would free", Unit::Number),
+    ];
+    let mut table = Table::new(&columns, "No node has room, even without its idle pods.");
+    for Fit { node, rows, free_cards, in_the_way } in fits(gpus, answers, &request.selection) {
+        let models = Vec::from_iter(rows.values("modelName")).join(", ");
+        let verdict = if in_the_way.is_empty() {
+            Cell::badge("now", "busy")
+        } else {
+            Cell::badge("once idle pods go", "idle")
+        };
+        let no_pod = in_the_way.is_empty().then(Default::default);
+        for (pod, cards) in in_the_way.into_iter().chain(no_pod) {
+            table.push(vec![
+                node.get("cluster").into(),
+                Cell::link(node.get("node"), request.link(View::Nodes, &node))
+                    .aside(&[node.get("cluster"), &models]),
+                models.as_str().into(),
+                Some(free_cards as f64).into(),
+                verdict.clone(),
+                pod.get("namespace").into(),
+                pod.get("pod").into(),
+                Cell::link(pod.get("workload"), request.unfiltered_job_link(&pod))
+                    .aside(&[pod.get("namespace"), pod.get("pod")]),
+                owner_cell(&pod, "team", request),
+                owner_cell(&pod, "user", request),
+                Some(cards as f64).filter(|&cards| cards > 0.0).into(),
+            ]);
+        }
+    }
+    let remark = format!(
+        "For one pod of {}. This counts whole GPUs alone, and no CPUs, memory or taints.",
+        counted(gpus as f64, "GPU")
+    );
+    Panel::table("fit", "Where it would fit", Ok(table)).remark(remark).wide()
 }
 
 fn power_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
@@ -78,10 +157,10 @@ fn faulty_chart(answers: &Answers, request: &Request) -> OrMissing<Body> {
     let faulty = notices::or_missing(&answers.past.trend)?;
     Chart::new(notices::timeline(answers)?.steps, Unit::Number, request)
         .line(["faulty_nodes", "Faulty nodes"], "fault", faulty.clone())
-        .finish(NO_RULES)
+        .finish(notices::nothing_recorded(answers))
 }
 
-fn table(fleet: &Group<'_>, request: &Request) -> Table {
+fn table(fleet: &Group<'_>, answers: &Answers, request: &Request) -> Table {
     let columns = [
         text("cluster", ""),
         text("node", "Node"),
@@ -92,9 +171,12 @@ fn table(fleet: &Group<'_>, request: &Request) -> Table {
         figure("utilisation", "Fleet utilisation", Unit::Ratio),
         figure("watts", "Power", Unit::Watts),
         figure("temperature_celsius", "Hottest", Unit::Celsius),
+        figure("usable_gpus", "Usable now", Unit::Number),
+        text("why_unusable", "The rest"),
     ];
     let mut table = Table::new(&columns, "No node passes the filters.");
     for (node, group) in fleet.by(NODE_KEY) {
+        let reasons = BTreeSet::from_iter(group.rows().filter_map(|row| answers.usability.of_row(row)));
         table.push(vec![
             node.get("cluster").into(),
             Cell::link(node.get("node"), request.link(View::Nodes, &node)).aside(&[node.get("cluster")]),
@@ -105,6 +187,8 @@ fn table(fleet: &Group<'_>, request: &Request) -> Table {
             group.total().utilisation().into(),
             group.total().watts().into(),
             group.total().highest_celsius().into(),
+            group.usable_gpus().into(),
+            Vec::from_iter(reasons.into_iter().map(<&str>::from)).join(", ").as_str().into(),
         ]);
     }
     table

@@ -7,9 +7,10 @@ use labelgraft_figures::{Answers, Group, Question};
 
 use crate::notices;
 use crate::page::{Page, Panel, Tile};
-use crate::request::{Request, View};
-use crate::table::{Cell, Table, figure, text};
+use crate::request::Request;
+use crate::table::{Table, figure, text};
 use crate::unit::Unit;
+use crate::workloads::owner_cell;
 
 pub(super) fn question(request: &Request) -> Question {
     request.question(OWNER)
@@ -84,10 +85,7 @@ fn table(by: &[&'static str], now: &Group<'_>, past: &Group<'_>, request: &Reque
     let [now, past] = [now, past].map(|group| group.by(by));
     for owner in now.keys().chain(past.keys()).collect::<BTreeSet<_>>() {
         let [now, past] = [&now, &past].map(|groups| groups.get(owner).cloned().unwrap_or_default());
-        let name = |&label: &&str| {
-            let view = if label == "team" { View::People } else { View::Jobs };
-            Cell::link(owner.get(label), request.link(view, &owner.only(&[label])))
-        };
+        let name = |label: &&str| owner_cell(owner, label, request);
         let mut row: Vec<_> = by.iter().map(name).collect();
         row.extend([
             now.total().gpus().into(),

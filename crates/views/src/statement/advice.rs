@@ -2,7 +2,7 @@
 
 use labelgraft_figures::JobLine;
 
-use crate::unit::{Locale, number};
+use crate::unit::{Locale, counted};
 
 /// One or two sentences.
 pub(super) fn on(job: &JobLine, locale: &Locale) -> String {
@@ -10,11 +10,10 @@ pub(super) fn on(job: &JobLine, locale: &Locale) -> String {
     if job.idle_gpus_at_end == 0.0 {
         return remedy.to_owned();
     }
-    let gpus = number(job.idle_gpus_at_end);
     let cost = job.idle_cost_per_day.map(|_| format!(", at {} a day", locale.sum(job.idle_cost_per_day)));
     format!(
-        "It still held {gpus} idle GPU{} when the period ended{}. {remedy}",
-        if gpus == "1" { "" } else { "s" },
+        "It still held {} when the period ended{}. {remedy}",
+        counted(job.idle_gpus_at_end, "idle GPU"),
         cost.unwrap_or_default()
     )
 }

@@ -68,6 +68,7 @@ fn warnings_of(bill: &Bill) -> Vec<String> {
     let fleet = "the fleet that the overhead comes from";
     warnings
         .extend(of_overhead.and_then(|it| notices::of_coverage(it, terms.period, fleet, &terms.card.zone)));
+    warnings.extend(terms.card.is_example.then(|| notices::EXAMPLE_PRICES.to_owned()));
     let matters = |caveat: &&Caveat| matches!(caveat, Caveat::NoOverhead | Caveat::RowsLost(_));
     warnings.extend(bill.caveats.iter().filter(matters).map(|caveat| format!("Mind that {caveat}.")));
     warnings

@@ -1,9 +1,11 @@
 //! `labelgraft demo`: the real server and pipeline, over a simulated cluster.
 
 mod exporters;
+mod history;
 
 use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -11,9 +13,10 @@ use anyhow::Context;
 use labelgraft_figures::{RateCard, Zone};
 use labelgraft_inventory::{Inventory, Manifests};
 use labelgraft_simulator::Cluster;
-use labelgraft_store::{Backend, CachedStore, Store};
+use labelgraft_store::{Backend, CachedStore, Simulated, Store};
 
-use super::figures::endpoint;
+use self::history::History;
+use super::figures::{endpoint, prices};
 use crate::config::{Config, ConfigError, ConfigSource, Override};
 use crate::proxy::{Active, Proxy};
 use crate::reloadable::Reloadable;
@@ -23,6 +26,7 @@ use crate::workers::{self, Workers};
 
 /// A link to `config/views.yaml`, so that the shipped dashboards work on the demo.
 const CONFIG: &str = include_str!("views.yaml");
+const PRICES: &str = include_str!("prices.yaml");
 const OBJECTS_INTERVAL: Duration = Duration::from_millis(500);
 /// The status page shows the last scrape, and most people run the demo with no Prometheus.
 const SCRAPE_INTERVAL: Duration = Duration::from_secs(5);
@@ -37,36 +41,45 @@ pub(super) fn run(listen: &str, prometheus: Option<&str>) -> anyhow::Result<()> 
     let enriched = background.block_on(scrape_all(&proxy))?;
     let server = Server::bind(Arc::clone(&proxy))?;
     let address = server.address()?;
-    let server = server.with_pages(
-        backend_of_pages(address, prometheus)?,
-        Reloadable::fixed(RateCard::none(Zone::UTC)),
-        Access::Open,
-    )?;
+    let history = Arc::new(History::new(&enriched, &cluster.objects(SystemTime::now()))?);
+    let card = match prometheus {
+        Some(_) => RateCard::none(Zone::UTC),
+        None => RateCard { is_example: true, ..prices::parse(Path::new("prices.yaml"), PRICES, &Zone::UTC)? },
+    };
+    let backend = backend_of_pages(address, prometheus, &card, Arc::clone(&history))?;
+    let server = server.with_pages(backend, Reloadable::fixed(card), Access::Open)?;
     write!(std::io::stdout(), "{}", introduction(&cluster, &enriched, address)?)?;
 
     background.spawn(repeat(OBJECTS_INTERVAL, move || {
         std::future::ready(objects(&cluster).map(|now| inventory.replace(now)))
     }));
     background.spawn(repeat(SCRAPE_INTERVAL, move || {
-        let proxy = Arc::clone(&proxy);
-        async move { scrape_all(&proxy).await.map(drop) }
+        let (proxy, history) = (Arc::clone(&proxy), Arc::clone(&history));
+        async move { history.keep(&scrape_all(&proxy).await?) }
     }));
     server.run();
     background.shutdown_background();
     Ok(())
 }
 
-/// Without a Prometheus, the pages scrape the demo's own port.
-fn backend_of_pages(mut address: SocketAddr, prometheus: Option<&str>) -> anyhow::Result<Backend> {
+/// Without a Prometheus, the pages scrape the demo's own port, and have the simulated history.
+fn backend_of_pages(
+    mut address: SocketAddr,
+    prometheus: Option<&str>,
+    card: &RateCard,
+    history: Arc<History>,
+) -> anyhow::Result<Backend> {
+    let store = |endpoint| Store::new(endpoint, Arc::new(card.clone()));
+    let cached = |store| CachedStore::new(store, crate::cli::HISTORY_MEMORY.as_u64() as usize);
     if let Some(url) = prometheus {
-        let store = Store::new(endpoint("--prometheus", url, None)?, RateCard::none(Zone::UTC).into());
-        return Ok(Backend::Store(CachedStore::new(store, crate::cli::HISTORY_MEMORY.as_u64() as usize)));
+        return Ok(Backend::Store(cached(store(endpoint("--prometheus", url, None)?))));
     }
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
-    let own = endpoint("--listen", &format!("http://{address}/metrics"), None)?;
-    Ok(Backend::Proxy(labelgraft_store::Proxy::new(own)))
+    let own = || endpoint("--listen", &format!("http://{address}/metrics"), None);
+    let past = Simulated::new(move |metrics, period| history.series(metrics, period));
+    Ok(Backend::Simulated(labelgraft_store::Proxy::new(own()?), cached(store(own()?).simulated(past))))
 }
 
 fn config(listen: &str, urls: &exporters::Urls) -> Result<Config, ConfigError> {
@@ -136,7 +149,7 @@ fn introduction(cluster: &Cluster, enriched: &str, address: SocketAddr) -> anyho
     let series = series.context("the demo's exporters lack a series that the proxy served")?;
     Ok(format!(
         "
-Open http://{address}/cluster for the pages of the cluster, its nodes, its jobs and its people.
+Open http://{address}/cluster for the pages, /attention for what to act on, and /bill for each team's statement.
 
 labelgraft is running in front of a simulated cluster of {gpus} GPUs on {nodes} nodes.
 
@@ -157,7 +170,7 @@ kube-state-metrics' shards:
   http://{address}/metrics/ksm   kube-state-metrics and its rollups
   http://{address}/-/metrics     the proxy's own metrics
 
-For history, have a Prometheus scrape {address} with `honor_labels: true`,
+The history and the prices are made up. For real ones, have a Prometheus scrape {address} with `honor_labels: true`,
 and run the demo with --prometheus http://127.0.0.1:9090.
 
 Ctrl-C stops it.

@@ -129,6 +129,7 @@ fn rate_card(node: Node, document: Document<'_>, zone: &Zone) -> Result<RateCard
     Ok(RateCard {
         zone: zone.clone(),
         currency: currency.map(|Scalar(currency)| currency).unwrap_or_default(),
+        is_example: false,
         prices: rates.map(Prices::of_rates),
         budgets: budgets.into_iter().enumerate().map(budget).collect::<Result<_, _>>()?,
     })

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use labelgraft_figures::{Breakdown, Caveat, Gauge, RateCard, Selection, Zone};
+use labelgraft_figures::{Breakdown, Caveat, Gauge, RateCard, Selection, Usability, Zone};
 use labelgraft_store::{Endpoint, Proxy, Store};
 use labelgraft_views::Sheet;
 
@@ -49,13 +49,17 @@ pub(in crate::commands) async fn run(flags: &Top) -> anyhow::Result<()> {
 }
 
 async fn read(flags: &Top, endpoint: &Endpoint, selection: &Selection) -> anyhow::Result<Breakdown> {
-    let samples = if flags.proxy.is_some() {
-        Proxy::new(endpoint.clone()).present().await
-    } else {
-        Store::new(endpoint.clone(), RateCard::none(Zone::UTC).into()).present(Gauge::ALL).await
+    let read = async {
+        if flags.proxy.is_some() {
+            return Proxy::new(endpoint.clone()).scrape(Usability::FACTS, &[]).await;
+        }
+        let store = Store::new(endpoint.clone(), RateCard::none(Zone::UTC).into());
+        Ok((store.present(Gauge::ALL).await?, store.facts(Usability::FACTS, &[]).await?))
     };
-    let samples = samples.with_context(|| format!("cannot read {endpoint}"))?;
-    let mut breakdown = samples.present(selection);
+    let (samples, facts) = read.await.with_context(|| format!("cannot read {endpoint}"))?;
+    let mut rows = samples.rows(selection);
+    Usability::new(&facts, &rows).mark(&mut rows);
+    let mut breakdown = rows.selected(selection);
     ensure!(!breakdown.caveats.contains(&Caveat::NoLedger), "cannot read {endpoint}: {}", Caveat::NoLedger);
     if flags.idle {
         breakdown.keep_idle();

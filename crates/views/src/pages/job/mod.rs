@@ -1,5 +1,7 @@
 //! The page of one job, whether it waits, runs or has ended.
 
+mod waiting;
+
 use std::collections::BTreeSet;
 
 use http::StatusCode;
@@ -11,8 +13,8 @@ use labelgraft_figures::{
 };
 
 use crate::chart::{Chart, NO_READINGS};
-use crate::faults::{NO_RULES, describe};
-use crate::page::{Body, Failure, OrMissing, Page, Panel, Tile};
+use crate::faults::in_words;
+use crate::page::{Body, Choice, Failure, OrMissing, Page, Panel, Tile};
 use crate::request::{Request, View};
 use crate::table::{Cell, Table, figure, text};
 use crate::unit::Unit;
@@ -38,11 +40,13 @@ fn which_job(cause: &str) -> Failure {
 
 pub(super) fn question(request: &Request) -> Question {
     Question {
-        facts: [OF_JOBS, advice::FACTS].concat(),
+        facts: [OF_JOBS, advice::FACTS, waiting::FACTS].concat(),
         gauges: [&[Gauge::SmBusy, Gauge::TensorBusy, Gauge::MemoryUsedBytes], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         wants_runs: true,
         is_of_one_job: true,
+        wants_whole_life: request.wants_whole_life(),
+        wants_faults: true,
         ..request.question(&[Workloads::LABELS, &RANK].concat())
     }
 }
@@ -65,7 +69,10 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
 
     let place = ["workload_kind", "namespace"].map(|label| name.get(label));
     let mut page = Page::new(name.get("workload"), place.join(" in "));
-    page.notices = notices::of_hours(request, answers);
+    // The gaps of a month in which it held nothing say nothing of it.
+    if !(request.wants_whole_life() && answers.hours().is_empty()) {
+        page.notices = notices::of_hours(request, answers);
+    }
     page.notices.extend(workloads::notices(&workloads, answers));
     page.notices.extend(what_is_summed(workload, request, answers));
     page.details = details(workload, state, request);
@@ -74,8 +81,14 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
         _ => newest.and_then(|run| run.wait()),
     };
     page.tiles = tiles(workload, wait, request);
+    page.tiles.extend(tiles_of_its_life(workload, request, answers));
+    if request.has_history && !request.wants_whole_life() {
+        let link = request.with_option("life", "whole");
+        page.choices.push(Choice { text: "Show its whole life".to_owned(), link, is_current: false });
+    }
 
-    if workload.waits_for.is_some() {
+    if let Some(why) = workload.waits_for {
+        page.panels.push(waiting::panel(workload, why, &answers.facts, request));
         page.panels.push(workloads::waiting_panel(&workloads, request));
     }
     let explained = |chart: OrMissing<Body>| match answers.past.history {
@@ -86,7 +99,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure
         Panel::new("activity", "Activity", explained(activity_chart(answers, request))),
         Panel::new("memory", "GPU memory", explained(memory_chart(answers, request))),
         advice::panel(name, workload, &answers.facts),
-        faults_panel(name, &answers.past, request),
+        faults_panel(name, answers, request),
         Panel::table("ranks", "Ranks", Ok(ranks(workload, request)))
             .covering(answers.past.coverage.as_ref().ok().map(|coverage| coverage.ratio()), request)
             .remark("Each pod on each card.")
@@ -104,6 +117,9 @@ fn why_no_hours(request: &Request, past: &Past) -> String {
     let range = request.range_in_words();
     match past.coverage.as_ref().map(|coverage| coverage.ratio()) {
         Err(why) => notices::why_missing(why),
+        Ok(_) if request.wants_whole_life() => {
+            format!("No GPU is recorded for it from {}.", request.locale.period(request.period))
+        }
         Ok(0.0) => notices::why_missing(&Unanswered::NoRows),
         Ok(1.0) => format!("No GPU is recorded for it in {range}."),
         Ok(_) => format!("No GPU is recorded for it in the part of {range} that Prometheus has."),
@@ -147,9 +163,9 @@ fn details(workload: &Workload<'_>, state: &str, request: &Request) -> Vec<(&'st
     };
     let mut details = vec![
         ("State", state_cell(state)),
-        ("Team", label_cell(workload, "team", View::People, request)),
-        ("Person", label_cell(workload, "user", View::Jobs, request)),
-        ("Queue", label_cell(workload, "queue", View::Jobs, request)),
+        ("Team", label_cell(workload, "team", request)),
+        ("Person", label_cell(workload, "user", request)),
+        ("Queue", label_cell(workload, "queue", request)),
         ("Started", time(newest.and_then(|run| run.started))),
         ("Ended", time(newest.and_then(|run| run.ended))),
     ];
@@ -181,6 +197,8 @@ fn tiles(workload: &Workload<'_>, wait: Option<f64>, request: &Request) -> Vec<T
     let Workload { now, past, .. } = workload;
     let in_range = if !past.is_empty() {
         format!("in {}", request.range_in_words())
+    } else if workload.waits_for.is_some() && request.has_history {
+        "none is recorded".to_owned()
     } else if workload.unknown.is_empty() {
         "no history".to_owned()
     } else {
@@ -199,6 +217,28 @@ fn tiles(workload: &Workload<'_>, wait: Option<f64>, request: &Request) -> Vec<T
         Tile::new("gpu_hours", "GPU-hours", Unit::Number, past.total().gpus()).remark(&in_range),
         Tile::new("kwh", "Energy, kWh", Unit::Number, past.total().kwh()).remark(&in_range),
         Tile::new("cost", "Cost", Unit::Cost, past.total().cost()).remark(in_range),
+    ]
+}
+
+fn tiles_of_its_life(workload: &Workload<'_>, request: &Request, answers: &Answers) -> [Tile; 3] {
+    let past = workload.past.total();
+    let of_run = workload
+        .runs
+        .last()
+        .and_then(|run| Some(run.ended.or(workload.is_running.then(|| request.now()))? - run.started?));
+    let run_time = of_run.or(past.first_and_last_seen().map(|[first, last]| last - first));
+    let over_time =
+        answers.past.timeline.iter().flat_map(|timeline| timeline.values(|rows| rows.held().total().gpus()));
+    let most_gpus = over_time.chain([workload.now.total().gpus()]).flatten().reduce(f64::max);
+    let peak = [past, workload.now.total()].iter().filter_map(Figures::peak_memory_bytes).reduce(f64::max);
+    [
+        Tile::new("run_seconds", "Run time", Unit::Seconds, run_time).remark(if of_run.is_some() {
+            "of its newest run"
+        } else {
+            "first to last GPU"
+        }),
+        Tile::new("most_gpus", "GPUs", Unit::Number, most_gpus).remark("at most"),
+        Tile::new("peak_memory_bytes", "Peak memory", Unit::Bytes, peak).remark("on one GPU"),
     ]
 }
 
@@ -262,19 +302,24 @@ fn node_cell(labels: &Labels, request: &Request) -> Cell {
     Cell::link(labels.get("node"), request.link(View::Nodes, &labels.only(NODE_KEY)))
 }
 
-fn faults_panel(name: &Labels, past: &Past, request: &Request) -> Panel {
+fn faults_panel(name: &Labels, answers: &Answers, request: &Request) -> Panel {
     let mut remark = String::new();
-    let table = notices::or_missing(&past.faults).and_then(|&FaultHistory { ref hits, judged_minutes }| {
-        let table = faults(name, hits, request);
-        if judged_minutes == 0 && table.is_empty() {
-            return Err(format!("No fault was looked for in this range. {NO_RULES}"));
-        }
-        let all = request.period.minutes();
-        if judged_minutes < all {
-            remark = format!("The rules looked for faults in {judged_minutes} of the range's {all} minutes.");
-        }
-        Ok(table)
-    });
+    let table =
+        notices::or_missing(&answers.past.faults).and_then(|&FaultHistory { ref hits, judged_minutes }| {
+            let table = faults(name, hits, request);
+            if judged_minutes == 0 && table.is_empty() {
+                return Err(format!(
+                    "No fault was looked for in this range. {}",
+                    notices::nothing_recorded(answers)
+                ));
+            }
+            let all = request.period.minutes();
+            if judged_minutes < all {
+                remark =
+                    format!("The rules looked for faults in {judged_minutes} of the range's {all} minutes.");
+            }
+            Ok(table)
+        });
     Panel::table("faults", "Faults that hit it", table).remark(remark)
 }
 
@@ -292,8 +337,7 @@ fn faults(name: &Labels, facts: &Facts, request: &Request) -> Table {
     let of_hits = request.selection.without(&Vec::from_iter(filtered.filter(|label| !is_on_hits(label))));
     let is_its_own = |hit: &Labels| hit.only(WORKLOAD_KEY) == *name && of_hits.keeps(hit, State::Held);
     for (hit, time) in facts.all(FAULT_HIT).filter(|(hit, _)| is_its_own(hit)) {
-        let fault = format!("{} {}", describe(hit.get("reason")), hit.get("xid"));
-        let fault = Cell::badge(fault.trim_end(), "fault");
+        let fault = Cell::badge(&in_words(hit), "fault");
         table.push(vec![Some(time).into(), node_cell(hit, request), hit.get("gpu").into(), fault]);
     }
     table.sort_by("timestamp_seconds");
