@@ -184,7 +184,7 @@ impl Tenants {
             Proxy::spawn(Dir::new(), command.env_clear().args(["views", "--prometheus", &prometheus.url()]));
 
         let job = format!("job?namespace={HONEST}&workload=sweep-7");
-        for page in ["cluster", "jobs", &job, "api/v1/cluster", "api/v1/jobs"] {
+        for page in ["cluster", "attention", "jobs", "trends", &job, "api/v1/cluster", "api/v1/jobs"] {
             thread::scope(|scope| {
                 for _ in 0..4 {
                     scope.spawn(|| {

@@ -166,10 +166,9 @@ fn pages(fleet: &mut Fleet, views: &Proxy, days: i64, report: &mut Report) -> Ve
     let [namespace, workload] =
         ["namespace", "workload"].map(|label| jobs["rows"][0][label].as_str().expect("a job runs"));
     let mut most: f64 = 0.0;
-    for page in
-        ["cluster?", "nodes?", "jobs?", "people?", &format!("job?namespace={namespace}&workload={workload}&")]
-    {
-        let [cpu, wall] = fleet.measure(5, || open(views, &format!("/{page}range={days}d")));
+    let job = format!("job?namespace={namespace}&workload={workload}&");
+    for page in ["cluster?", "attention?", "nodes?fit=8&", "jobs?", "people?", "trends?", "bill?", &job] {
+        let [cpu, wall] = fleet.measure(3, || open(views, &format!("/{page}range={days}d")));
         let name = page.split('?').next().unwrap_or_default();
         report.figure(
             &format!("/{name}"),
@@ -187,7 +186,7 @@ fn pages(fleet: &mut Fleet, views: &Proxy, days: i64, report: &mut Report) -> Ve
 
 fn four_clients(fleet: &mut Fleet, views: &Proxy, days: i64, report: &mut Report) -> Verdict {
     let jobs = format!("/api/v1/jobs/finished.csv?range={days}d");
-    for page in ["/cluster", "/nodes", "/jobs", "/people", "/api/v1/jobs"] {
+    for page in ["/cluster", "/attention", "/nodes", "/jobs", "/people", "/trends", "/bill", "/api/v1/jobs"] {
         fleet.catch_up();
         thread::scope(|scope| {
             for _ in 0..4 {

@@ -132,7 +132,9 @@ fn no_route_or_format_names_another_team_person_or_job() {
     };
 
     let mut starts = Vec::new();
-    for page in ["cluster", "nodes", "jobs", "people", "bill", "statement", "api/v1/jobs"] {
+    for page in
+        ["cluster", "attention", "nodes", "jobs", "people", "trends", "bill", "statement", "api/v1/jobs"]
+    {
         for filter in ["team=secre", "team=*ecre*", "user=!ada", "cost_centre=s*", "node=node-c", "range=1h"]
         {
             starts.push(format!("{page}?{filter}"));
@@ -142,6 +144,9 @@ fn no_route_or_format_names_another_team_person_or_job() {
         ["job?namespace=speech&workload=own", "bill?by=user,workload,cost_centre", "cluster"]
             .map(str::to_owned),
     );
+    starts.extend(
+        ["nodes?fit=1", "jobs?where=ecre", "api/v1/jobs?where=e", "trends?every=day"].map(str::to_owned),
+    );
     let seen = walk(&views, &person("ada", "vision, chess"), &starts);
     assert_eq!(leaks(&seen), [""; 0]);
     for route in [
@@ -150,6 +155,8 @@ fn no_route_or_format_names_another_team_person_or_job() {
         "api/v1/people/persons",
         "api/v1/cluster/queues.csv",
         "api/v1/statement/lines.csv",
+        "api/v1/attention/findings.csv",
+        "api/v1/trends/trends",
         "me",
     ] {
         assert!(seen.keys().any(|path| path.starts_with(route)), "{route} is not among {:?}", seen.keys());
@@ -157,7 +164,7 @@ fn no_route_or_format_names_another_team_person_or_job() {
 
     // The same walk finds them for an admin.
     let leaks = leaks(&walk(&views, &person("cy", "platform"), &["cluster".to_owned()]));
-    for route in ["cluster", "nodes", "jobs", "job?", "people", "api/v1/cluster/queues.csv"] {
+    for route in ["cluster", "attention", "nodes", "jobs", "job?", "people", "api/v1/cluster/queues.csv"] {
         assert!(leaks.iter().any(|path| path.starts_with(route)), "{route} is not among {leaks:?}");
     }
 }
@@ -207,7 +214,7 @@ fn a_person_has_their_own_figures_whole_and_the_fleet_without_names() {
         let answer = |name| {
             api(&ada, &format!("{}&{period}", page.replace("NAME", name))).to_string().replace(name, "")
         };
-        assert_eq!(answer(SECRET), answer("absent"), "{page}");
+        assert_eq!(answer(SECRET), answer("secrex"), "{page}");
     }
 }
 

@@ -1,16 +1,19 @@
 //! `report`, `top` and `views` against real stores, with figures that are worked out in the comments.
 
 mod access;
+mod attention;
 mod bills;
 mod cache;
 mod coverage;
 mod credentials;
 mod definitions;
+mod demo_pages;
 mod digest;
 mod floods;
 mod habits;
 mod history;
 mod input;
+mod lists;
 mod login;
 mod month;
 mod month_end;
@@ -27,3 +30,4 @@ mod stores;
 mod sums;
 mod timelines;
 mod top;
+mod trends;

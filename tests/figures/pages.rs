@@ -88,7 +88,7 @@ fn a_person_gets_from_the_cluster_to_their_finished_job() {
 
     let team = follow(&views, "cluster", "teams", "vision");
     let own_jobs = follow(&views, &team, "persons", "ada");
-    assert_eq!(own_jobs, "jobs?user=ada");
+    assert_eq!(own_jobs, "jobs?user=ada&team=vision");
     let job = follow(&views, &own_jobs, "finished", "train");
     let page = look(
         &views,
@@ -106,6 +106,7 @@ fn a_person_gets_from_the_cluster_to_their_finished_job() {
     let tiles = json!({
         "Waited": "15 min", "GPUs held": "–", "Utilisation": "80%",
         "GPU-hours": "4", "Energy, kWh": "2", "Cost": "16.00",
+        "Run time": "2 h 0 min", "GPUs": "2", "Peak memory": "37.3 GiB",
     });
     let ranks = json!([["train-0", "gpu-1", "0", "2", "90%"], ["train-1", "gpu-1", "1", "2", "70%"]]);
     let faults = ["fatal XID 79"];
@@ -192,13 +193,12 @@ fn json_and_csv_have_the_hand_worked_figures_and_say_what_is_missing() {
 }
 
 #[test]
-fn every_page_is_readable_in_light_and_dark_and_fits_a_narrow_window() {
-    let demo = Proxy::demo();
+fn the_cluster_and_a_job_are_readable_in_light_and_dark_and_fit_a_narrow_window() {
     let prometheus = afternoon();
     let views = views("--prometheus", &prometheus.url());
     let question = format!("[{LOWEST_CONTRAST}, document.documentElement.scrollWidth > innerWidth]");
-    for (server, page) in [(&views, "cluster"), (&demo, "nodes"), (&demo, "jobs"), (&views, TRAIN_PAGE)] {
-        let response = server.get(&format!("/{page}"));
+    for page in ["cluster", TRAIN_PAGE] {
+        let response = views.get(&format!("/{page}"));
         assert_eq!(response.status, 200, "{page}");
         for (scheme, width) in [(Scheme::Light, NARROW), (Scheme::Dark, DESKTOP)] {
             let answer = evaluate_page(response.text(), scheme, width, &question);
@@ -223,7 +223,7 @@ fn the_map_of_500_nodes_has_every_card_and_leads_to_each_node() {
           all('#cards')[0].offsetHeight < 4000, all('.overview a').pop().getAttribute('href')]",
     );
     assert_eq!(map, json!([4000, true, "nodes?node=n99"]));
-    assert_eq!(views.get("/nodes?node=n99").text().matches("<b>ada</b> vision").count(), 8);
+    assert_eq!(views.get("/nodes?node=n99").text().matches(">ada</a></b>").count(), 8);
     assert_eq!(views.get("/api/v1/nodes/nodes.csv").text().lines().count(), 1 + 500);
 }
 
@@ -256,7 +256,7 @@ fn bad_addresses_and_a_store_that_is_down_are_explained() {
         ("/jobs?range=1y", 400, "93 days at most"),
         ("/jobs?from=2026-01-01", 400, "both <code>from</code> and <code>to</code>"),
         ("/nodes?a-b=c", 400, "is not a label"),
-        ("/nodes?where=vision", 400, "expected LABEL=PATTERN"),
+        ("/nodes?fit=many", 400, "number of GPUs, not"),
         ("/job", 400, "Name one job"),
         ("/api/v1/teams", 404, "no such route"),
         ("/metrics", 404, "try /cluster"),

@@ -180,9 +180,10 @@ fn what_the_store_cannot_tell_is_said_and_is_never_zero() {
     ] {
         let csv = views.get(&format!("/api/v1/{table}{HALF_DAY}"));
         let lines = Vec::from_iter(csv.text().lines());
-        let coverage: f64 = lines[1].rsplit(',').nth(2).unwrap().parse().unwrap();
+        let later_columns = lines[0].split_once(",coverage").unwrap().1.matches(',').count();
+        let coverage: f64 = lines[1].rsplit(',').nth(later_columns).unwrap().parse().unwrap();
         // The second half is missing, at the size that the fleet had by then.
-        assert!(lines[0].ends_with(",coverage,from,to") && (0.4..0.6).contains(&coverage), "{lines:?}");
+        assert!((0.4..0.6).contains(&coverage), "{lines:?}");
     }
 
     let cluster = api(&views, &format!("cluster?{MORNING}"));

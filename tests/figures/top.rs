@@ -37,17 +37,17 @@ fn a_proxy_and_a_store_that_scrapes_it_twice_give_the_same_figures() {
         assert_eq!(
             Vec::from_iter(top(source, &url, &["--output", "csv"]).lines()),
             [
-                "team,state,gpus,busy,idle_gpus,sm_busy,tensor_busy,memory_used_bytes,watts",
-                "vision,held,1.5,0.92,0.5,0.7,0.4,80000000000,690",
-                "video,held,1,0,0,,,,",
-                ",free,0.5,,,,,,",
+                "team,state,gpus,busy,idle_gpus,sm_busy,tensor_busy,memory_used_bytes,watts,unusable_gpus",
+                "vision,held,1.5,0.92,0.5,0.7,0.4,80000000000,690,",
+                "video,held,1,0,0,,,,,",
+                ",free,0.5,,,,,,,0",
             ],
             "{source}"
         );
         let idle = top(source, &url, &["--idle", "--output", "csv"]);
         assert_eq!(
             Vec::from_iter(idle.lines().skip(1)),
-            ["vision,held,1.5,0.92,0.5,0.7,0.4,80000000000,690"]
+            ["vision,held,1.5,0.92,0.5,0.7,0.4,80000000000,690,"]
         );
         let table = top(source, &url, &["--by", "pod", "--where", "state=held"]);
         let total = Vec::from_iter(table.lines().last().unwrap().split_whitespace());
