@@ -91,6 +91,8 @@ fn each_finding_has_its_cost_and_its_beginning_and_the_dearest_is_first() {
         assert!(error.abs() < 180.0, "{row} is {error} seconds off");
     }
 
+    assert_eq!(api(&views, "attention/findings?range=15m")["rows"].as_array().unwrap().len(), 6);
+
     // Card 7 is free, and card 3 is at work for no one. Two more have idle pods.
     let fit =
         |gpus: u8| columns(&api(&views, &format!("nodes/fit?fit={gpus}")), &["fits", "usable_gpus", "pod"]);

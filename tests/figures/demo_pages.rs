@@ -73,6 +73,11 @@ fn unusable_cards_are_told_from_the_rest(demo: &Proxy) {
         columns(&node, &["free_gpus", "usable_gpus", "why_unusable"]),
         json!([[3.0, 0.0, "faulty, node cordoned"]])
     );
+    let room = |filter| columns(&api(demo, &format!("nodes/fit?fit=3&{filter}")), &["node"])[0].clone();
+    assert_eq!(
+        ["user=user-01", "modelName=*H100*"].map(room),
+        [json!(["gpu-video-1"]), json!(["gpu-h100-3"])]
+    );
     let free = ["--where=node=gpu-a100-2", "--where=state=free", "--output=json"];
     let top = run(labelgraft().args(["top", "--proxy", &demo.url("/")]).args(free)).success();
     assert_eq!(
@@ -95,6 +100,12 @@ fn a_filter_that_misses_says_so_and_a_mistake_loses_nothing(demo: &Proxy) {
     }
 
     assert_eq!(demo.get("/jobs?where=user-03&range=7d").header("location"), "jobs?user=user-03&range=7d");
+    assert_eq!(
+        demo.get("/nodes?where=long-context").header("location"),
+        "jobs?workload=long-context&range=30d"
+    );
+    assert!(!api(demo, "nodes?workload=long-context").to_string().contains("Nothing fits"));
+    assert!(demo.get("/jobs?where=sweep").text().contains("api/v1/jobs/found.csv?where=sweep"));
     assert_eq!(demo.get("/jobs/?range=7d").header("location"), "../jobs?range=7d");
     for typed in ["job%3Ddetector", "person+%3D+user-03"] {
         let running = columns(&api(demo, &format!("jobs/running?where={typed}")), &["workload"]);

@@ -30,6 +30,11 @@ fn each_day_is_held_against_the_one_before() {
     let views = views("--prometheus", &prometheus.url());
 
     let trends = api(&views, "trends/trends?every=day&from=2025-10-01&to=2025-10-03");
+    // Any range is widened to whole days, and to two at least.
+    assert_eq!(
+        api(&views, "trends/trends?every=day&from=2025-10-02T23:00&to=2025-10-03")["rows"],
+        trends["rows"]
+    );
     let [second, first] = &trends["rows"].as_array().unwrap()[..] else { panic!("{trends}") };
     assert_eq!([&first["modelName"], &first["allocation_change"]], [&json!("H100"), &json!(null)]);
     // A ratio changes by a difference, and anything else by a part of itself.

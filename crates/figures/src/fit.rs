@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::definitions::{CARD_KEY, NODE_KEY, WHOLE_GPU, WORKLOAD};
+use crate::definitions::{CARD, CARD_KEY, NODE_KEY, WHOLE_GPU, WORKLOAD};
 use crate::facts::NODE_FREE;
 use crate::{Answers, Group, Labels, Row, Selection, State};
 
@@ -21,7 +21,13 @@ pub struct Fit<'a> {
 
 /// The nodes that pass the filters and have room, those that need the fewest pods to go first.
 pub fn fits<'a>(gpus: usize, answers: &'a Answers, selection: &Selection) -> Vec<Fit<'a>> {
-    let chosen = answers.now(selection).by(NODE_KEY);
+    // A pod may go where its person or team has none yet, so only the filters on nodes and cards count.
+    let free = answers.present.fleet().in_state(State::Free);
+    let is_of_cards =
+        |label: &str| CARD.contains(&label) || free.rows().any(|row| !row.labels.get(label).is_empty());
+    let of_cards =
+        Selection::from_iter(selection.filters().iter().filter(|it| is_of_cards(it.label())).cloned());
+    let chosen = answers.now(&of_cards).by(NODE_KEY);
     let nodes =
         answers.present.fleet().by(NODE_KEY).into_iter().filter(|(node, _)| chosen.contains_key(node));
     let mut fits = Vec::from_iter(nodes.filter_map(|(node, rows)| fit(gpus, node, rows, answers)));
@@ -38,12 +44,8 @@ fn fit<'a>(gpus: usize, node: Labels, rows: Group<'a>, answers: &Answers) -> Opt
         .values()
         .filter(|card| card.rows().all(|row| can_be_whole(row) && usability.of_card(&row.labels).is_none()));
     // A pod goes whole, so it is in the way only if all that it holds is idle. Other people's pods have no
-    // names, and each of their cards stands for itself.
-    let pod_of = |row: &Row| {
-        row.labels.only(
-            &[WORKLOAD, &["pod", if row.labels.get("pod").is_empty() { "UUID" } else { "pod" }]].concat(),
-        )
-    };
+    // names, and so count as one.
+    let pod_of = |row: &Row| row.labels.only(&[WORKLOAD, &["pod"]].concat());
     let is_idle = |row: &Row| row.figures.idle_gpus() > Some(0.0);
     let working = Vec::from_iter(rows.held().rows().filter(|row| !is_idle(row)).map(pod_of));
 

@@ -230,7 +230,7 @@ impl Page {
             page: self,
             request,
             tabs: TABS.map(tab).into(),
-            ranges: if request.has_history && section != View::Bill {
+            ranges: if request.has_history && ![View::Bill, View::Attention].contains(&section) {
                 RANGES.map(range).into()
             } else {
                 Vec::new()

@@ -83,7 +83,7 @@ pub fn draw(request: &Request, fetched: Fetched) -> Reply {
     let request = &request;
     let answers = Answers::new(&pages::question(request), fetched);
     if let ([(label, value)], None) = (&answers.found[..], &request.panel) {
-        return redirect(request.with_filter(label, label, value), request.format);
+        return redirect(request.link_to_found(label, value), request.format);
     }
     let page = pages::page(request, &answers).and_then(|mut page| page.arrange(request).map(|()| page));
     let mut page = match page {

@@ -25,13 +25,17 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     let are_judged = answers.facts.has_any(&[NODE_FAULTY]);
     let of = |kind| findings.iter().filter(move |finding| finding.kind == kind);
     let count = |kind, is_known: bool| is_known.then(|| of(kind).count() as f64);
+    let fleet = answers.now(&request.selection);
     let has_ledger = !answers.present.rows.is_empty();
+    let has_holders = !fleet.held().is_empty() || fleet.has_unknown();
+    let knows_idle = has_ledger && (!has_holders || fleet.total().idle_gpus().is_some());
     let idle_cost =
-        of(Kind::Idle).map(|finding| finding.cost_per_day).sum::<Option<f64>>().filter(|_| has_ledger);
+        of(Kind::Idle).map(|finding| finding.cost_per_day).sum::<Option<f64>>().filter(|_| knows_idle);
     let by_rules = |remark| if are_judged { remark } else { "needs the rules" };
 
     let mut page = Page::new("Attention", "What someone should act on, the dearest first");
     page.notices = notices::of_prices(request);
+    page.notices.extend(notices::of_unknown(&[&fleet.own()]));
     if let Err(why) = &answers.past.history {
         page.notices.push(format!(
             "Costs and times are missing, and all that is idle now is listed. {}",

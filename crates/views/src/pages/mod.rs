@@ -11,6 +11,7 @@ mod search;
 mod statement;
 mod trends;
 
+use labelgraft_figures::facts::{JOB_STATE, WAITING};
 use labelgraft_figures::{Answers, Question};
 
 use crate::page::{Failure, Page};
@@ -20,8 +21,6 @@ use crate::request::{Request, View};
 pub(crate) fn check(request: &Request) -> Result<(), Failure> {
     match request.view {
         View::Job => job::check(request),
-        View::Nodes => nodes::gpus_to_fit(request).map(drop),
-        View::Trends => request.every().map(drop).map_err(Failure::of_address),
         View::Bill | View::Statement => bill::terms(request).map(drop),
         _ => Ok(()),
     }
@@ -29,7 +28,7 @@ pub(crate) fn check(request: &Request) -> Result<(), Failure> {
 
 /// All that must be fetched for a request.
 pub fn question(request: &Request) -> Question {
-    match request.view {
+    let mut question = match request.view {
         _ if request.search.is_some() => search::question(request),
         View::Cluster => cluster::question(request),
         View::Attention => attention::question(request),
@@ -40,7 +39,14 @@ pub fn question(request: &Request) -> Question {
         View::Trends => trends::question(request),
         View::Bill => bill::question(request),
         View::Statement => statement::question(request),
+    };
+    // A filter may fit only a job that waits.
+    for fact in [JOB_STATE, WAITING].into_iter().filter(|_| request.is_filtered()) {
+        if question.facts.iter().all(|known| known.metric != fact.metric) {
+            question.facts.push(fact);
+        }
     }
+    question
 }
 
 pub(crate) fn page(request: &Request, answers: &Answers) -> Result<Page, Failure> {

@@ -9,7 +9,7 @@ use labelgraft_figures::{Answers, Fit, Gauge, Group, Question, State, Trend, fit
 use super::cluster::{summary, usable};
 use crate::chart::{Chart, NO_READINGS};
 use crate::faults::{self, Faults};
-use crate::page::{Body, Choice, Failure, OrMissing, Page, Panel, Tile};
+use crate::page::{Body, Choice, OrMissing, Page, Panel, Tile};
 use crate::request::{Request, View};
 use crate::table::{Cell, Table, figure, text};
 use crate::unit::{Unit, counted};
@@ -59,7 +59,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         Panel::new("faulty", "Faulty nodes over time", faulty_chart(answers, request)),
         Panel::table("nodes", "Nodes now", Ok(table(&fleet, answers, request))).remark(remark).wide(),
     ];
-    let to_fit = gpus_to_fit(request).ok().flatten();
+    let to_fit = request.option("fit").and_then(|gpus| gpus.parse().ok());
     let choice = |gpus: usize| Choice {
         text: format!("Room for {gpus}"),
         link: request.with_option("fit", &gpus.to_string()),
@@ -68,18 +68,6 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     page.choices = [1, 2, 4, 8].map(choice).into();
     page.panels.splice(..0, to_fit.map(|gpus| fit_panel(gpus, request, answers)));
     page
-}
-
-/// The GPUs of the pod that room is looked for.
-pub(super) fn gpus_to_fit(request: &Request) -> Result<Option<usize>, Failure> {
-    let read = |text: &str| {
-        text.trim()
-            .parse()
-            .ok()
-            .filter(|&gpus| gpus > 0)
-            .ok_or_else(|| format!("`fit` is a pod's number of GPUs, not `{text}`."))
-    };
-    request.option("fit").map(read).transpose().map_err(Failure::of_address)
 }
 
 /// A row for each node that has room, and for each pod that stands in the way on another.

@@ -35,7 +35,7 @@ pub(super) fn page(typed: &str, request: &Request, answers: &Answers) -> Page {
     let columns = [text("value", "Name"), text("label", "Is a")];
     let mut table = Table::new(&columns, "No person, team, job, node, queue or model has such a name.");
     for (label, value) in &answers.found {
-        table.push(vec![Cell::link(value, request.with_filter(label, label, value)), word_for(label).into()]);
+        table.push(vec![Cell::link(value, request.link_to_found(label, value)), word_for(label).into()]);
     }
     page.panels.push(Panel::table("found", "Found", Ok(table)).wide());
     page
@@ -94,6 +94,9 @@ fn explain_misses(page: &mut Page, request: &Request, answers: &Answers) {
             let other = ROW
                 .iter()
                 .find(|&&it| !ROW.contains(&label) && labels.first().is_some_and(|near| near == it));
+            let of_word = WORDS.iter().find(|(word, _)| *word == label).map(|(_, own)| own);
+            // What was given for a model is seldom its whole name.
+            let other = of_word.or(other).filter(|&&other| other != "modelName");
             suggestions.extend(other.map(|&other| (other, filter.text())));
         }
         if !suggestions.is_empty() {

@@ -80,16 +80,13 @@ pub(super) fn question(request: &Request) -> Question {
         facts: OF_JOBS.to_vec(),
         wants_runs: true,
         wants_timeline: true,
-        trend_parts: request
-            .every()
-            .map(|every| every.within(request.period, &request.locale.zone))
-            .unwrap_or_default(),
+        trend_parts: request.every().within(request.period, &request.locale.zone),
         ..request.question(&[])
     }
 }
 
 pub(super) fn page(request: &Request, answers: &Answers) -> Page {
-    let every = request.every().unwrap_or(Every::Week);
+    let every = request.every();
     let mut page = Page::new("Trends", format!("Each {every} against the one before"));
     page.notices = notices::of_hours(request, answers);
     if !request.viewer.sees_all() {

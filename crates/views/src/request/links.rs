@@ -4,6 +4,7 @@ use labelgraft_figures::definitions::WORKLOAD_KEY;
 use labelgraft_figures::{Filter, Labels, STATE, Selection, State};
 
 use super::filters::LITERAL;
+use super::times::RANGE_OF_A_SEARCH;
 use super::{Parameters, Request, View};
 
 impl Request {
@@ -14,6 +15,21 @@ impl Request {
         let states =
             self.selection.part.iter().map(ToString::to_string).chain(self.job_states.iter().cloned());
         of_labels.chain(states.map(|state| (STATE.to_owned(), state))).collect()
+    }
+
+    /// The same, with the text that is searched for.
+    pub(crate) fn filters_and_search(&self) -> Parameters {
+        let search = self.search.iter().map(|text| ("where".to_owned(), text.clone()));
+        self.filters().into_iter().chain(search).collect()
+    }
+
+    /// Where a name that a search found leads. A job may have ended before the range, or have no GPU yet.
+    pub(crate) fn link_to_found(&self, label: &str, value: &str) -> String {
+        if label != "workload" {
+            return self.with_filter(label, label, value);
+        }
+        let times = if self.times.is_empty() { one("range", RANGE_OF_A_SEARCH) } else { self.times.clone() };
+        url(View::Jobs, &[&self.filters_with([(label, value)].into_iter()), &times])
     }
 
     fn filters_without(&self, labels: &[&str]) -> Parameters {
@@ -87,7 +103,7 @@ impl Request {
     }
 
     pub(crate) fn with_range(&self, range: &str) -> String {
-        url(self.view, &[&self.filters(), &one("range", range), &self.options_for_any_range()])
+        url(self.view, &[&self.filters_and_search(), &one("range", range), &self.options_for_any_range()])
     }
 
     /// This page with another value of one option.
@@ -117,12 +133,12 @@ impl Request {
         let mut order = one("table", table);
         order.extend(sort.map(|sort| ("sort".to_owned(), sort.to_owned())));
         order.extend((page > 1).then(|| ("page".to_owned(), page.to_string())));
-        url(self.view, &[&self.filters(), &self.times, &self.options, &order]) + "#" + table
+        url(self.view, &[&self.filters_and_search(), &self.times, &self.options, &order]) + "#" + table
     }
 
     /// A link to this page's figures. `rest` is what follows the page's name in the path.
     pub(crate) fn api(&self, rest: &str) -> String {
-        url(format!("api/v1/{}{rest}", self.view), &[&self.filters(), &self.times, &self.options])
+        url(format!("api/v1/{}{rest}", self.view), &[&self.filters_and_search(), &self.times, &self.options])
     }
 }
 

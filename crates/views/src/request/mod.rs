@@ -8,7 +8,7 @@ mod times;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use labelgraft_figures::{Period, Question, RateCard, Selection, Viewer};
+use labelgraft_figures::{Every, Period, Question, RateCard, Selection, Viewer};
 
 pub(crate) use self::filters::WORDS;
 pub use self::route::{Format, is_api, is_page};
@@ -106,6 +106,12 @@ impl Request {
         match name.as_str() {
             // A form sends its empty fields too.
             _ if value.trim().is_empty() && (is_option || name == "month") => {}
+            "fit" if is_option && !value.parse().is_ok_and(|gpus: usize| gpus > 0) => {
+                return Err(format!("`fit` is a pod's number of GPUs, not `{value}`."));
+            }
+            "every" if is_option && value.parse::<Every>().is_err() => {
+                return Err(format!("`every` is `day`, `week` or `month`, not `{value}`."));
+            }
             _ if is_option => self.options.push((name, value)),
             "range" | "month" | "from" | "to" => self.times.push((name, value)),
             "sort" => self.order.sort = Some(value),

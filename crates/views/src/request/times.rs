@@ -6,6 +6,7 @@ use super::{Request, View};
 
 /// The ranges that a page offers.
 pub(crate) const RANGES: [&str; 5] = ["1h", "6h", "24h", "7d", "30d"];
+pub(super) const RANGE_OF_A_SEARCH: &str = "30d";
 const MAX_DAYS: i64 = 93;
 
 /// A job is looked for in so many days, which are those that `views` keeps ready.
@@ -23,11 +24,17 @@ impl Request {
                 range.parse().and_then(|length| Period::last(length, self.now))
             }
             (None, None, None, Some(month)) => Period::month(month, zone, self.now),
-            (None, None, None, None) if self.view == View::Trends => Ok(self.period_of_trends()?),
+            (None, None, None, None) if self.view == View::Trends => Ok(self.period_of_trends()),
             (None, None, None, None) => Ok(self.last_days(DAYS_OF_A_JOB)),
             _ => return Err("Give either `range`, or `month`, or both `from` and `to`.".to_owned()),
         };
         let period = period.map_err(|error| error.to_string())?;
+        let period = match self.view {
+            // It is of the present. Its range is only passed on to the other pages.
+            View::Attention => self.last_days(DAYS_OF_A_JOB),
+            View::Trends => self.in_whole_parts(period),
+            _ => period,
+        };
         if period.minutes() > MAX_DAYS * DAY_MINUTES {
             return Err(format!("A page covers {MAX_DAYS} days at most. For more, use `labelgraft report`."));
         }
@@ -58,21 +65,28 @@ impl Request {
     }
 
     /// The length of each part of a page of trends.
-    pub(crate) fn every(&self) -> Result<Every, String> {
-        let every = self.option("every").unwrap_or("week");
-        every.parse().map_err(|_| format!("`every` is `day`, `week` or `month`, not `{every}`."))
+    pub(crate) fn every(&self) -> Every {
+        self.option("every").and_then(|every| every.parse().ok()).unwrap_or(Every::Week)
     }
 
     /// The present day, week or month, and some whole ones before it.
-    fn period_of_trends(&self) -> Result<Period, String> {
-        let (every, now) = (self.every()?, self.now.as_second() / 60);
+    fn period_of_trends(&self) -> Period {
+        let (every, now) = (self.every(), self.now.as_second() / 60);
         let count = match every {
             Every::Day => 14,
             Every::Week => 4,
             Every::Month => 2,
         };
         let start = (0..count).fold(now, |start, _| every.around(start - 1, &self.locale.zone).start);
-        Ok(Period { start, end: now })
+        Period { start, end: now }
+    }
+
+    /// A period that starts with a day, week or month, and has one before its last to compare that with.
+    fn in_whole_parts(&self, period: Period) -> Period {
+        let (every, zone) = (self.every(), &self.locale.zone);
+        let last = every.around(period.end - 1, zone);
+        let start = every.around(period.start.min(last.start - 1).max(0), zone).start;
+        Period { start, ..period }
     }
 
     fn time(&self, name: &str) -> Option<&str> {
@@ -96,6 +110,7 @@ impl Request {
     /// The length of the range, unless it is given in another way.
     pub(crate) fn range(&self) -> Option<&str> {
         let default = match self.view {
+            _ if self.search.is_some() => Some(RANGE_OF_A_SEARCH),
             View::Cluster | View::Nodes | View::Jobs | View::People => Some("24h"),
             View::Attention => Some("30d"),
             View::Job | View::Trends | View::Bill | View::Statement => None,
@@ -106,7 +121,7 @@ impl Request {
     /// A bill is of this month, unless another time is given.
     fn month(&self) -> Option<&str> {
         let is_bill = matches!(self.view, View::Bill | View::Statement);
-        self.time("month").or((self.times.is_empty() && is_bill).then_some("this"))
+        self.time("month").or((self.times.is_empty() && is_bill && self.search.is_none()).then_some("this"))
     }
 
     /// The value and the text of each month that can be chosen, after those of the period in force.
@@ -130,10 +145,11 @@ impl Request {
     pub(crate) fn range_in_words(&self) -> String {
         match (self.range(), self.month()) {
             _ if self.wants_whole_life() => "its whole life".to_owned(),
+            _ if self.view == View::Attention => format!("the last {DAYS_OF_A_JOB}d"),
+            _ if self.view == View::Trends => "these periods".to_owned(),
             (Some(range), _) => format!("the last {range}"),
             (_, Some("this")) => "this month so far".to_owned(),
             (_, Some(_)) => self.locale.period(self.period),
-            _ if self.times.is_empty() => "these periods".to_owned(),
             _ => "the chosen period".to_owned(),
         }
     }
