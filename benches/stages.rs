@@ -11,6 +11,7 @@ use labelgraft_enrich::{ExporterKind, Joiner, List, Patterns, Rule, Snapshot};
 use labelgraft_exposition::{Event, Format, Next, Parser};
 use labelgraft_inventory::{Inventory, Manifests, Scope};
 use labelgraft_ledger::Ledger;
+use labelgraft_ledger::vendors::{NVIDIA, Vendor};
 use labelgraft_simulator::Fleet;
 
 const CHUNK: usize = 64 << 10;
@@ -21,7 +22,7 @@ fn recipe(kind: &'static ExporterKind) -> Recipe {
     recipe.policy.allow.add(List::PodLabels, ["team", "user"]);
     recipe.policy.allow.add(List::NodeLabels, ["node-pool"]);
     recipe.policy.allow.add(List::NamespaceLabels, ["cost-center"]);
-    recipe.ledger = kind.reports_gpus.then(Ledger::default);
+    recipe.ledger = Vendor::of_exporter(kind).map(|_| Ledger::default());
     recipe
 }
 
@@ -29,7 +30,7 @@ fn inventory(objects: &str) -> Inventory {
     let mut manifests = Manifests::default();
     let mut scope = Scope::default();
     manifests.add(objects).unwrap();
-    recipe(ExporterKind::DCGM).add_reads(&mut scope.reads);
+    recipe(NVIDIA.exporter).add_reads(&mut scope.reads);
     Inventory::fixed(manifests, scope)
 }
 
@@ -104,7 +105,7 @@ fn stages(criterion: &mut Criterion) {
     });
     group.finish();
 
-    let dcgm = recipe(ExporterKind::DCGM);
+    let dcgm = recipe(NVIDIA.exporter);
     let gpus = fleet.nodes().find_map(|node| fleet.dcgm(node)).unwrap();
     criterion
         .bench_function("dcgm/ledger", |b| b.iter(|| scrape(cluster, &dcgm, Mode::Stream, &gpus, discard)));

@@ -3,15 +3,15 @@
 use std::error::Error;
 
 use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-use labelgraft_enrich::ExporterKind;
 use labelgraft_exposition::Format;
 use labelgraft_inventory::{Inventory, Manifests, Scope};
 use labelgraft_ledger::Ledger;
+use labelgraft_ledger::vendors::{AMD, NVIDIA};
 use labelgraft_tests::{Metrics, Sample};
 use serde_json::json;
 
+use crate::amd_exporter::card_name;
 use crate::case::Case;
-use crate::truth::card_uuid;
 
 /// A row of `labelgraft_gpu_share`.
 #[derive(Debug)]
@@ -52,7 +52,7 @@ impl Answer {
 
         let row = |sample: &Sample| ServedShare {
             card: (0..case.node.cards)
-                .find(|&card| card_uuid(card) == sample.label("UUID"))
+                .find(|&card| card_name(&case.node, card) == sample.label("UUID"))
                 .unwrap_or_else(|| panic!("{sample:?} is of no card\n{case}")),
             holder: (!sample.label("pod").is_empty()).then(|| path(sample)),
             sharing: sample.label("sharing").into(),
@@ -98,7 +98,8 @@ impl std::fmt::Display for Answer {
 
 /// What a proxy with the default settings serves, where it does not know the exporter's node beforehand.
 fn serve(case: &Case) -> Result<String, Box<dyn Error>> {
-    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("dcgm", ExporterKind::DCGM) };
+    let kind = if case.node.kind.is_amd() { AMD.exporter } else { NVIDIA.exporter };
+    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new(kind.name, kind) };
     let mut scope = Scope::default();
     recipe.add_reads(&mut scope.reads);
     if case.sources.watches_claims {

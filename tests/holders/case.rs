@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use crate::sources::Sources;
 use crate::truth::{Kind, Node, User};
-use crate::{exporter, objects};
+use crate::{amd_exporter, exporter, objects};
 
 /// A true allocation, and what the ledger is shown of it.
 pub(crate) struct Case {
@@ -26,7 +26,8 @@ impl Case {
         let node = Node::random(Kind::VARIANTS[seed as usize % Kind::VARIANTS.len()], &mut rng);
         let sources = choose_sources(&mut rng);
         let objects = objects::all(&node, &sources);
-        let body = exporter::body(&node, &sources, &mut rng);
+        let write = if node.kind.is_amd() { amd_exporter::body } else { exporter::body };
+        let body = write(&node, &sources, &mut rng);
         Self { seed, node, sources, objects, body }
     }
 }

@@ -4,7 +4,7 @@ use crate::answer::{Answer, ServedShare};
 use crate::case::Case;
 use crate::exceptions;
 use crate::objects::limits;
-use crate::truth::{Grant, Kind, User};
+use crate::truth::{Grant, Kind, Role, User};
 
 pub(crate) type Check = fn(&Case, &Answer) -> Result<(), String>;
 
@@ -127,6 +127,13 @@ pub(crate) fn is_exact(case: &Case, answer: &Answer) -> Result<(), String> {
     if case.node.kind == Kind::Aliyun {
         let placed = case.node.holders().map(User::path).find(|path| !answer.is_unplaced(path));
         return placed.map_or(Ok(()), |path| Err(format!("a guess is made: {path} is not unplaced")));
+    }
+    // AMD's exporter is the only source of cards, and it may name an admin claim's pod in the holder's place.
+    if case.node.kind.is_amd() && case.node.pods.iter().any(|pod| pod.role == Role::Monitor) {
+        let holders = case.node.holders().map(User::path);
+        let mut placed = holders.filter(|path| !answer.is_unplaced(path));
+        let doubted = placed.find(|path| answer.rows_of(path).any(ServedShare::is_unknown));
+        return doubted.map_or(Ok(()), |path| Err(format!("there is needless doubt of {path}")));
     }
     // Nothing names the devices that the kubelet keeps for an init container.
     if case.node.kind.is_of_kubelet() && case.node.holders().any(User::is_init) {

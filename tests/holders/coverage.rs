@@ -72,6 +72,18 @@ fn the_rarer_allocations_and_series_all_occur() {
     assert_several("a part that HAMi gives an init container", &|case| {
         case.node.kind == Kind::Hami && case.node.holders().any(User::is_init)
     });
+    assert_several("a claim of several pods on AMD's cards", &|case| {
+        case.node.kind.is_amd() && case.node.holders().any(|holder| case.node.sharers(holder.container) > 1)
+    });
+    assert_several("a held partition that the exporter leaves out", &|case| {
+        let mut grants = case.node.holders().flat_map(|holder| &holder.container.grants);
+        let has_later_one = grants.any(|grant| grant.device.instance.is_some_and(|it| it.id > 0));
+        case.node.kind.is_amd() && !case.sources.lists_all_partitions && has_later_one
+    });
+    assert_several("six partitions of no known model", &|case| {
+        let mut partitions = case.node.devices.iter().filter_map(|device| device.instance);
+        !case.sources.has_node_labels && partitions.any(|it| it.of == 6)
+    });
     assert_several("a misspelt profile", &|case| case.body.contains("3g.39gb"));
     assert_several("an empty pod label", &|case| case.body.contains(r#",pod="""#));
     assert_several("copies for replicas", &|case| case.body.contains("vgpu="));

@@ -12,6 +12,10 @@ pub(crate) const DRIVER: &str = "gpu.nvidia.com";
 /// A device's memory.
 const MEBIBYTES: u32 = 80000;
 
+fn driver(node: &Node) -> &'static str {
+    if node.kind.is_amd() { "gpu.amd.com" } else { DRIVER }
+}
+
 /// The driver counts the cards in another order than the exporter does.
 pub(crate) fn device_name(node: &Node, device: Device) -> String {
     let number = node.cards - 1 - device.card;
@@ -65,7 +69,7 @@ pub(crate) fn add_claims(object: &mut Value, pod: &Pod) {
 
 fn result(node: &Node, pod: &Pod, grant: &Grant) -> Value {
     let device = device_name(node, grant.device);
-    let mut result = json!({"request": "gpu", "driver": DRIVER, "pool": NODE, "device": device});
+    let mut result = json!({"request": "gpu", "driver": driver(node), "pool": NODE, "device": device});
     if pod.role == Role::Monitor {
         result["adminAccess"] = true.into();
     }
@@ -78,7 +82,9 @@ fn result(node: &Node, pod: &Pod, grant: &Grant) -> Value {
 fn slice(node: &Node) -> Value {
     let listed = |&device: &Device| {
         let mut attributes = json!({"type": {"string": "gpu"}, "uuid": {"string": device.uuid()}});
-        if let Some(profile) = device.profile() {
+        if node.kind.is_amd() {
+            attributes = json!({"partitionProfile": {"string": format!("{}_nps1", device.mode())}});
+        } else if let Some(profile) = device.profile() {
             attributes["type"]["string"] = "mig".into();
             attributes["profile"]["string"] = profile.into();
             attributes["parentUUID"]["string"] = card_uuid(device.card).into();
@@ -91,7 +97,7 @@ fn slice(node: &Node) -> Value {
         "kind": "ResourceSlice",
         "metadata": {"name": "gpus", "uid": "slice"},
         "spec": {
-            "driver": DRIVER,
+            "driver": driver(node),
             "nodeName": NODE,
             "pool": {"name": NODE, "generation": 1, "resourceSliceCount": 1},
             "devices": Value::from_iter(node.devices.iter().map(listed)),

@@ -76,7 +76,7 @@ fn device_labels(device: Device, sources: &Sources) -> String {
     let (card, uuid) = (device.card, card_uuid(device.card));
     let mut labels = format!(r#"gpu="{card}",{uuid_key}="{uuid}",device="nvidia{card}""#);
     labels += &format!(r#",modelName="NVIDIA A100-SXM4-80GB",{host_key}="{NODE}""#);
-    if let Some(Instance { id, slices }) = device.instance {
+    if let Some(Instance { id, slices, .. }) = device.instance {
         let gigabytes = memory_gb(slices) - u32::from(sources.misspells_profiles);
         labels += &format!(r#",GPU_I_PROFILE="{slices}g.{gigabytes}gb",GPU_I_ID="{id}""#);
     }

@@ -1,12 +1,13 @@
 //! A property test of who holds each GPU.
 //!
 //! A seed makes a true allocation (`truth`) and chooses which sources the cluster has (`sources`). From those
-//! follows what the exporter, the kubelet and the schedulers would show (`exporter`, `objects`, `schedulers`,
-//! `dra`), and none of that uses the ledger's code. The ledger's `answer` must then pass the `checks`, but for
+//! follows what the exporter, the kubelet and the schedulers would show (`exporter`, `amd_exporter`, `objects`,
+//! `schedulers`, `dra`), and none of that uses the ledger's code. The ledger's `answer` must then pass the `checks`, but for
 //! the `exceptions` that no evidence could tell.
 //!
 //! `HOLDERS_SEEDS=5000..9000` tries other seeds, and `HOLDERS_SEEDS=17..18` only one.
 
+mod amd_exporter;
 mod answer;
 mod case;
 mod checks;
@@ -28,8 +29,8 @@ use crate::case::Case;
 use crate::checks::Check;
 use crate::sources::Sources;
 
-const SEEDS_WITH_SOURCES_MISSING: Range<u64> = 0..2000;
-const SEEDS_WITH_ALL_SOURCES: Range<u64> = 0..500;
+const SEEDS_WITH_SOURCES_MISSING: Range<u64> = 0..2500;
+const SEEDS_WITH_ALL_SOURCES: Range<u64> = 0..625;
 
 #[test]
 fn with_sources_missing_no_bill_is_wrong_and_nothing_held_is_free() {

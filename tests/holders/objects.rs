@@ -52,6 +52,14 @@ fn node_labels(node: &Node) -> BTreeMap<String, String> {
     let mut labels = BTreeMap::new();
     let mut add = |key: &str, value: &str| labels.insert(key.to_owned(), value.to_owned());
     let replicas = node.replicas.to_string();
+    if node.kind.is_amd() {
+        let has_six_dies = node.devices.iter().filter_map(|device| device.instance).any(|it| it.of == 6);
+        add(
+            "amd.com/gpu.product-name",
+            if has_six_dies { "AMD_Instinct_MI300A" } else { "AMD_Instinct_MI300X" },
+        );
+        return labels;
+    }
     if node.kind.is_gke() {
         if node.replicas > 1 {
             add("cloud.google.com/gke-gpu-sharing-strategy", "time-sharing");
@@ -170,6 +178,9 @@ fn container_status(node: &Node, pod: &Pod, container: &Container, sources: &Sou
 fn device_id(node: &Node, grant: &Grant, serial: usize) -> String {
     if node.kind.has_false_ids() {
         return format!("{}-{serial}", card_uuid(serial % node.cards));
+    }
+    if node.kind.is_amd() {
+        return format!("amdgpu_xcp_{serial}");
     }
     let Grant { device, part } = grant;
     let (name, before_replica) = match device.instance {

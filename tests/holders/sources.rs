@@ -48,6 +48,8 @@ pub(crate) struct Sources {
     pub has_mig_uuids: bool,
     /// Whether the exporter rounds a MIG profile's memory down, where the device plugin rounds it up.
     pub misspells_profiles: bool,
+    /// Whether AMD's exporter lists more than the first partition of each card.
+    pub lists_all_partitions: bool,
     pub has_device_ids: bool,
     pub has_node_labels: bool,
     /// Whether the config has `watch: [claims]`.
@@ -67,6 +69,7 @@ impl Sources {
             names_finished_pods: rng.bool(),
             has_mig_uuids: true,
             misspells_profiles: rng.bool(),
+            lists_all_partitions: true,
             has_device_ids: true,
             has_node_labels: true,
             watches_claims: true,
@@ -81,6 +84,7 @@ impl Sources {
         Self {
             naming: Naming::VARIANTS[rng.usize(..Naming::VARIANTS.len())],
             has_mig_uuids: rng.bool(),
+            lists_all_partitions: rng.u8(..4) > 0,
             has_device_ids: rng.u8(..3) == 0,
             has_node_labels: rng.bool(),
             watches_claims: rng.bool(),

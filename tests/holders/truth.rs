@@ -33,6 +33,15 @@ pub(crate) enum Kind {
     Volcano,
     /// Alibaba's gpushare, which the ledger cannot place.
     Aliyun,
+    /// AMD's whole cards.
+    Amd,
+    /// The same as virtual functions, which have no serials.
+    AmdVirtual,
+    /// AMD's single strategy: partitions of one mode, offered as cards are.
+    AmdSingle,
+    /// AMD's mixed strategy: a resource for each mode.
+    AmdMixed,
+    AmdDra,
 }
 
 impl Kind {
@@ -41,7 +50,11 @@ impl Kind {
     }
 
     pub(crate) fn is_dra(self) -> bool {
-        matches!(self, Self::Dra | Self::DraMig)
+        matches!(self, Self::Dra | Self::DraMig | Self::AmdDra)
+    }
+
+    pub(crate) fn is_amd(self) -> bool {
+        matches!(self, Self::Amd | Self::AmdVirtual | Self::AmdSingle | Self::AmdMixed | Self::AmdDra)
     }
 
     /// Whether the device plugin's ids are made up, and say nothing of the card that a pod got.
@@ -60,7 +73,7 @@ impl Kind {
     }
 }
 
-/// A card that is whole, or a MIG instance.
+/// A card that is whole, a MIG instance, or a partition.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Device {
     pub card: usize,
@@ -71,6 +84,8 @@ pub(crate) struct Device {
 pub(crate) struct Instance {
     pub id: usize,
     pub slices: u32,
+    /// The slices of its card, or the number of its partitions.
+    pub of: u32,
 }
 
 impl Device {
@@ -85,9 +100,19 @@ impl Device {
         self.instance.map(|instance| format!("{}g.{}gb", instance.slices, memory_gb(instance.slices)))
     }
 
+    /// The mode in which one of AMD's cards has such devices.
+    pub(crate) fn mode(self) -> &'static str {
+        match self.instance.map(|instance| instance.of) {
+            None => "spx",
+            Some(2) => "dpx",
+            Some(4) => "qpx",
+            Some(_) => "cpx",
+        }
+    }
+
     /// The part of its card that it is.
     pub(crate) fn size(self) -> f64 {
-        self.instance.map_or(1.0, |instance| f64::from(instance.slices) / f64::from(SLICES))
+        self.instance.map_or(1.0, |instance| f64::from(instance.slices) / f64::from(instance.of))
     }
 }
 
@@ -195,7 +220,8 @@ impl Node {
     pub(crate) fn random(kind: Kind, rng: &mut Rng) -> Self {
         let cards = rng.usize(1..=4);
         let replicas = if kind.has_replicas() { rng.u32(2..=4) } else { 1 };
-        let mut node = Self { kind, cards, replicas, devices: cut(kind, cards, rng), pods: Vec::new() };
+        let devices = if kind.is_amd() { partition(kind, cards, rng) } else { cut(kind, cards, rng) };
+        let mut node = Self { kind, cards, replicas, devices, pods: Vec::new() };
 
         // The pods that have finished came first, and gave their devices back.
         for _ in 0..rng.usize(0..=2) {
@@ -258,6 +284,8 @@ impl Node {
         match (self.kind, device.profile()) {
             (Kind::Mig | Kind::SlicedMig, Some(profile)) => format!("nvidia.com/mig-{profile}"),
             (Kind::Renamed, _) => "nvidia.com/gpu.shared".into(),
+            (Kind::AmdMixed, _) => format!("amd.com/{}_nps1", device.mode()),
+            (kind, _) if kind.is_amd() => "amd.com/gpu".into(),
             _ => "nvidia.com/gpu".into(),
         }
     }
@@ -391,7 +419,25 @@ fn cut(kind: Kind, cards: usize, rng: &mut Rng) -> Vec<Device> {
             devices.push(Device { card, instance: None });
         }
         for (id, &slices) in (1..).zip(sizes) {
-            devices.push(Device { card, instance: Some(Instance { id, slices }) });
+            devices.push(Device { card, instance: Some(Instance { id, slices, of: SLICES }) });
+        }
+    }
+    devices
+}
+
+/// The same for AMD's cards. A node's model has six compute dies, or eight.
+fn partition(kind: Kind, cards: usize, rng: &mut Rng) -> Vec<Device> {
+    let counts = [1, 2, 4, if rng.u8(..3) == 0 { 6 } else { 8 }];
+    let alike = counts[rng.usize(1..counts.len())];
+    let mut devices = Vec::new();
+    for card in 0..cards {
+        let of = match kind {
+            Kind::AmdSingle => alike,
+            Kind::AmdMixed | Kind::AmdDra => counts[rng.usize(..counts.len())],
+            _ => 1,
+        };
+        for id in 0..of as usize {
+            devices.push(Device { card, instance: (of > 1).then_some(Instance { id, slices: 1, of }) });
         }
     }
     devices

@@ -27,7 +27,7 @@ fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 /// Enriches a capture with the objects in the YAML files beside it, if there are any.
 fn enrich(capture: &Path, config: Config) -> Metrics {
     let name = capture.strip_prefix(samples()).unwrap().to_str().unwrap();
-    let kinds = [("dcgm", "dcgm"), ("ksm", "kube-state-metrics"), ("cadvisor", "cadvisor")];
+    let kinds = [("amd/", "amd"), ("dcgm", "dcgm"), ("ksm", "kube-state-metrics"), ("cadvisor", "cadvisor")];
     let kind = kinds.iter().find(|(word, _)| name.contains(word)).map_or("generic", |(_, kind)| kind);
     let dir = Dir::new();
     let config = config.upstream("capture", kind, "http://127.0.0.1/metrics");

@@ -1,6 +1,8 @@
 //! Tests of the binary beside a real API server, a real Prometheus and Chromium.
 
 mod access;
+#[cfg(feature = "samples")]
+mod amd_captures;
 mod api_load;
 mod api_outage;
 mod bindings;

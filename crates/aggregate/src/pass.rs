@@ -6,6 +6,7 @@ use labelgraft_enrich::{Added, Joiner, Series, Splicer};
 use labelgraft_exposition::{
     BadLine, Event, Family, Format, MetricType, Next, Parser, Sample, write_help, write_type,
 };
+use labelgraft_ledger::vendors::Vendor;
 use labelgraft_ledger::{Observations, Statement};
 
 use crate::allowance::Allowance;
@@ -90,7 +91,7 @@ impl<'s> Pass<'s> {
             },
             rollups: rollups.iter().map(|rollup| (rollup, RollupInputs::default())).collect(),
             lookalikes: HashSet::default(),
-            observations: recipe.ledger.is_some().then(Observations::default),
+            observations: recipe.ledger.as_ref().and(Vendor::of_exporter(join.kind)).map(Observations::new),
             tally: Tally::default(),
             bad_lines: Vec::new(),
         };

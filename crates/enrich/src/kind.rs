@@ -8,17 +8,21 @@ use std::fmt;
 pub struct ExporterKind {
     /// Its name in a config.
     pub name: &'static str,
-    namespace_labels: &'static [&'static str],
-    pod_labels: &'static [&'static str],
-    uid_labels: &'static [&'static str],
-    node_labels: &'static [&'static str],
+    /// The labels that name the namespace.
+    pub namespace_labels: &'static [&'static str],
+    /// The labels that name the pod.
+    pub pod_labels: &'static [&'static str],
+    /// The labels that give the pod's UID.
+    pub uid_labels: &'static [&'static str],
+    /// The labels that name the node.
+    pub node_labels: &'static [&'static str],
     /// The labels with the exporter's host name, which is sometimes the name of its node.
-    pub(crate) host_labels: &'static [&'static str],
+    pub host_labels: &'static [&'static str],
     /// Where this is set, an enriched series always has `namespace`, `pod` and `container`, and these are
     /// the older names of `container`. Prometheus gives a series with no `pod` that of the scrape target.
-    pub(crate) fills_owner_labels: Option<&'static [&'static str]>,
+    pub fills_owner_labels: Option<&'static [&'static str]>,
     /// It gives the UID label to other objects too, so that label counts only beside a pod's name.
-    pub(crate) uid_needs_pod: bool,
+    pub uid_needs_pod: bool,
     /// Whether it can copy a pod's labels onto a series under any name, so that a tenant could pose as
     /// another team. Such a label never passes for one of the proxy's.
     pub copies_pod_labels: bool,
@@ -26,8 +30,6 @@ pub struct ExporterKind {
     pub runs_on_each_node: bool,
     /// Whether one instance speaks of the pods of every node, unless it is told otherwise.
     pub reports_whole_cluster: bool,
-    /// Whether the GPU ledger can be made from its series.
-    pub reports_gpus: bool,
     /// The port that it listens on unless it is told otherwise.
     pub default_port: Option<u16>,
     /// The query parameters with which a scraper can ask it for a part of its series.
@@ -35,9 +37,8 @@ pub struct ExporterKind {
 }
 
 impl ExporterKind {
-    /// Every kind that a config can name.
-    pub const ALL: &[&Self] =
-        &[Self::DCGM, Self::KUBE_STATE_METRICS, Self::CADVISOR, Self::KEPLER, Self::GENERIC];
+    /// Every kind that a config can name, but for the exporters of GPUs. The ledger's vendors have those.
+    pub const OTHERS: &[&Self] = &[Self::KUBE_STATE_METRICS, Self::CADVISOR, Self::KEPLER, Self::GENERIC];
 
     /// Any exporter whose series have `namespace` and `pod`, or `node`.
     pub const GENERIC: &Self = &Self {
@@ -52,25 +53,8 @@ impl ExporterKind {
         copies_pod_labels: false,
         runs_on_each_node: false,
         reports_whole_cluster: false,
-        reports_gpus: false,
         default_port: None,
         filter_parameters: &[],
-    };
-
-    /// NVIDIA's dcgm-exporter.
-    pub const DCGM: &Self = &Self {
-        name: "dcgm",
-        namespace_labels: &["namespace", "pod_namespace"],
-        pod_labels: &["pod", "pod_name"],
-        uid_labels: &["pod_uid"],
-        node_labels: &[],
-        host_labels: &["Hostname", "hostname"],
-        fills_owner_labels: Some(&["container_name"]),
-        copies_pod_labels: true,
-        runs_on_each_node: true,
-        reports_gpus: true,
-        default_port: Some(9400),
-        ..*Self::GENERIC
     };
 
     /// kube-state-metrics, whole or one shard of it.

@@ -112,7 +112,7 @@ pub(crate) struct Serve {
     /// The address to serve on [default: :9401, which is IPv4 and IPv6]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
-    /// An exporter, named after its kind: dcgm, kube-state-metrics, cadvisor, kepler or generic. Repeats
+    /// An exporter, named after its kind: dcgm, amd, kube-state-metrics, cadvisor, kepler or generic. Repeats
     #[arg(long, value_name = "KIND=URL")]
     pub upstream: Vec<String>,
     #[command(flatten)]

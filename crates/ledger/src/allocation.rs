@@ -15,9 +15,9 @@ pub(crate) struct Allocation<'a> {
     pub sharing: Sharing,
     /// Why the whole card is [`Sharing::Unknown`], if it is.
     pub doubt: Option<Doubt>,
-    /// The size of the card, in the unit of its parts and their stakes: slices, replicas or percent.
+    /// The size of the card, in the unit of its parts and their stakes: slices, partitions, replicas or percent.
     pub size: f64,
-    /// The card itself, or each of its MIG instances.
+    /// The card itself, or each of its MIG instances or partitions.
     pub parts: Vec<Part<'a>>,
 }
 
@@ -94,7 +94,7 @@ fn undivided<'a>(card: usize, readings: &'a CardReadings, holdings: &Holdings<'a
 
 /// A device's size and its holders' stakes, in one unit. Where more is held than there is, the device is
 /// taken to be that large, which scales all shares down.
-fn divide<'a>(device: &DeviceKey, holdings: &Holdings<'a>) -> (f64, Vec<Stake<'a>>) {
+pub(crate) fn divide<'a>(device: &DeviceKey, holdings: &Holdings<'a>) -> (f64, Vec<Stake<'a>>) {
     let grants = holdings.grants(device);
     let doubt = holdings.doubt(device);
     let is_mixed = matches!(doubt, Some(Doubt::ShareUnreadable | Doubt::Contradiction));

@@ -75,6 +75,11 @@ pub(crate) const FAMILIES: &[BoardFamily] = &[
         help: "1 if a remap waits for a reset of the GPU.",
         quantity: Quantity::RowRemapPending,
     },
+    BoardFamily {
+        name: names::CARD_UNHEALTHY,
+        help: "1 if the exporter judges the card, or a partition of it, unhealthy.",
+        quantity: Quantity::Unhealthy,
+    },
 ];
 
 /// One series of a card.

@@ -10,7 +10,7 @@ use crate::{Doubt, Holder, HolderSource};
 /// One physical GPU. Texts that came from the exporter are escaped as label values.
 #[derive(Clone, Debug, Default)]
 pub struct Card {
-    /// Its UUID.
+    /// Its UUID, or else its serial number, or else its host's name with its number there.
     pub uuid: Text,
     /// Its number on its node.
     pub gpu: Text,
@@ -38,6 +38,8 @@ pub enum Sharing {
     Vgpu,
     /// It is cut into MIG instances.
     Mig,
+    /// It is cut into partitions of one size.
+    Partitions,
     /// Several containers take turns on it.
     Replicas,
     /// Who holds it, or how much each holder has, cannot be told.

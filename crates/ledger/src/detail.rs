@@ -10,7 +10,7 @@ use crate::{Holder, Suspect, Unplaced, is_in_devices};
 
 /// The most series of either kind for one namespace on one node. A node runs 110 pods by default.
 const MAX_SERIES: usize = 512;
-/// `nvidia.com/mig-*` fits any number of names.
+/// The pattern of MIG resources fits any number of names.
 const MAX_SUMMED_RESOURCES: usize = 16;
 const OTHER_RESOURCE: &str = "other";
 

@@ -10,7 +10,7 @@ use crate::mig;
 use crate::observations::ObservedCard;
 use crate::readings::CardReadings;
 
-/// A card, or one of its MIG instances.
+/// A card, or one of its MIG instances or partitions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct DeviceKey {
     /// The card's place among those of its node.
@@ -60,7 +60,7 @@ impl<'a> Devices<'a> {
         self.missed.into_inner()
     }
 
-    /// The card whose device file is `nvidia0` or the like.
+    /// The card whose device file has this name.
     pub(crate) fn card_of_file(&self, file: &str) -> Option<usize> {
         self.cards.iter().position(|card| card.readings.device_file == file)
     }
@@ -104,6 +104,11 @@ impl<'a> Devices<'a> {
     pub(crate) fn is_at_work(&self, device: &DeviceKey) -> bool {
         let card = self.readings(device.card);
         let readings = card.instances.get(&device.instance).unwrap_or(&card.whole);
+        if card.partitions.is_some() {
+            let activity =
+                readings.value(Quantity::EngineActivity).or(card.whole.value(Quantity::Utilisation));
+            return activity.is_some_and(|value| value > 0.0);
+        }
         let mut activities = [Quantity::Utilisation, Quantity::EngineActivity].into_iter();
         activities.any(|quantity| readings.value(quantity).is_some_and(|value| value > 0.0))
     }

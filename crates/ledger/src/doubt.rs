@@ -1,5 +1,7 @@
 //! The reasons why a holder cannot be told, each with its remedy.
 
+use crate::vendors::Vendor;
+
 /// Why a row is `unknown`, or why a container is on no row. As a `&'static str` it is a word for programs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -36,6 +38,10 @@ pub enum Doubt {
     PassedToVm,
     /// A reservation pod seems to have the card, in a namespace that is not listed.
     StrayReservation,
+    /// The exporter lists only some of a card's partitions.
+    PartitionsLeftOut,
+    /// The card is cut into partitions, and nothing says into how many, or which devices they are.
+    PartitionsUncounted,
 }
 
 impl Doubt {
@@ -80,42 +86,40 @@ impl Doubt {
             Self::StrayReservation => {
                 "The card's pod seems to reserve it for pods of KAI or Run:ai, and its namespace is not listed for that."
             }
+            Self::PartitionsLeftOut => {
+                "The exporter does not list these partitions of the card, so they may be held."
+            }
+            Self::PartitionsUncounted => {
+                "The device is a partition, and nothing says what part of its card that is."
+            }
         }
     }
 
     /// The setting of the exporter, the cluster or the proxy that mends it, as a sentence.
-    pub fn remedy(self) -> &'static str {
+    pub fn remedy(self, vendor: &Vendor) -> &'static str {
+        (vendor.remedy)(self).unwrap_or_else(|| self.remedy_for_any_vendor())
+    }
+
+    fn remedy_for_any_vendor(self) -> &'static str {
         match self {
-            Self::OneSharerNamed => {
-                "Run dcgm-exporter with --kubernetes-virtual-gpus (KUBERNETES_VIRTUAL_GPUS=true), or turn on the \
-                 feature gate ResourceHealthStatus, which is on from Kubernetes 1.36."
+            Self::OneSharerNamed
+            | Self::NotNamed
+            | Self::InstanceUuidMissing
+            | Self::ClaimedDeviceNotFound => {
+                "Check that the exporter can ask the kubelet, and that it lists every device."
             }
             Self::MayHideUnplaced => "Run `explain` for the pods in labelgraft_gpu_unplaced on this node.",
             Self::ReservationWithoutUsers => "Look for pods whose label runai-gpu-group has been changed.",
             Self::ShareUnreadable => {
-                "Check the annotations gpu-fraction and gpu-memory, and that the node has the label \
-                 nvidia.com/gpu.memory. Under DRA, set `kubernetes.watch: [claims]`, and check the capacity in \
-                 the device's ResourceSlice."
+                "Let a container that shares a ResourceClaim use all of it, and have no GPUs in any other way."
             }
             Self::ReplicasUncounted => "Run `explain` where it can reach the exporter.",
             Self::Contradiction => "This passes when a pod has ended. If it stays, restart the exporter.",
-            Self::NotNamed => {
-                "Give dcgm-exporter DCGM_EXPORTER_KUBERNETES=true and the kubelet's pod-resources socket, or turn on \
-                 the feature gate ResourceHealthStatus. Check too that the card has not left the bus."
-            }
-            Self::ResourceSkipped => {
-                "Add the resource to dcgm-exporter's NVIDIA_RESOURCE_NAMES, or turn on the feature gate \
-                 ResourceHealthStatus. Neither helps where the device plugin's ids name no card."
-            }
-            Self::InstanceUuidMissing => {
-                "Add the line `DCGM_FI_DEV_UUID, label, The UUID.` to dcgm-exporter's counters file."
+            Self::ResourceSkipped | Self::ResourceUnknown | Self::PassedToVm => {
+                "Hand the cards out through their vendor's own device plugin or DRA driver."
             }
             Self::ClaimNotRead => {
                 "Set `kubernetes.watch: [claims]`, and let the proxy read claims and slices."
-            }
-            Self::ClaimedDeviceNotFound => {
-                "Let the proxy list and watch resourceslices. For MIG, add the line \
-                 `DCGM_FI_DEV_UUID, label, The UUID.` to dcgm-exporter's counters file."
             }
             Self::RecordUnusable => {
                 "labelgraft_ledger_ignored_total says why a record was not believed. Under KAI or Run:ai, check \
@@ -124,12 +128,11 @@ impl Doubt {
             Self::InitContainer => {
                 "Let the init container ask for no more than the pod's other containers do."
             }
-            Self::ResourceUnknown => {
-                "If it counts GPUs, add it to gpu_resources and to dcgm-exporter's NVIDIA_RESOURCE_NAMES, or turn on the \
-                 feature gate ResourceHealthStatus."
-            }
-            Self::PassedToVm => "Pass the card through NVIDIA's DRA driver, whose claims name it.",
             Self::StrayReservation => "Add the namespace to ledger.reservation_namespaces.",
+            Self::PartitionsLeftOut => {
+                "Upgrade the exporter, and check that its config selects every device."
+            }
+            Self::PartitionsUncounted => "Set ledger.models.MODEL.mig_slices.",
         }
     }
 }

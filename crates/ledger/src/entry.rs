@@ -4,7 +4,7 @@ use labelgraft_enrich::Subject;
 use labelgraft_exposition::{Label, MetricType, SampleBuf, format_value};
 
 use crate::board::{self, BoardValue};
-use crate::dcgm::XID_LABEL;
+use crate::vendors::nvidia::XID_LABEL;
 use crate::{Card, Holder, Portion, Statement, Suspect, Unplaced, names};
 
 /// A gauge that has a series for each portion of each card.

@@ -1,8 +1,10 @@
 //! The GPU ledger: who holds each card, in numbers that are safe to sum. This crate does no I/O.
 //!
-//! dcgm-exporter's own series are not safe to sum. Under MIG it repeats the board's power on each
+//! An exporter's own series are not safe to sum. Under MIG it repeats the board's power on each
 //! instance, under time-slicing it copies the whole card's value to each sharer, and under Volcano vGPU or
 //! HAMi it names no one.
+//!
+//! All that differs between the makers of GPUs is in [`vendors`].
 //!
 //! [`Observations`] gathers what one exporter's scrape says of each card. [`Ledger::settle`] holds that
 //! against the cluster and gives a [`Statement`], whose [`Card`]s have a [`Portion`] for each holder.
@@ -13,20 +15,21 @@
 //! *split* among its holders.
 //!
 //! ```
-//! use labelgraft_enrich::{Join, Joiner, ExporterKind, Policy, Snapshot};
+//! use labelgraft_enrich::{Join, Joiner, Policy, Snapshot};
 //! use labelgraft_exposition::{Label, SampleBuf};
+//! use labelgraft_ledger::vendors::NVIDIA;
 //! use labelgraft_ledger::{Ledger, Observations};
 //!
 //! let cluster = Snapshot::default();
 //! let policy = Policy::default();
-//! let join = Join::of(ExporterKind::DCGM);
+//! let join = Join::of(NVIDIA.exporter);
 //! let mut joiner = Joiner::new(&cluster, &policy, &join, Some("gpu-1"));
 //!
 //! let labels = [Label { name: "UUID", value: "GPU-0" }, Label { name: "pod", value: "train-0" }];
 //! let sample = SampleBuf::new("DCGM_FI_DEV_GPU_UTIL", labels, "87");
 //! let sample = sample.as_sample();
 //! joiner.join_next(sample);
-//! let mut observations = Observations::default();
+//! let mut observations = Observations::new(&NVIDIA);
 //! observations.observe(sample, &joiner.subject(sample));
 //!
 //! let statement = Ledger::default().settle(observations, &cluster, &mut joiner);
@@ -39,8 +42,8 @@ mod allocation;
 mod board;
 mod card;
 mod card_nodes;
-mod dcgm;
 mod detail;
+mod device_labels;
 mod devices;
 mod doubt;
 mod entry;
@@ -49,10 +52,12 @@ mod grant;
 mod holder;
 mod ignored;
 mod mig;
+mod models;
 mod named;
 pub mod names;
 mod node_view;
 mod observations;
+mod partitions;
 mod passed_cards;
 mod profile_names;
 mod readings;
@@ -66,6 +71,7 @@ mod sources;
 mod split;
 mod suspects;
 mod unplaced;
+pub mod vendors;
 mod weigh;
 mod work;
 

@@ -1,9 +1,6 @@
 //! The sizes of MIG instances, and of the cards that they are cut from.
 
-const USUAL_SLICES: u32 = 7;
-
-/// The models that have another number of compute slices, by words of their names.
-const OTHER_SLICES: [(&str, u32); 2] = [(" A30 ", 4), (" RTX PRO 6000", 4)];
+use crate::vendors::nvidia::{OTHER_MIG_SLICES, USUAL_MIG_SLICES};
 
 /// The compute slices of an instance: the 3 of `3g.40gb`.
 pub(crate) fn slices_of_profile(profile: &str) -> Option<u8> {
@@ -32,7 +29,10 @@ pub(crate) fn is_same_profile(one: &str, other: &str) -> bool {
 pub(crate) fn slices_of_model(model: &str) -> u32 {
     // The exporter can be told to write dashes for blanks.
     let words = format!(" {} ", model.replace('-', " "));
-    OTHER_SLICES.iter().find(|(name, _)| words.contains(name)).map_or(USUAL_SLICES, |&(_, slices)| slices)
+    OTHER_MIG_SLICES
+        .iter()
+        .find(|(name, _)| words.contains(name))
+        .map_or(USUAL_MIG_SLICES, |&(_, slices)| slices)
 }
 
 #[cfg(test)]

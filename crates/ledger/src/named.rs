@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use labelgraft_enrich::{Subject, Text};
 
 use crate::Holder;
-use crate::dcgm::DeviceLabels;
+use crate::device_labels::DeviceLabels;
 use crate::readings::set_once;
 
 /// The containers that the series of one card name.
@@ -18,7 +18,7 @@ pub(crate) struct NamedContainers {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct NamedKey {
-    /// The id of a MIG instance, or empty for the whole card.
+    /// The id of a MIG instance or a partition, or empty for the whole card.
     pub instance: Text,
     pub namespace: Text,
     pod: Text,
@@ -58,6 +58,13 @@ impl NamedContainers {
         set_once(&mut named.claim, labels.claim);
         if !labels.replica.is_empty() && named.replicas.insert(labels.replica.into()) {
             self.replicas += 1;
+        }
+    }
+
+    /// Takes on the containers of a device that has turned out to be one of this card's partitions.
+    pub(crate) fn add_partition(&mut self, id: &Text, of_device: Self) {
+        for (key, named) in of_device.containers {
+            self.containers.insert(NamedKey { instance: id.clone(), ..key }, named);
         }
     }
 

@@ -22,5 +22,6 @@ pub const CARD_LAST_XID: &str = "labelgraft_card_last_xid";
 pub const CARD_RECENT_XIDS: &str = "labelgraft_card_recent_xids";
 pub const CARD_UNCORRECTABLE_ECC_ERRORS_TOTAL: &str = "labelgraft_card_uncorrectable_ecc_errors_total";
 pub const CARD_UNCORRECTABLE_REMAPPED_ROWS_TOTAL: &str = "labelgraft_card_uncorrectable_remapped_rows_total";
+pub const CARD_UNHEALTHY: &str = "labelgraft_card_unhealthy";
 pub const CARD_ROW_REMAP_FAILED: &str = "labelgraft_card_row_remap_failed";
 pub const CARD_ROW_REMAP_PENDING: &str = "labelgraft_card_row_remap_pending";

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use labelgraft_enrich::{Subject, Text};
 
 use crate::Holder;
-use crate::dcgm::DeviceLabels;
-use crate::fields::{DcgmField, Quantity, Unit};
+use crate::device_labels::DeviceLabels;
+use crate::fields::{Field, Quantity, Unit};
+use crate::partitions::Partitions;
 
 /// A pod's own value is a sum over its processes, and can be this many times a device's maximum.
 const MAX_PROCESSES: f64 = 1000.0;
@@ -19,6 +20,8 @@ pub(crate) struct CardReadings {
     /// Its PCI address, where the exporter gives it.
     pub address: Text,
     pub model: Text,
+    /// What stands for its model where nothing gives that a name.
+    pub part_number: Text,
     /// The node's name, where the series have a label for it.
     pub node_label: Text,
     /// The exporter's host name.
@@ -27,11 +30,13 @@ pub(crate) struct CardReadings {
     pub recent_xids: BTreeMap<Text, f64>,
     /// The readings of the board, and those from the series that name no MIG instance.
     pub whole: DeviceReadings,
-    /// The readings of each MIG instance, by its id.
+    /// The readings of each MIG instance or partition, by its id.
     pub instances: BTreeMap<Text, DeviceReadings>,
+    /// Is set where its instances are partitions.
+    pub partitions: Option<Partitions>,
 }
 
-/// The readings of a whole card, or of one MIG instance.
+/// The readings of a whole card, or of one MIG instance or partition.
 #[derive(Default)]
 pub(crate) struct DeviceReadings {
     pub profile: Text,
@@ -45,13 +50,15 @@ pub(crate) struct DeviceReadings {
 ///
 /// Those of a field that may be in either of two units are as they came, until [`convert_to_ratios`] has run.
 pub(crate) struct Reading {
-    field: DcgmField,
+    field: Field,
     /// The most that the device itself can read.
     maximum: f64,
     /// The value of the series that names no pod, or of any series if pods have no values of their own.
     total: Option<Option<f64>>,
     /// The values of the series that name a pod, in order of namespace and name.
     by_pod: Vec<PodValue>,
+    /// How many values the total is the mean of, where the field has one for each engine.
+    engines: u32,
 }
 
 struct PodValue {
@@ -90,13 +97,13 @@ impl CardReadings {
         &mut self,
         labels: &DeviceLabels<&str>,
         subject: &Subject<'_>,
-        reading: Option<(DcgmField, f64)>,
+        reading: Option<(Field, Option<f64>)>,
     ) -> usize {
         let device = self.describe(labels, subject);
         let Some((field, value)) = reading else { return 0 };
         let device = if field.quantity.is_of_instance() { device } else { &mut self.whole };
         let readings_before = device.readings.len();
-        let pod_bytes = device.reading_mut(field).record(subject, field.in_base_unit(value));
+        let pod_bytes = device.reading_mut(field).record(subject, value.map(|it| field.in_base_unit(it)));
         pod_bytes + (device.readings.len() - readings_before) * size_of::<Reading>()
     }
 
@@ -127,7 +134,14 @@ impl DeviceReadings {
         self.reading(quantity)?.value()
     }
 
-    fn reading_mut(&mut self, field: DcgmField) -> &mut Reading {
+    /// Gives it a value in the base unit, unless it has a larger one.
+    pub(crate) fn raise(&mut self, quantity: Quantity, value: f64) {
+        let reading = self.reading_mut(Field { quantity, unit: Unit::Base });
+        let largest = reading.value().map_or(value, |known| known.max(value));
+        reading.total = Some(Some(largest));
+    }
+
+    fn reading_mut(&mut self, field: Field) -> &mut Reading {
         match self.readings.iter().rposition(|reading| reading.field == field) {
             Some(index) => &mut self.readings[index],
             None => self.readings.push_mut(Reading {
@@ -135,6 +149,7 @@ impl DeviceReadings {
                 maximum: if field.unit == Unit::RatioOrPercent { 100.0 } else { field.quantity.maximum() },
                 total: None,
                 by_pod: Vec::new(),
+                engines: 0,
             }),
         }
     }
@@ -166,6 +181,10 @@ impl Reading {
 
     /// Gives about how many more bytes it takes.
     fn record(&mut self, subject: &Subject<'_>, value: Option<f64>) -> usize {
+        if self.field.unit == Unit::PercentByEngine {
+            self.add_engine(value);
+            return 0;
+        }
         if subject.pod.is_empty() || !self.field.quantity.may_be_by_pod() {
             let total = self.total.get_or_insert(None);
             *total = total.or(value.filter(|&value| value <= self.maximum));
@@ -185,6 +204,13 @@ impl Reading {
                 size_of::<PodValue>() + subject.namespace.len() + subject.pod.len()
             }
         }
+    }
+
+    fn add_engine(&mut self, value: Option<f64>) {
+        let Some(value) = value.filter(|&value| value <= self.maximum) else { return };
+        let sum = self.value().unwrap_or(0.0) * f64::from(self.engines) + value;
+        self.engines = self.engines.saturating_add(1);
+        self.total = Some(Some((sum / f64::from(self.engines)).min(self.maximum)));
     }
 
     fn divide_by(&mut self, full: f64) {

@@ -5,18 +5,12 @@ use labelgraft_enrich::{List, Reads, Source};
 use crate::devices::DeviceKey;
 use crate::node_view::NodeView;
 use crate::records::Offered;
-use crate::{mig, resources};
-
-/// The labels with a strategy and a count: those of NVIDIA's GPU feature discovery, and GKE's.
-const NVIDIA: [&str; 2] = ["nvidia.com/gpu.sharing-strategy", "nvidia.com/gpu.replicas"];
-const GKE: [&str; 2] =
-    ["cloud.google.com/gke-gpu-sharing-strategy", "cloud.google.com/gke-max-shared-clients-per-gpu"];
-
-/// The label with the number of devices that feature discovery found. It stays when one leaves the bus.
-const COUNT: &str = "nvidia.com/gpu.count";
+use crate::vendors::nvidia;
+use crate::{mig, resources, vendors};
 
 pub(crate) fn add_reads(reads: &mut Reads) {
-    for key in NVIDIA.into_iter().chain(GKE).chain([COUNT]) {
+    let of_vendors = vendors::ALL.iter().flat_map(|vendor| vendor.replica_labels.as_flattened());
+    for &key in of_vendors.chain(&[nvidia::COUNT_LABEL]) {
         reads.add_source(&Source::Key(List::NodeLabels, key.into()));
     }
 }
@@ -60,10 +54,10 @@ impl<'a> TimeSlicing<'a> {
             view.offered().iter().any(|it| resources::mig_profile(&it.resource).is_some())
                 || view
                     .gpu_node
-                    .is_some_and(|node| node.mig_labels.get("nvidia.com/mig.strategy") == Some("mixed"));
+                    .is_some_and(|node| node.mig_labels.get(nvidia::MIG_STRATEGY_LABEL) == Some("mixed"));
         let mut slicing = Self { view, has_mig_resources, of_cards: Replicas::One };
         let mut labelled =
-            [GKE, NVIDIA].into_iter().filter_map(|keys| by_labels(keys.map(|key| view.label(key))));
+            view.vendor.replica_labels.iter().filter_map(|keys| by_labels(keys.map(|key| view.label(key))));
         slicing.of_cards = slicing.by_labels_or_capacity(labelled.next(), None);
         slicing
     }
@@ -79,6 +73,9 @@ impl<'a> TimeSlicing<'a> {
 
     /// Whether a container with this resource may be on this device.
     pub(crate) fn fits(&self, resource: &str, device: &DeviceKey) -> bool {
+        if let Some(partitioning) = &self.view.vendor.partitioning {
+            return partitioning.fits(resource, self.view.devices.readings(device.card));
+        }
         match resources::mig_profile(resource) {
             Some(profile) => self.view.devices.has_profile(device, profile),
             None if resources::may_be_any_device(resource) => true,
@@ -91,10 +88,10 @@ impl<'a> TimeSlicing<'a> {
         self.view.offered().iter().any(|it| it.resource.strip_suffix(".shared") == Some(resource))
     }
 
-    /// The value of the node's label `nvidia.com/mig-PROFILE.NAME`.
+    /// The value of the node's label that ends in `mig-PROFILE.NAME`.
     fn mig_label(&self, profile: &str, name: &str) -> Option<&'a str> {
         self.view.gpu_node?.mig_labels.iter().find_map(|(key, value)| {
-            let (own, own_name) = key.strip_prefix("nvidia.com/mig-")?.rsplit_once('.')?;
+            let (own, own_name) = key.strip_prefix(nvidia::MIG_PREFIX)?.rsplit_once('.')?;
             (own_name == name && mig::is_same_profile(own, profile)).then_some(value)
         })
     }
@@ -113,6 +110,9 @@ impl<'a> TimeSlicing<'a> {
 
     /// For the instances of one profile, or else for the devices that are offered as cards.
     fn by_capacity(&self, profile: Option<&str>) -> Replicas {
+        if self.view.vendor.replica_labels.is_empty() {
+            return Replicas::One;
+        }
         // What a vGPU plugin offers for each card are places for pods, and no slices of its time.
         if !self.view.shows_all_cards || self.view.is_under_vgpu() {
             return Replicas::One;
@@ -122,7 +122,7 @@ impl<'a> TimeSlicing<'a> {
             (Some(offered), Some(wanted)) => mig::is_same_profile(offered, wanted),
             (offered, wanted) => offered == wanted,
         };
-        let offered = self.view.offered().iter().filter(is_for_these);
+        let offered = self.view.offered().iter().copied().filter(is_for_these);
         let (whole, shared): (Vec<_>, Vec<_>) = offered.partition(|it| self.is_exclusive(&it.resource));
         // Beside a built-in resource, one of the cluster's own may be of cards that the exporter never sees.
         let largest = shared.into_iter().max_by_key(|it| (resources::is_built_in(&it.resource), it.capacity));
@@ -130,7 +130,8 @@ impl<'a> TimeSlicing<'a> {
 
         let fitting = self.view.devices.all().filter(|device| self.fits(resource, device)).count() as u64;
         let seen = fitting.saturating_sub(whole.iter().map(|it| it.capacity).fold(0, u64::saturating_add));
-        let count_label = profile.map_or(self.view.label(COUNT), |profile| self.mig_label(profile, "count"));
+        let count_label =
+            profile.map_or(self.view.label(nvidia::COUNT_LABEL), |profile| self.mig_label(profile, "count"));
         let counted: u64 = count_label.and_then(|count| count.parse().ok()).unwrap_or(0);
         if seen == 0 || *capacity <= seen.max(counted) {
             return Replicas::One;

@@ -3,33 +3,20 @@
 use labelgraft_enrich::{Patterns, Reads};
 
 use crate::schedulers::kai;
+use crate::vendors::{self, Vendor, nvidia};
 
-/// The resources that count devices: cards, MIG instances or replicas of either. A config can add more.
-/// `nvidia.com/*` would take in network cards.
-pub(crate) const BUILT_IN: [&str; 14] = [
-    WHOLE_CARDS,
-    "nvidia.com/gpu.shared",
-    "nvidia.com/vgpu",
-    "nvidia.com/mig-*",
+/// The resources of schedulers and clouds that count devices. Each vendor has its own, and a config can add more.
+const OF_SCHEDULERS: [&str; 6] = [
     "volcano.sh/vgpu-number",
     "volcano.sh/gpu-number",
     "koordinator.sh/gpu.shared",
     "aliyun.com/gpu-count",
     "k8s.amazonaws.com/vgpu",
     "mig.das.com/*",
-    "deviceclass.resource.kubernetes.io/gpu.nvidia.com",
-    "deviceclass.resource.kubernetes.io/mig.nvidia.com",
-    "deviceclass.resource.kubernetes.io/vfio.gpu.nvidia.com",
-    "deviceclass.resource.kubernetes.io/hami-core-gpu.project-hami.io",
 ];
 
 /// Each of DRA's device classes is also a resource, whose name is this and the class's.
 const CLASS_PREFIX: &str = "deviceclass.resource.kubernetes.io/";
-
-/// The DRA drivers whose every device is a GPU, or a part of one.
-const GPU_DRIVERS: [&str; 2] = ["gpu.nvidia.com", "hami-core-gpu.project-hami.io"];
-
-pub(crate) const WHOLE_CARDS: &str = "nvidia.com/gpu";
 
 /// The resources that are amounts of a card's memory or cores. Of a container that has no device count,
 /// the first of these says what it was granted.
@@ -53,13 +40,18 @@ pub(crate) fn is_amount(resource: &str) -> bool {
     AMOUNTS.contains(&resource)
 }
 
+/// The patterns of the resources that count devices: cards, parts of cards, or replicas of either.
+fn built_in() -> impl Iterator<Item = &'static str> {
+    vendors::ALL.iter().flat_map(|vendor| vendor.resources).copied().chain(OF_SCHEDULERS)
+}
+
 pub(crate) fn is_built_in(resource: &str) -> bool {
-    BUILT_IN.contains(&resource) || mig_profile(resource).is_some() || is_amount(resource)
+    built_in().any(|known| known == resource) || is_of_one_size(resource) || is_amount(resource)
 }
 
 /// Adds the built-in resources to those that the cache takes for GPUs.
 pub fn add_built_in_resources(reads: &mut Reads) {
-    reads.add_gpu_resources(BUILT_IN);
+    reads.add_gpu_resources(built_in());
 }
 
 /// Whether a resource counts GPU devices. `patterns` are the built-in ones and the config's.
@@ -81,7 +73,7 @@ pub fn is_gpu_class(class: &str, patterns: &Patterns) -> bool {
 
 /// Whether every device of a DRA driver is a GPU, or a part of one.
 pub fn is_gpu_driver(driver: &str) -> bool {
-    GPU_DRIVERS.contains(&driver)
+    Vendor::of_driver(driver).is_some()
 }
 
 /// The device class that a resource stands for, if it does.
@@ -91,13 +83,14 @@ pub(crate) fn device_class(resource: &str) -> Option<&str> {
 
 /// The profile in the name of a MIG resource.
 pub(crate) fn mig_profile(resource: &str) -> Option<&str> {
-    let profile = resource.strip_prefix("nvidia.com/mig-").or(resource.strip_prefix("mig.das.com/"))?;
+    let profile = resource.strip_prefix(nvidia::MIG_PREFIX).or(resource.strip_prefix("mig.das.com/"))?;
     Some(profile.strip_suffix(".shared").unwrap_or(profile))
 }
 
-/// Whether dcgm-exporter names the pods of this resource without being told to.
-pub(crate) fn is_known_to_exporter(resource: &str) -> bool {
-    resource == WHOLE_CARDS || resource.starts_with("nvidia.com/mig-")
+/// Whether a resource is only for the MIG instances of one profile, or for the cards of one mode of partitioning.
+pub(crate) fn is_of_one_size(resource: &str) -> bool {
+    let mut partitionings = vendors::ALL.iter().filter_map(|vendor| vendor.partitioning.as_ref());
+    mig_profile(resource).is_some() || partitionings.any(|it| (it.mode_of_resource)(resource).is_some())
 }
 
 /// Whether a resource stands for cards and MIG instances alike. Volcano's do, and so do device classes, and
@@ -108,8 +101,8 @@ pub(crate) fn may_be_any_device(resource: &str) -> bool {
         || !(resource.contains('/') || kai::is_fraction(resource))
 }
 
-/// Whether a resource that no pattern names could hand out NVIDIA's cards. Kubernetes' own cannot, and the names
-/// of most others say what they are.
+/// Whether a resource that no pattern names could hand out cards unseen. Kubernetes' own cannot, AMD's exporter
+/// names the pods of all its resources, and the names of most others say what they are.
 pub(crate) fn may_be_gpus(resource: &str) -> bool {
     const OTHER_DOMAINS: [&str; 5] =
         ["kubernetes.io", "kubevirt.io", "amd.com", "intel.com", "gke.io.networks"];

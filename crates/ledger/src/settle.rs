@@ -13,9 +13,10 @@ use crate::node_view::NodeView;
 use crate::observations::ObservedCard;
 use crate::profile_names::ProfileNames;
 use crate::reconcile::Holdings;
+use crate::vendors::Vendor;
 use crate::{
-    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, passed_cards, replicas,
-    resources, sources, split, suspects,
+    Card, Ignored, Observations, Suspect, Unplaced, board, card_nodes, detail, models, partitions,
+    passed_cards, replicas, resources, sources, split, suspects,
 };
 
 /// The length of `GPU-` and a UUID.
@@ -64,7 +65,8 @@ impl Ledger {
     /// Adds all that a ledger reads of the cluster.
     pub fn add_reads(reads: &mut Reads) {
         reads.ledger = true;
-        reads.add_gpu_resources(resources::BUILT_IN);
+        resources::add_built_in_resources(reads);
+        models::add_reads(reads);
         replicas::add_reads(reads);
         sources::add_reads(reads);
     }
@@ -76,6 +78,7 @@ impl Ledger {
         cluster: &Snapshot,
         joiner: &mut Joiner<'_>,
     ) -> Statement {
+        let vendor = observations.vendor;
         let mut observed = observations.into_cards();
         let mut nodes = BTreeMap::<Text, Vec<usize>>::new();
         for (index, node) in card_nodes::find(&observed, cluster, joiner).into_iter().enumerate() {
@@ -85,8 +88,13 @@ impl Ledger {
         if nodes.is_empty() {
             nodes.insert(joiner.join(&Subject::default()).objects().node_name.into(), Vec::new());
         }
+        for (node, indexes) in &nodes {
+            for &index in indexes {
+                models::complete(&mut observed[index].readings, vendor, node, cluster);
+            }
+        }
         for (node, indexes) in nodes.iter_mut().filter(|(node, _)| !node.is_empty()) {
-            passed_cards::add(node, cluster, &mut observed, indexes);
+            passed_cards::add(vendor, node, cluster, &mut observed, indexes);
         }
 
         let cards = observed.iter().map(|(uuid, observed)| Card::new(uuid, &observed.readings));
@@ -94,15 +102,26 @@ impl Ledger {
         for (node, indexes) in nodes {
             indexes.iter().for_each(|&index| statement.cards[index].node.clone_from(&node));
             let devices = Devices::new(indexes.iter().filter_map(|&index| observed.get_index(index)));
-            self.settle_node(&NodeView::new(&node, cluster, devices), &indexes, joiner, &mut statement);
+            self.settle_node(
+                &NodeView::new(vendor, &node, cluster, devices),
+                &indexes,
+                joiner,
+                &mut statement,
+            );
         }
         statement
     }
 
     /// What the cluster alone says of a node's cards, for when its exporter cannot be asked. Only the cards
     /// that the cluster names by their UUIDs are there, and none has readings.
-    pub fn settle_unobserved(&self, node: &str, cluster: &Snapshot, joiner: &mut Joiner<'_>) -> Statement {
-        let blind = NodeView::new(node, cluster, Devices::new([]));
+    pub fn settle_unobserved(
+        &self,
+        vendor: &'static Vendor,
+        node: &str,
+        cluster: &Snapshot,
+        joiner: &mut Joiner<'_>,
+    ) -> Statement {
+        let blind = NodeView::new(vendor, node, cluster, Devices::new([]));
         sources::evidence(&blind, &self.reservation_namespaces, joiner, &mut IgnoredCounts::default());
         let mut uuids = blind.devices.into_missed();
         uuids.retain(|uuid| uuid.len() == UUID_BYTES);
@@ -115,7 +134,7 @@ impl Ledger {
         };
         let mut statement = Statement { cards: uuids.iter().map(card).collect(), ..Statement::default() };
         let mut view =
-            NodeView::new(node, cluster, Devices::new(uuids.iter().map(|uuid| (uuid, &unobserved))));
+            NodeView::new(vendor, node, cluster, Devices::new(uuids.iter().map(|uuid| (uuid, &unobserved))));
         // The capacity says nothing of replicas when most cards are not seen.
         view.shows_all_cards = false;
         self.settle_node(&view, &Vec::from_iter(0..uuids.len()), joiner, &mut statement);
@@ -139,7 +158,11 @@ impl Ledger {
             let card = &mut cards[index];
             let readings = view.devices.readings(place);
             let model = self.models.get(&*card.model).copied().unwrap_or_default();
-            let allocation = allocate(place, readings, &holdings, model.mig_slices, ignored);
+            let slices = model.mig_slices;
+            let partitioning = view.vendor.partitioning.as_ref();
+            let allocation = partitioning
+                .and_then(|it| partitions::allocate(it, place, readings, &holdings, slices))
+                .unwrap_or_else(|| allocate(place, readings, &holdings, slices, ignored));
             card.sharing = allocation.sharing;
             let watts = readings.whole.value(Quantity::Power);
             card.portions = split::portions(&allocation, &profile_names, watts, model.idle_watts);

@@ -147,7 +147,7 @@ fn split_power(portions: &mut [Portion], held: usize, watts: f64, idle_watts: Op
 }
 
 /// The weights scaled to sum to 1, unless they are all 0.
-fn normalised(weights: Vec<f64>) -> Option<Vec<f64>> {
+pub(crate) fn normalised(weights: Vec<f64>) -> Option<Vec<f64>> {
     let total: f64 = weights.iter().sum();
     (total > 0.0).then(|| weights.into_iter().map(|weight| weight / total).collect())
 }

@@ -34,7 +34,8 @@ pub(crate) fn on_node(view: &NodeView<'_>, cards: &[Card]) -> Vec<Suspect> {
             if container.is_privileged {
                 add("privileged", None);
             }
-            let Some(named) = &container.visible_devices else { continue };
+            let named = container.visible_devices.as_ref().filter(|_| view.vendor.obeys_visible_devices);
+            let Some(named) = named else { continue };
             let known: Vec<_> = cards.iter().filter(|card| named.contains(&card.uuid)).collect();
             if known.is_empty() {
                 add("visible_devices", None);

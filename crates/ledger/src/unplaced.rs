@@ -48,8 +48,8 @@ pub(crate) fn find(
 ) -> Vec<Unplaced> {
     let by_pod = ByPod::new(grants.iter().copied(), |grant| &grant.holder);
     let mut demands: Vec<_> = demands.iter().collect();
-    // A MIG resource can take only its own instances, so it chooses first.
-    demands.sort_by_key(|demand| (&demand.holder, resources::mig_profile(&demand.resource).is_none()));
+    // A resource of one size can take only its own devices, so it chooses first.
+    demands.sort_by_key(|demand| (&demand.holder, !resources::is_of_one_size(&demand.resource)));
 
     let mut all = Vec::<Unplaced>::new();
     for of_pod in demands.chunk_by(|a, b| a.holder.shares_pod_with(&b.holder)) {
@@ -115,8 +115,9 @@ fn lacking<'a>(
 
 /// Takes grants for the devices that a demand is `lacking` out of `shown`, and tells how many it still lacks.
 fn take_shown(demand: &Demand, lacking: usize, shown: &mut Vec<&Grant>, slicing: &TimeSlicing<'_>) -> usize {
-    let is_mig = resources::mig_profile(&demand.resource).is_some();
-    let fitting = shown.extract_if(.., |grant| !is_mig || slicing.fits(&demand.resource, &grant.device));
+    let is_of_one_size = resources::is_of_one_size(&demand.resource);
+    let fitting =
+        shown.extract_if(.., |grant| !is_of_one_size || slicing.fits(&demand.resource, &grant.device));
     let taken: Vec<&Grant> = fitting.take(lacking).collect();
     // The row of a time-sliced device that names one sharer stands for any number of its replicas.
     let may_be_all = |grant: &&Grant| {

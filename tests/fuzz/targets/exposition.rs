@@ -6,6 +6,7 @@ use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
 use labelgraft_enrich::{ExporterKind, Rule, Snapshot};
 use labelgraft_exposition::Format;
 use labelgraft_ledger::Ledger;
+use labelgraft_ledger::vendors::NVIDIA;
 
 fn run(recipe: &Recipe, mode: Mode, format: Format, body: &[u8], chunk: usize) -> Option<Vec<u8>> {
     let snapshot = Snapshot::default();
@@ -25,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let format = if is_set(0) { Format::OpenMetrics } else { Format::Text };
     let mode = if is_set(1) { Mode::Merge } else { Mode::Stream };
     let plain = Recipe::new("u", ExporterKind::GENERIC);
-    let mut dcgm = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", ExporterKind::DCGM) };
+    let mut dcgm = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", NVIDIA.exporter) };
     dcgm.policy.rules = Rule::built_in().into();
     let recipe = if is_set(2) { &dcgm } else { &plain };
 

@@ -1,9 +1,9 @@
 //! What the targets about GPUs share.
 
 use labelgraft_aggregate::{Fetched, Limits, Mode, Recipe, Scrape};
-use labelgraft_enrich::ExporterKind;
 use labelgraft_exposition::Format;
 use labelgraft_inventory::{Inventory, Manifests, Scope};
+use labelgraft_ledger::vendors::NVIDIA;
 use labelgraft_ledger::{Card, Ledger, Portion};
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(crate) fn cards(objects: impl Iterator<Item = Value>, body: &str) -> Vec<Card> {
     let mut manifests = Manifests::default();
     manifests.add(&Value::from_iter(objects).to_string()).unwrap();
-    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", ExporterKind::DCGM) };
+    let recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", NVIDIA.exporter) };
     let mut scope = Scope::default();
     recipe.add_reads(&mut scope.reads);
     let snapshot = Inventory::fixed(manifests, scope).snapshot().unwrap();

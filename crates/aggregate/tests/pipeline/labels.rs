@@ -8,6 +8,7 @@ use labelgraft_enrich::{
 };
 use labelgraft_exposition::escape;
 use labelgraft_ledger::Ledger;
+use labelgraft_ledger::vendors::NVIDIA;
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 
@@ -56,7 +57,7 @@ proptest! {
         chunk in 1..200usize,
     ) {
         let cluster = cluster(["p0", "p1"].map(|name| (name.to_owned(), vec![("k".to_owned(), format!("v{}", &name[1..]).replace('0', ""))])));
-        let recipe = recipe(if is_dcgm { ExporterKind::DCGM } else { ExporterKind::GENERIC });
+        let recipe = recipe(if is_dcgm { NVIDIA.exporter } else { ExporterKind::GENERIC });
         let run = |body: &str, chunk| scrape(&cluster, &recipe, Limits::default(), &[Some(body)], chunk).unwrap().0;
         let mut body = Vec::new();
         for (pod, labels, repeats) in &lines {
@@ -130,7 +131,7 @@ fn a_portion_has_the_team_that_its_series_got_from_the_pods_owner() {
         Arc::new(Controller { namespace: "ml".into(), own: deployment, metadata, parent: None }),
         Liveness::Live(0),
     )]);
-    let mut recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", ExporterKind::DCGM) };
+    let mut recipe = Recipe { ledger: Some(Ledger::default()), ..Recipe::new("u", NVIDIA.exporter) };
     let steps = vec![Source::parse("owner.labels.team").unwrap().into()];
     recipe.policy.rules = vec![Rule { name: "team".to_owned(), steps }];
     recipe.policy.constants.add("user", "ada");

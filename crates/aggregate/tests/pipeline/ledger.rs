@@ -5,7 +5,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use labelgraft_aggregate::{Limits, Recipe};
-use labelgraft_enrich::{ExporterKind, Metadata, Node, Patterns, Pod, Snapshot};
+use labelgraft_enrich::{Metadata, Node, Patterns, Pod, Snapshot};
+use labelgraft_ledger::vendors::NVIDIA;
 use labelgraft_ledger::{ContainerSpec, GpuPodIndex, Ledger, Model, PodSpec, Role};
 use proptest::collection::vec;
 use proptest::option;
@@ -187,7 +188,7 @@ proptest! {
         idle_watts in option::of(0.0..200.0),
     ) {
         let ledger = Ledger { models: [("M".to_owned(), Model { mig_slices: None, idle_watts })].into(), ..Ledger::default() };
-        let recipe = Recipe { keep: Default::default(), ledger: Some(ledger), ..Recipe::new("u", ExporterKind::DCGM) };
+        let recipe = Recipe { keep: Default::default(), ledger: Some(ledger), ..Recipe::new("u", NVIDIA.exporter) };
         let cluster = cluster(&cards, replicas, scheduler, &records);
         let (text, summary) = scrape(&cluster, &recipe, Limits::default(), &[Some(&body(&cards))], 4096).unwrap();
         let rows = parse(&text);

@@ -3,6 +3,7 @@
 use labelgraft_aggregate::{Error, Limits, Op, Recipe, Rollup};
 use labelgraft_enrich::{ExporterKind, Snapshot};
 use labelgraft_ledger::Ledger;
+use labelgraft_ledger::vendors::NVIDIA;
 
 use crate::scrape;
 
@@ -69,7 +70,7 @@ fn overlapping_targets_count_once_and_a_missing_one_voids_the_sum() {
 #[test]
 fn a_card_that_two_exporters_report_is_booked_once() {
     let recipe =
-        Recipe { ledger: Some(Ledger::default()), ..with_sum("labelgraft_gpu_share", ExporterKind::DCGM) };
+        Recipe { ledger: Some(Ledger::default()), ..with_sum("labelgraft_gpu_share", NVIDIA.exporter) };
     let (text, dropped) =
         merge(&recipe, &[Some("m{UUID=\"g\",pod=\"old\"} 1\n"), Some("m{UUID=\"g\",pod=\"new\"} 1\n")]);
     assert!(

@@ -72,13 +72,13 @@ impl ListedDevice {
         let capacity = details.capacity.iter().flatten();
         // Network cards are passed to virtual machines too.
         let is_for_vm = attribute("type") == "vfio" && labelgraft_ledger::is_gpu_driver(driver);
-        let passthrough =
-            || Passthrough { address: attribute("pciBusID").into(), model: attribute("productName").into() };
+        let passthrough = || Passthrough { address: attribute("pciBusID").into() };
         Device {
             name: self.name.0.clone(),
             uuid: attribute("uuid").into(),
             parent_uuid: attribute("parentUUID").into(),
             profile: attribute("profile").into(),
+            model: attribute("productName").into(),
             capacity: capacity.filter_map(|(name, it)| Some((name.as_str(), quantity(&it.value)?))).collect(),
             passthrough: is_for_vm.then(passthrough).map(Box::new),
         }
@@ -102,7 +102,7 @@ impl Kind for Slices {
         let devices = spec.devices.iter().flatten().map(|device| device.record(&spec.driver));
         let slice = Slice {
             name: metadata.name.0,
-            devices: devices.filter(Device::is_gpu).collect(),
+            devices: devices.filter(|device| device.is_gpu(&spec.driver)).collect(),
             node: spec.node_name.0,
             pool: PoolName { driver: spec.driver.0, pool: spec.pool.name.0 },
             generation: spec.pool.generation.unwrap_or(0),

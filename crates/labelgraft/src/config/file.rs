@@ -140,7 +140,7 @@ pub(super) struct Upstream {
     pub join: Option<Join>,
     /// Gauges to compute in each scrape, by name.
     pub rollups: Option<IndexMap<String, Rollup>>,
-    /// The GPU ledger, which is on for kind dcgm unless this is false.
+    /// The GPU ledger, which is on for the kinds dcgm and amd unless this is false.
     pub ledger: Option<TextOr<bool, Ledger>>,
     pub authorization: Option<Authorization>,
     pub basic_auth: Option<BasicAuth>,
@@ -155,7 +155,7 @@ pub(super) struct Discover {
     pub namespace: Scalar<Word>,
     /// A label selector, as for `kubectl -l`. Default: every pod of the namespace.
     pub selector: One<Selector>,
-    /// The port to scrape. Default: 9400 for dcgm and 8080 for kube-state-metrics.
+    /// The port to scrape. Default: 9400 for dcgm, 5000 for amd and 8080 for kube-state-metrics.
     pub port: One<NonZeroU16>,
     /// The path to scrape. Default: /metrics.
     pub path: One<Word>,
@@ -202,7 +202,8 @@ pub(super) struct Ledger {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Model {
-    /// The compute slices of a whole card. Default: 7, or 4 for the A30 and RTX PRO 6000.
+    /// The compute slices of a whole card, which for AMD are its partitions in mode cpx. Default: 7, or 4 for the
+    /// A30 and RTX PRO 6000, and for AMD 8, or 6 for the MI300A.
     pub mig_slices: One<NonZeroU32>,
     /// What an idle card draws. That much is split by share, and the rest by activity.
     pub idle_watts: One<Watts>,

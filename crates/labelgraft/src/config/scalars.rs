@@ -240,7 +240,7 @@ macro_rules! enumerations {
 
 impl FromText for &'static ExporterKind {
     fn from_text(text: &str) -> Result<Self, String> {
-        let known = ExporterKind::ALL.iter().copied().find(|kind| kind.name == text);
+        let known = kinds().find(|kind| kind.name == text);
         known.ok_or_else(|| format!("unknown kind `{text}`; {}", suggestion(text, &exporter_names())))
     }
 
@@ -250,7 +250,12 @@ impl FromText for &'static ExporterKind {
 }
 
 fn exporter_names() -> Vec<&'static str> {
-    ExporterKind::ALL.iter().map(|kind| kind.name).collect()
+    kinds().map(|kind| kind.name).collect()
+}
+
+fn kinds() -> impl Iterator<Item = &'static ExporterKind> {
+    let of_gpus = labelgraft_ledger::vendors::ALL.iter().map(|vendor| vendor.exporter);
+    of_gpus.chain(ExporterKind::OTHERS.iter().copied())
 }
 
 enumerations!(Op: "op", Scheme: "scheme", Watched: "group of kinds");

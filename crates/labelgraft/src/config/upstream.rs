@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use labelgraft_aggregate::{Recipe, Rollup, RollupFilter};
 use labelgraft_enrich::{Condition, ExporterKind, Join, Patterns, Policy, Source};
 use labelgraft_exposition::is_metric_name;
+use labelgraft_ledger::vendors::Vendor;
 use labelgraft_ledger::{Ledger, Model};
 use reqwest::Url;
 
@@ -116,11 +117,12 @@ impl Inherited<'_> {
         for (name, written) in upstream.rollups.unwrap_or_default() {
             recipe.rollups.push(rollup(&name, written, &place.key("rollups").key(&name))?);
         }
+        let reports_gpus = Vendor::of_exporter(upstream.kind.0).is_some();
         recipe.ledger = match upstream.ledger {
-            None => upstream.kind.0.reports_gpus.then(Ledger::default),
+            None => reports_gpus.then(Ledger::default),
             Some(TextOr::Text(false)) => None,
-            Some(_) if !upstream.kind.0.reports_gpus => {
-                return Err(place.key("ledger").problem("only an upstream of kind dcgm has a ledger"));
+            Some(_) if !reports_gpus => {
+                return Err(place.key("ledger").problem("only an upstream of kind dcgm or amd has a ledger"));
             }
             Some(TextOr::Text(true)) => Some(Ledger::default()),
             Some(TextOr::Map(written)) => Some(ledger(written)),

@@ -2,6 +2,7 @@
 
 use labelgraft_aggregate::Recipe;
 use labelgraft_enrich::{Patterns, Rule, Source};
+use labelgraft_ledger::vendors::Vendor;
 
 use super::file::{Allow, Conditions, File, Rollup, Rules, Upstream};
 use super::scalars::{MetricName, Word};
@@ -77,7 +78,8 @@ impl Warnings {
                 );
             }
         }
-        let has_ledger = kind.reports_gpus && !matches!(upstream.ledger, Some(TextOr::Text(false)));
+        let has_ledger =
+            Vendor::of_exporter(kind).is_some() && !matches!(upstream.ledger, Some(TextOr::Text(false)));
         for (name, rollup) in upstream.rollups.iter().flatten() {
             let place = place.key("rollups").key(name);
             let Scalar(MetricName(family)) = &rollup.of;

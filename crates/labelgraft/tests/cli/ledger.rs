@@ -27,7 +27,7 @@ pub(crate) fn run(model: &str, objects: &str, lines: &[String]) -> Run {
 
 /// Each row as `sharing pod/container share busy watts`, to three places; `-` for a gauge that is left out.
 /// A row that has a MIG profile starts with `sharing:profile`.
-fn rows(run: &Run) -> Vec<String> {
+pub(crate) fn rows(run: &Run) -> Vec<String> {
     let all = run.series();
     let shares = all.iter().filter(|series| series.name == "labelgraft_gpu_share");
     let row = |share: &crate::sandbox::Series| {

@@ -1,5 +1,6 @@
 //! The offline commands, run as a user runs them. They share their pipeline with `serve`.
 
+mod amd;
 mod config;
 mod ledger;
 mod namespace_limits;

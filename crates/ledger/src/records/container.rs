@@ -3,8 +3,9 @@
 use labelgraft_enrich::{Patterns, Text};
 
 use super::pod::{ClaimUse, GpuContainer, Role};
-use crate::resources;
 use crate::schedulers::vgpu::{SCHEDULERS, VgpuLimit};
+use crate::vendors::nvidia;
+use crate::{resources, vendors};
 
 /// A tenant chooses how large its pod is, so each part that is kept has a limit, well above any real pod.
 pub(super) const MAX_LIMITS: usize = 16;
@@ -34,8 +35,8 @@ pub struct ContainerSpec<'a> {
 }
 
 impl<'a> ContainerSpec<'a> {
-    /// The one environment variable that the ledger reads. It tells NVIDIA's runtime which cards to show.
-    pub const VISIBLE_DEVICES: &'static str = "NVIDIA_VISIBLE_DEVICES";
+    /// The one environment variable that the ledger reads. It tells the container runtime which cards to show.
+    pub const VISIBLE_DEVICES: &'static str = nvidia::VISIBLE_DEVICES;
     /// The most claims that are worth looking up for one container.
     pub const MAX_CLAIMS: usize = 16;
 
@@ -110,15 +111,13 @@ impl<'a> ContainerSpec<'a> {
     /// The ids that have the form of a GPU's. Network cards and the like are listed in the same place.
     fn gpu_ids(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.device_ids.iter().copied().filter(|(_, id)| {
-            let is_gke = id
-                .strip_prefix("nvidia")
-                .is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()));
-            id.len() <= MAX_ID_BYTES && (is_gke || id.starts_with("GPU-") || id.starts_with("MIG-"))
+            let mut forms = vendors::ALL.iter().filter_map(|vendor| vendor.device_ids.as_ref());
+            id.len() <= MAX_ID_BYTES && forms.any(|form| (form.is_id)(id))
         })
     }
 }
 
 fn uuids(devices: &str) -> Box<[Text]> {
-    let is_uuid = |id: &&str| id.starts_with("GPU-") && id.len() <= MAX_UUID_BYTES;
+    let is_uuid = |id: &&str| nvidia::is_card_uuid(id) && id.len() <= MAX_UUID_BYTES;
     devices.split(',').map(str::trim).filter(is_uuid).map(Text::from).collect()
 }

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use labelgraft_enrich::Text;
 
+use crate::vendors::{Vendor, nvidia};
+
 /// One of a driver's pools of devices.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PoolName {
@@ -118,6 +120,8 @@ pub struct Device {
     pub parent_uuid: Text,
     /// An instance's profile.
     pub profile: Text,
+    /// The name of its card's model.
+    pub model: Text,
     /// How much it has of each capacity.
     pub capacity: Capacities,
     /// What is known of it where it is a card for a virtual machine.
@@ -129,17 +133,15 @@ pub struct Device {
 pub struct Passthrough {
     /// Its PCI address. Some versions of the driver make up its UUID, and then only this tells the card.
     pub address: Text,
-    /// The name of its model.
-    pub model: Text,
 }
 
 impl Device {
-    /// Whether it is one of NVIDIA's GPUs, or a part of one.
-    pub fn is_gpu(&self) -> bool {
+    /// Whether it is a GPU or a part of one, given the driver that lists it.
+    pub fn is_gpu(&self, driver: &str) -> bool {
+        let is_of_gpu = |uuid: &&Text| nvidia::is_card_uuid(uuid) || nvidia::is_instance_uuid(uuid);
         self.passthrough.is_some()
-            || [&self.uuid, &self.parent_uuid]
-                .iter()
-                .any(|uuid| uuid.starts_with("GPU-") || uuid.starts_with("MIG-"))
+            || [&self.uuid, &self.parent_uuid].iter().any(is_of_gpu)
+            || Vendor::of_driver(driver).is_some_and(|vendor| vendor.device_ids.is_none())
     }
 }
 
@@ -147,7 +149,8 @@ impl Device {
 #[derive(Debug)]
 pub struct SliceIndex {
     pools: BTreeMap<PoolName, Vec<Arc<Slice>>>,
-    nodes_with_gpus: BTreeSet<Text>,
+    /// The models of the GPUs that each node lists, after their drivers.
+    models: BTreeMap<Text, BTreeSet<(Text, Text)>>,
     /// The profiles of the instances that each node lists.
     mig_profiles: BTreeMap<Text, BTreeSet<Text>>,
 }
@@ -156,26 +159,40 @@ impl SliceIndex {
     /// An index of these slices.
     pub fn new(slices: impl IntoIterator<Item = Arc<Slice>>) -> Self {
         let mut pools = BTreeMap::<_, Vec<_>>::new();
-        let mut nodes_with_gpus = BTreeSet::new();
+        let mut models = BTreeMap::<_, BTreeSet<_>>::new();
         let mut mig_profiles = BTreeMap::<_, BTreeSet<_>>::new();
         for slice in slices {
             for device in slice.devices.iter().filter(|device| !device.profile.is_empty()) {
                 mig_profiles.entry(slice.node.clone()).or_default().insert(device.profile.clone());
             }
-            if !slice.devices.is_empty() {
-                nodes_with_gpus.insert(slice.node.clone());
+            for device in &slice.devices {
+                let of_node = models.entry(slice.node.clone()).or_default();
+                of_node.insert((slice.pool.driver.clone(), device.model.clone()));
             }
             pools.entry(slice.pool.clone()).or_default().push(slice);
         }
-        Self { pools, nodes_with_gpus, mig_profiles }
+        Self { pools, models, mig_profiles }
     }
 
     pub(crate) fn mig_profiles_on(&self, node: &str) -> impl Iterator<Item = &Text> {
         self.mig_profiles.get(node).into_iter().flatten()
     }
 
-    pub(crate) fn has_gpus_on(&self, node: &str) -> bool {
-        self.nodes_with_gpus.contains(node)
+    pub(crate) fn has_gpus_on(&self, node: &str, vendor: &Vendor) -> bool {
+        !self.models_on(node, vendor).is_empty()
+    }
+
+    /// The model of a vendor's GPUs on a node, if they are all of one.
+    pub(crate) fn only_model_on(&self, node: &str, vendor: &Vendor) -> Option<&str> {
+        match self.models_on(node, vendor)[..] {
+            [model] if !model.is_empty() => Some(model),
+            _ => None,
+        }
+    }
+
+    fn models_on(&self, node: &str, vendor: &Vendor) -> Vec<&str> {
+        let listed = self.models.get(node).into_iter().flatten();
+        listed.filter(|(driver, _)| vendor.may_be_behind(driver)).map(|(_, model)| model.as_str()).collect()
     }
 
     /// The device that a claim was given. Only the latest generation of its pool counts: older ones await deletion.

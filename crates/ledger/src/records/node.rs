@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use labelgraft_enrich::{Entries, Patterns, Text};
 
 use crate::resources;
+use crate::vendors::nvidia;
 
 /// A node's GPU resources, and its labels about MIG, whose keys are not known beforehand.
 #[derive(Debug, PartialEq)]
@@ -44,10 +45,10 @@ impl GpuNode {
         let offered: Vec<_> = resources.into_iter().filter(is_of_gpus).collect();
         let is_about_sharing =
             |key: &str| [".replicas", ".count", "strategy"].iter().any(|end| key.ends_with(end));
-        let mig_labels: Entries = labels
-            .iter()
-            .filter(|(key, _)| key.starts_with("nvidia.com/mig") && is_about_sharing(key))
-            .collect();
+        let is_about_mig =
+            |key: &str| key.starts_with(nvidia::MIG_PREFIX) || key == nvidia::MIG_STRATEGY_LABEL;
+        let mig_labels: Entries =
+            labels.iter().filter(|(key, _)| is_about_mig(key) && is_about_sharing(key)).collect();
         let has_nothing = offered.is_empty() && mig_labels.iter().next().is_none() && mig_profiles.is_empty();
         (!has_nothing).then(|| Self { name: name.into(), offered, mig_labels, mig_profiles })
     }
@@ -58,7 +59,7 @@ fn mig_profiles(labels: &Entries, resources: &[Offered]) -> Vec<Text> {
     let of_resources = resources.iter().filter_map(|it| resources::mig_profile(&it.resource));
     let of_keys = labels.iter().filter_map(|(key, _)| resources::mig_profile(key.strip_suffix(".count")?));
     // Under the strategy `single` only the product has it, as in `NVIDIA-H100-NVL-MIG-1g.12gb-SHARED`.
-    let product = labels.get("nvidia.com/gpu.product").and_then(|product| product.split_once("-MIG-"));
+    let product = labels.get(nvidia::PRODUCT_LABEL).and_then(|product| product.split_once("-MIG-"));
     let of_product = product.map(|(_, profile)| profile.trim_end_matches("-SHARED"));
     let all: BTreeSet<&str> = of_resources.chain(of_keys).chain(of_product).collect();
     all.into_iter().map(Text::from).collect()

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::vendors::nvidia;
+
 #[derive(Deserialize)]
 struct Record {
     #[serde(default)]
@@ -31,7 +33,7 @@ pub(crate) fn read(record: &str) -> Option<Vec<Given>> {
 
 impl Given {
     pub(crate) fn device_file(&self) -> String {
-        format!("nvidia{}", self.minor)
+        format!("{}{}", nvidia::DEVICE_FILE, self.minor)
     }
 
     pub(crate) fn percent(&self, resource: &str) -> Option<f64> {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::Ignored;
 use crate::ignored::IgnoredCounts;
+use crate::vendors::nvidia;
 
 /// The memory of each registered card, by its UUID, in the scheduler's own unit.
 pub(crate) type Registration = BTreeMap<Text, u64>;
@@ -72,7 +73,7 @@ pub(crate) const SCHEDULERS: [Scheduler; 2] = [
     Scheduler {
         allocation_key: "hami.io/vgpu-devices-allocated",
         registration_key: "hami.io/node-nvidia-register",
-        devices_resource: "nvidia.com/gpu",
+        devices_resource: nvidia::WHOLE_CARDS,
         is_often_renamed: true,
         memory_resources: &["nvidia.com/gpumem", "nvidia.com/gpumem-percentage"],
         memory_amount_resource: "nvidia.com/gpumem",

@@ -7,6 +7,7 @@ use crate::dra::{Allocated, Claim, ClaimIndex, Device, SliceIndex};
 use crate::grant::{Demand, Evidence, Extent, HolderSource};
 use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod};
+use crate::vendors::nvidia;
 use crate::{Doubt, Holder, resources};
 
 /// What stands for the resource of a claim that has not been read, and whose driver is not known.
@@ -45,6 +46,9 @@ fn add_device(
     pods: &[&GpuPod],
     evidence: &mut Evidence,
 ) {
+    if !view.vendor.may_be_behind(&allocated.pool.driver) {
+        return;
+    }
     let listed = view.cluster.index::<SliceIndex>().and_then(|slices| slices.device(allocated));
     if listed.is_none() && !resources::is_gpu_driver(&allocated.pool.driver) {
         return;
@@ -99,7 +103,7 @@ fn find(devices: &Devices<'_>, listed: &Device) -> Option<DeviceKey> {
     if let Some(passthrough) = &listed.passthrough {
         return devices.whole(devices.card_at(&passthrough.address).or_else(|| devices.card(&listed.uuid))?);
     }
-    if listed.parent_uuid.is_empty() && listed.uuid.starts_with("GPU-") {
+    if listed.parent_uuid.is_empty() && nvidia::is_card_uuid(&listed.uuid) {
         return devices.whole(devices.card(&listed.uuid)?);
     }
     devices.instance_of_uuid(&listed.uuid).or_else(|| {

@@ -17,13 +17,11 @@ use crate::records::{Binding, BindingIndex, GpuContainer, GpuPod, Role};
 use crate::schedulers::kai::{
     CARD_KEY, CONTAINER_KEY, DEVICES_KEY, FRACTION_KEY, MEMORY_KEY, is_their_scheduler, positive,
 };
+use crate::vendors::nvidia;
 use crate::{Doubt, Ignored};
 
-/// The node label with the memory of each card, in MiB.
-const CARD_MEMORY_KEY: &str = "nvidia.com/gpu.memory";
-
 pub(super) fn add_reads(reads: &mut Reads) {
-    reads.add_source(&Source::Key(List::NodeLabels, CARD_MEMORY_KEY.into()));
+    reads.add_source(&Source::Key(List::NodeLabels, nvidia::MEMORY_LABEL.into()));
 }
 
 /// Whether as many reserved cards were found as the node has groups. If not, any card may be reserved.
@@ -144,7 +142,7 @@ fn percent(view: &NodeView<'_>, pod: &GpuPod) -> Option<f64> {
     let percent = match number(pod, FRACTION_KEY) {
         Some(fraction) => 100.0 * fraction,
         None => {
-            let labelled: u64 = view.label(CARD_MEMORY_KEY)?.parse().ok()?;
+            let labelled: u64 = view.label(nvidia::MEMORY_LABEL)?.parse().ok()?;
             // Some versions of feature discovery write bytes.
             let mebibytes = if labelled >= 1 << 20 { labelled >> 20 } else { labelled };
             (number(pod, MEMORY_KEY)? / (mebibytes - mebibytes % 100) as f64 * 100.0).ceil()

@@ -1,6 +1,7 @@
 //! The annotation in which Koordinator records the devices of a whole pod. The pod's owner can write it too,
 //! so the limits say how much the pod has, and the record only where.
 
+use crate::Ignored;
 use crate::devices::{DeviceKey, Devices};
 use crate::grant::{Evidence, Extent, HolderSource};
 use crate::ignored::IgnoredCounts;
@@ -9,7 +10,7 @@ use crate::records::{GpuContainer, GpuPod, Role};
 use crate::replicas::{Replicas, TimeSlicing};
 use crate::schedulers::KOORDINATOR_KEY;
 use crate::schedulers::koordinator::{Given, read};
-use crate::{Ignored, resources};
+use crate::vendors::nvidia::WHOLE_CARDS;
 
 const CARDS: &str = "koordinator.sh/gpu.shared";
 /// These three are in percent, summed over the cards. The first stands for both of the others.
@@ -102,16 +103,16 @@ fn of_pod(pod: &GpuPod, resource: &str) -> Option<u64> {
     peak
 }
 
-/// Any pod can ask for `nvidia.com/gpu` on any cluster. So its record counts only where no other source speaks.
+/// Any pod can ask for whole cards on any cluster. So its record counts only where no other source speaks.
 fn add_whole_cards(pod: &GpuPod, devices: Vec<DeviceKey>, evidence: &mut Evidence) -> Result<(), Ignored> {
     let mut holders = Vec::new();
     for container in pod.containers.iter().filter(|container| container.role != Role::RunsOnce) {
-        let cards = container.limit(resources::WHOLE_CARDS).unwrap_or(0).min(devices.len() as u64);
+        let cards = container.limit(WHOLE_CARDS).unwrap_or(0).min(devices.len() as u64);
         holders.extend((0..cards).map(|_| pod.holder(container)));
     }
-    let cards = of_pod(pod, resources::WHOLE_CARDS).unwrap_or(0).min(devices.len() as u64);
+    let cards = of_pod(pod, WHOLE_CARDS).unwrap_or(0).min(devices.len() as u64);
     let inits = pod.containers.iter().filter(|container| container.role == Role::RunsOnce);
-    if let Some(largest) = inits.max_by_key(|container| container.limit(resources::WHOLE_CARDS)) {
+    if let Some(largest) = inits.max_by_key(|container| container.limit(WHOLE_CARDS)) {
         holders.resize(holders.len().max(cards as usize), pod.holder(largest));
     }
     let Some(first) = holders.first() else { return Err(Ignored::NoGpuLimit) };

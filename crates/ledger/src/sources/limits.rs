@@ -8,6 +8,7 @@ use crate::grant::{Demand, Evidence, Extent, HolderSource};
 use crate::node_view::NodeView;
 use crate::records::{GpuContainer, GpuPod, Role};
 use crate::schedulers::vgpu::SCHEDULERS;
+use crate::vendors::{Vendor, nvidia};
 use crate::{Doubt, resources};
 
 pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
@@ -16,7 +17,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
         let mut kept = BTreeMap::<Text, usize>::new();
         // Each init container's demand, with the devices that the pod needs while that runs.
         let mut of_inits = Vec::new();
-        for demand in pod.containers.iter().flat_map(|container| demands(pod, container)) {
+        for demand in pod.containers.iter().flat_map(|container| demands(view.vendor, pod, container)) {
             let kept = kept.entry(demand.resource.clone()).or_default();
             let needed = kept.saturating_add(demand.devices);
             if demand.runs_once {
@@ -53,7 +54,7 @@ pub(super) fn narrow_to_fractions(evidence: &mut Evidence) {
     }
 }
 
-fn demands(pod: &GpuPod, container: &GpuContainer) -> Vec<Demand> {
+fn demands(vendor: &Vendor, pod: &GpuPod, container: &GpuContainer) -> Vec<Demand> {
     let limits = container.limits.iter().map(|(resource, amount)| (resource.as_str(), *amount));
     let mut counts: BTreeMap<_, _> = limits.filter(|(resource, _)| !resources::is_amount(resource)).collect();
     // A resource that no pattern names counts GPUs too, if the kubelet lists a GPU under it.
@@ -62,9 +63,10 @@ fn demands(pod: &GpuPod, container: &GpuContainer) -> Vec<Demand> {
             *counts.entry(resource).or_default() += 1.0;
         }
     }
+    counts.retain(|resource, _| vendor.may_be_behind(resource));
     let demand = |resource, devices, amount| Demand {
         amount,
-        ..Demand::of(pod, container, resource, devices, doubt(pod, container, resource))
+        ..Demand::of(pod, container, resource, devices, doubt(vendor, pod, container, resource))
     };
     if !counts.is_empty() {
         return counts
@@ -72,12 +74,13 @@ fn demands(pod: &GpuPod, container: &GpuContainer) -> Vec<Demand> {
             .map(|(resource, count)| demand(resource, count.ceil() as usize, count))
             .collect();
     }
-    let amount = resources::AMOUNTS.iter().find_map(|&resource| Some((resource, container.limit(resource)?)));
+    let mut amounts = resources::AMOUNTS.iter().filter(|resource| vendor.may_be_behind(resource));
+    let amount = amounts.find_map(|&resource| Some((resource, container.limit(resource)?)));
     Vec::from_iter(amount.map(|(resource, amount)| demand(resource, 1, amount as f64)))
 }
 
 /// The likeliest reason why the container would be on no row.
-fn doubt(pod: &GpuPod, container: &GpuContainer, resource: &str) -> Doubt {
+fn doubt(vendor: &Vendor, pod: &GpuPod, container: &GpuContainer, resource: &str) -> Doubt {
     let has_record = SCHEDULERS.iter().any(|scheduler| pod.records.get(scheduler.allocation_key).is_some());
     let is_of_scheduler = resource.starts_with("koordinator.sh/") || resource.starts_with("volcano.sh/vgpu-");
     let has_ended = container.role == Role::RunsOnce && !pod.is_initialising;
@@ -87,11 +90,11 @@ fn doubt(pod: &GpuPod, container: &GpuContainer, resource: &str) -> Doubt {
         Doubt::PassedToVm
     } else if container.role == Role::RunsOnce {
         Doubt::InitContainer
-    } else if container.device_ids.iter().any(|(_, id)| id.starts_with("MIG-")) {
+    } else if container.device_ids.iter().any(|(_, id)| nvidia::is_instance_uuid(id)) {
         Doubt::InstanceUuidMissing
     } else if container.claims.iter().any(|claim| claim.is_for_limit) {
         Doubt::ClaimNotRead
-    } else if resources::is_known_to_exporter(resource) {
+    } else if (vendor.is_known_to_exporter)(resource) {
         Doubt::NotNamed
     } else {
         Doubt::ResourceSkipped

@@ -9,6 +9,7 @@ mod koordinator;
 mod limits;
 mod other_resources;
 mod stray_reservations;
+mod unnamed_claims;
 mod vgpu;
 mod vgpu_mig;
 mod vgpu_records;
@@ -37,12 +38,15 @@ pub(crate) fn evidence(
     limits::add(view, &mut evidence);
     device_ids::add(view, &mut evidence);
     exporter::add(view, joiner, &mut evidence);
+    unnamed_claims::correct(view, &mut evidence);
     limits::narrow_to_fractions(&mut evidence);
-    vgpu::add(view, &mut evidence, ignored);
-    koordinator::add(view, &mut evidence, ignored);
-    // After those, because it replaces what the others say of reservation pods.
-    kai::add(view, reservation_namespaces, &mut evidence, ignored);
-    stray_reservations::add(view, &mut evidence);
+    if view.vendor.is_shared_by_schedulers {
+        vgpu::add(view, &mut evidence, ignored);
+        koordinator::add(view, &mut evidence, ignored);
+        // After those, because it replaces what the others say of reservation pods.
+        kai::add(view, reservation_namespaces, &mut evidence, ignored);
+        stray_reservations::add(view, &mut evidence);
+    }
     other_resources::add(view, &mut evidence);
     evidence
 }

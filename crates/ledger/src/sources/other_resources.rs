@@ -13,7 +13,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
     // A card that is passed to a VM is none of the exporter's.
     for pod in view.pods.iter().filter(|pod| !pod.is_of_vm()) {
         for container in &pod.containers {
-            let others = &container.other_resources;
+            let others = Vec::from_iter(container.other_resources.iter().filter(|it| view.vendor.may_be_behind(it)));
             if others.is_empty() {
                 continue;
             }
@@ -36,6 +36,7 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
 /// Whether the exporter shows more devices than the known resources and DRA's drivers account for.
 fn has_cards_of_no_known_resource(view: &NodeView<'_>) -> bool {
     let offered = view.offered().iter().map(|offered| offered.capacity).fold(0, u64::saturating_add);
-    let is_under_dra = view.cluster.index::<SliceIndex>().is_some_and(|slices| slices.has_gpus_on(view.name));
+    let is_under_dra =
+        view.cluster.index::<SliceIndex>().is_some_and(|slices| slices.has_gpus_on(view.name, view.vendor));
     !is_under_dra && offered < view.devices.all().count() as u64
 }

@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use labelgraft_aggregate::{Fetched, Mode, Scrape, Summary};
 use labelgraft_enrich::{Joiner, Snapshot};
 use labelgraft_exposition::{BadLine, unescape};
+use labelgraft_ledger::vendors::Vendor;
 use labelgraft_ledger::{Card, Doubt, GpuPodIndex, Holder, Ledger, Unplaced};
 use serde::Serialize;
 
@@ -22,6 +23,8 @@ const EXPORTER_TIMEOUT: Duration = Duration::from_secs(5);
 /// What the ledger of one upstream says of a pod.
 #[derive(Serialize)]
 pub(super) struct GpuReport {
+    #[serde(skip)]
+    vendor: &'static Vendor,
     upstream: String,
     /// Why the report rests on the cluster's objects alone, if it does.
     exporter_error: Option<String>,
@@ -62,9 +65,9 @@ struct Explanation {
     remedy: &'static str,
 }
 
-impl From<Doubt> for Explanation {
-    fn from(doubt: Doubt) -> Self {
-        Self { reason: doubt.into(), cause: doubt.cause(), remedy: doubt.remedy() }
+impl Explanation {
+    fn new(doubt: Doubt, vendor: &Vendor) -> Self {
+        Self { reason: doubt.into(), cause: doubt.cause(), remedy: doubt.remedy(vendor) }
     }
 }
 
@@ -86,7 +89,9 @@ impl GpuReport {
         }
         for upstream in &config.upstreams {
             let Some(ledger) = &upstream.recipe.ledger else { continue };
+            let Some(vendor) = Vendor::of_exporter(upstream.recipe.join.kind) else { continue };
             let mut report = Self {
+                vendor,
                 upstream: upstream.name().to_owned(),
                 exporter_error: None,
                 cards: Vec::new(),
@@ -103,6 +108,10 @@ impl GpuReport {
             }
             reports.push(report);
         }
+        // In a mixed fleet, the exporters of the other vendors have nothing to say of the pod.
+        let with_gpus = reports.iter().filter(|it| !(it.cards.is_empty() && it.unplaced.is_empty()));
+        let kinds: Vec<&str> = with_gpus.map(|report| report.vendor.exporter.name).collect();
+        reports.retain(|report| kinds.is_empty() || kinds.contains(&report.vendor.exporter.name));
         reports
     }
 
@@ -115,7 +124,7 @@ impl GpuReport {
         is_its: impl Fn(&Holder) -> bool,
     ) {
         let mut joiner = Joiner::new(cluster, &upstream.recipe.policy, &upstream.recipe.join, Some(node));
-        let statement = ledger.settle_unobserved(node, cluster, &mut joiner);
+        let statement = ledger.settle_unobserved(self.vendor, node, cluster, &mut joiner);
         self.add(statement.cards.iter(), statement.unplaced.iter(), is_its);
     }
 
@@ -140,7 +149,7 @@ impl GpuReport {
                     share: portion.doubt.is_none().then_some(portion.share),
                     evidence: source.into(),
                     evidence_in_words: source.description(),
-                    doubt: portion.doubt.map(Explanation::from),
+                    doubt: portion.doubt.map(|doubt| Explanation::new(doubt, self.vendor)),
                 });
             }
         }
@@ -150,7 +159,7 @@ impl GpuReport {
                 resource: unescape(&unplaced.resource).into_owned(),
                 amount: unplaced.amount,
                 is_new: unplaced.is_new,
-                doubt: unplaced.doubt.into(),
+                doubt: Explanation::new(unplaced.doubt, self.vendor),
             });
         }
     }

@@ -1,13 +1,13 @@
-//! The table of dcgm-exporter's label names, from version 1.x to 4.9.
+//! The labels with which an exporter says which device a series is about.
 
-/// One value for each of the labels that say which device a series is about.
-#[derive(Default)]
+/// One value for each of the labels.
+#[derive(Debug, Default)]
 pub(crate) struct DeviceLabels<T> {
     /// The UUID of the physical card, under MIG too.
     pub uuid: T,
     /// The card's number on its node.
     pub gpu: T,
-    /// The card's device file, such as `nvidia0`.
+    /// The name of the card's device file.
     pub device: T,
     /// The card's PCI address.
     pub address: T,
@@ -44,20 +44,19 @@ impl<T> DeviceLabels<T> {
     }
 }
 
-/// Each label's present name, and then any older one.
-pub(crate) const LABEL_NAMES: DeviceLabels<&[&str]> = DeviceLabels {
-    uuid: &["UUID", "uuid"],
-    gpu: &["gpu"],
-    device: &["device"],
-    address: &["pci_bus_id"],
-    model: &["modelName"],
-    container: &["container", "container_name"],
-    instance: &["GPU_I_ID"],
-    profile: &["GPU_I_PROFILE"],
-    replica: &["vgpu"],
-    instance_uuid: &["DCGM_FI_DEV_UUID", "DCGM_FI_DEV_GPU_UUID", "dra_mig_device_uuid"],
-    claim: &["dra_claim_name"],
-};
-
-/// The label that has the code, on the exporter's count of recent XID errors.
-pub(crate) const XID_LABEL: &str = "xid";
+impl DeviceLabels<&'static [&'static str]> {
+    /// The names of an exporter that has none of the labels.
+    pub(crate) const NONE: Self = Self {
+        uuid: &[],
+        gpu: &[],
+        device: &[],
+        address: &[],
+        model: &[],
+        container: &[],
+        instance: &[],
+        profile: &[],
+        replica: &[],
+        instance_uuid: &[],
+        claim: &[],
+    };
+}
