@@ -105,7 +105,7 @@ fn rule(level: &str, figure: &str) -> Option<&'static str> {
         ("", "utilisation") => "sum(cluster:labelgraft_allocated_utilisation:ratio)",
         ("", "allocation") => "sum(cluster:labelgraft_allocation:ratio)",
         ("", "stranded") => {
-            r#"max(workload:labelgraft_devices:stranded{resource="nvidia_com_gpu"}) or vector(0)"#
+            r#"sum(max by (resource) (workload:labelgraft_devices:stranded{resource=~"(nvidia|amd)_com_gpu"})) or vector(0)"#
         }
         ("", "waiting") => {
             "count(group by (namespace, workload, workload_kind) (workload:labelgraft_waiting:info)) or vector(0)"

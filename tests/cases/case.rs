@@ -45,6 +45,7 @@ pub(crate) struct Phase {
     objects: Vec<Value>,
     /// An exporter with no body answers with an error.
     dcgm: Option<String>,
+    amd: Option<String>,
     ksm: Option<String>,
 }
 
@@ -141,7 +142,11 @@ impl Stage {
 
         let mut exporters = Vec::new();
         for upstream in config["upstreams"].as_object_mut().expect("a map").values_mut() {
-            let body = if upstream["kind"] == "dcgm" { &phase.dcgm } else { &phase.ksm };
+            let body = match upstream["kind"].as_str() {
+                Some("dcgm") => &phase.dcgm,
+                Some("amd") => &phase.amd,
+                _ => &phase.ksm,
+            };
             let exporter = match body {
                 Some(body) => Exporter::serving(body.clone()),
                 None => Exporter::scripted(|connection| connection.respond(500, &[], "")),

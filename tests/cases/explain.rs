@@ -49,3 +49,15 @@ fn with_the_exporter_out_of_reach_it_says_so_and_goes_by_the_objects() {
     assert_eq!(report["cards"][0]["uuid"], "GPU-00000000-1111-2222-3333-444455556666");
     assert_eq!(report["cards"][0]["share"], 0.5);
 }
+
+#[test]
+fn in_a_mixed_fleet_it_speaks_only_of_the_pods_own_vendor() {
+    let stage = Stage::of("holders/amd-beside-nvidia");
+    let report: Value = serde_json::from_str(&explain(&stage, &["--output=json", "blue/b"])).unwrap();
+    let [of_amd] = &report["gpus"].as_array().unwrap()[..] else { panic!("{report}") };
+    let card = &of_amd["cards"][0];
+    assert_eq!(
+        json!([of_amd["upstream"], card["sharing"], card["share"]]),
+        json!(["amd", "partitions", 0.5])
+    );
+}

@@ -1,6 +1,6 @@
 //! Clusters with their right answers, played through the proxy and the shipped rules.
 //!
-//! A case is a YAML file. Each of its `phases` has objects, the bodies of the two exporters, and the minutes
+//! A case is a YAML file. Each of its `phases` has objects, the bodies of the exporters, and the minutes
 //! for which they stand. `expect` has queries and what they must give. Its `variants` are small changes to
 //! the cluster, each with answers of its own. See [`case::Case`] for all the keys.
 //!

@@ -5,19 +5,24 @@ use std::fs;
 
 use labelgraft_figures::State;
 use labelgraft_figures::definitions::*;
+use labelgraft_ledger::vendors;
 use labelgraft_tests::repository;
 use serde_json::{Value, json};
 
 #[test]
 fn the_generators_have_the_present_definitions() {
     let served: BTreeSet<_> = labelgraft_ledger::families().chain(labelgraft_jobs::families()).collect();
+    // A dot fits both the spelling of Kubernetes and that of kube-state-metrics.
+    let whole_gpus = Vec::from_iter(whole_gpu_resources()).join("|").replace('_', ".");
+    let exporters = Vec::from_iter(vendors::ALL.iter().map(|vendor| vendor.exporter.name)).join("|");
     let definitions = json!({
         "numbers": {"IDLE_BELOW": IDLE_BELOW, "SMALLEST_INSTANCE": SMALLEST_INSTANCE, "FROZEN_MINUTES": FROZEN_MINUTES},
         "matchers": {
             "HELD": State::Held.matchers(),
             "UNKNOWN": State::Unknown.matchers(),
             "FREE": State::Free.matchers(),
-            "WHOLE_GPU": format!("resource={WHOLE_GPU:?}"),
+            "WHOLE_GPU": format!("resource=~{whole_gpus:?}"),
+            "GPU_UPSTREAM": format!("upstream=~\".*({exporters}).*\""),
         },
         "labels": {
             "OWNER": OWNER,

@@ -43,6 +43,7 @@ fn changed_definitions_change_the_rules() {
     let mut definitions = parse("deploy/views/definitions.json");
     definitions["numbers"] = json!({"IDLE_BELOW": 0.07, "SMALLEST_INSTANCE": 0.1, "FROZEN_MINUTES": 13});
     definitions["matchers"] = json!({"HELD": "is='held'", "FREE": "is='free'", "UNKNOWN": "is='unknown'", "WHOLE_GPU": "is='whole'"});
+    definitions["matchers"]["GPU_UPSTREAM"] = json!("is='of GPUs'");
     definitions["labels"]["OWNER"] = json!(["payer"]);
     for list in ["WORKLOAD", "ROW"] {
         definitions["labels"][list] = json!(["cluster", "payer"]);

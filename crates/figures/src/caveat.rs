@@ -43,7 +43,7 @@ impl fmt::Display for Caveat {
         match self {
             Self::NoLedger => write!(
                 f,
-                "it has no labelgraft_gpu_share series now; check that a dcgm upstream is up, with its ledger on"
+                "it has no labelgraft_gpu_share series now; check that a dcgm or amd upstream is up, with its ledger on"
             ),
             Self::LabelsNotHonoured => write!(
                 f,

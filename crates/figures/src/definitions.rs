@@ -3,18 +3,28 @@
 //! The rules and the dashboards are generated from `deploy/views/definitions.json`, which the test
 //! `tests/figures/definitions.rs` writes from this module.
 
+use labelgraft_jobs::spell_resource;
+use labelgraft_ledger::vendors;
+
 /// A row is at rest while its activity is under this part of its share.
 pub const IDLE_BELOW: f64 = 0.05;
 
 /// The share of the smallest MIG instance. A card's unheld instances of one profile are one row, so that row is at
-/// work as soon as it has the activity of one such instance at work.
+/// work as soon as it has the activity of one such instance at work. The same goes for unheld partitions.
 pub const SMALLEST_INSTANCE: f64 = 1.0 / 7.0;
 
 /// A card is frozen when its energy counter has stood still for this long.
 pub const FROZEN_MINUTES: i64 = 10;
 
-/// The `resource` of whole GPUs, as the series about jobs spell it.
-pub const WHOLE_GPU: &str = "nvidia_com_gpu";
+/// Each `resource` of whole GPUs, of any vendor, as the series about jobs spell it.
+pub fn whole_gpu_resources() -> impl Iterator<Item = String> {
+    vendors::ALL.iter().flat_map(|vendor| vendor.whole_card_resources).map(|name| spell_resource(name))
+}
+
+/// Whether a `resource` is one of those.
+pub fn is_whole_gpu(resource: &str) -> bool {
+    whole_gpu_resources().any(|whole| whole == resource)
+}
 
 /// The labels that say whose a row is.
 pub const OWNER: &[&str] = &["team", "user"];

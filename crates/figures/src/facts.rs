@@ -35,6 +35,7 @@ const fn fact(metric: &'static str, subject: &'static [&str], details: &'static 
 }
 
 // The proxy serves these.
+pub const UNHEALTHY: Fact = fact(ledger::CARD_UNHEALTHY, CARD_KEY, &["node", "gpu"]);
 pub const LAST_XID: Fact = fact(ledger::CARD_LAST_XID, CARD_KEY, &["node", "gpu"]);
 pub const ECC_ERRORS: Fact = fact(ledger::CARD_UNCORRECTABLE_ECC_ERRORS_TOTAL, CARD_KEY, &["node", "gpu"]);
 pub const REMAP_FAILED: Fact = fact(ledger::CARD_ROW_REMAP_FAILED, CARD_KEY, &["node", "gpu"]);

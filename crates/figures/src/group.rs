@@ -142,7 +142,8 @@ impl<'a> Group<'a> {
 
 /// Whether any part of a free row is at work.
 pub(crate) fn is_at_work(free: &Row) -> bool {
-    let smallest_part = if free.labels.get("sharing") == "mig" { SMALLEST_INSTANCE } else { 1.0 };
+    let smallest_part =
+        if matches!(free.labels.get("sharing"), "mig" | "partitions") { SMALLEST_INSTANCE } else { 1.0 };
     let part = free.figures.gpus().map(|share| share.min(smallest_part));
     ratio(free.figures.busy(), part) >= Some(IDLE_BELOW)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::definitions::WHOLE_GPU;
+use crate::definitions::is_whole_gpu;
 use crate::facts::STRANDED;
 use crate::missing::ClusterHistory;
 use crate::presence::Presence;
@@ -14,16 +14,16 @@ use crate::{Digest, Labels, Period};
 const MIN_COVERAGE_OF_JOBS: f64 = 0.95;
 
 /// The stranded GPUs, from the series that the proxy serves for each cluster and each size of waiting pod.
-/// In each cluster, the size that strands the most counts.
+/// For each cluster and resource, the size that strands the most counts.
 pub fn stranded_gpus<'a>(series: impl IntoIterator<Item = (&'a Labels, f64)>) -> f64 {
-    let mut by_cluster = BTreeMap::<&str, f64>::new();
+    let mut by_resource = BTreeMap::<_, f64>::new();
     for (labels, devices) in series {
-        if labels.get("resource") == WHOLE_GPU {
-            let most = by_cluster.entry(labels.get("cluster")).or_default();
+        if is_whole_gpu(labels.get("resource")) {
+            let most = by_resource.entry((labels.get("cluster"), labels.get("resource"))).or_default();
             *most = most.max(devices);
         }
     }
-    by_cluster.values().fold(0.0, |sum, devices| sum + devices)
+    by_resource.values().fold(0.0, |sum, devices| sum + devices)
 }
 
 /// The stranded GPU-hours of a period, if the proxies read jobs for nearly all of its history.

@@ -101,7 +101,7 @@ impl LabelSet {
 }
 
 /// Spells a resource as kube-state-metrics does, so that these series can be matched with its own.
-pub(crate) fn spell_resource(resource: &str) -> String {
+pub fn spell_resource(resource: &str) -> String {
     resource.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use labelgraft_figures::definitions::{CARD_KEY, NODE_KEY};
 use labelgraft_figures::facts::{
     ECC_ERRORS, FATAL_XID, FAULT_HIT, Fact, LAST_XID, MEMORY_FAULT, NODE_CLOSED, NODE_FAULT, NODE_FAULTY,
-    REMAP_FAILED, REMAP_PENDING,
+    REMAP_FAILED, REMAP_PENDING, UNHEALTHY,
 };
 use labelgraft_figures::{Answers, Labels, State};
 
@@ -24,6 +24,7 @@ pub(crate) const FACTS: &[Fact] = &[
     ECC_ERRORS,
     REMAP_FAILED,
     REMAP_PENDING,
+    UNHEALTHY,
     NODE_CLOSED,
     FAULT_HIT,
 ];
@@ -99,6 +100,10 @@ impl Faults {
         reported.extend(errors(LAST_XID).map(|(card, code)| (card, format!("last XID {code}"))));
         reported.extend(errors(ECC_ERRORS).map(|(card, count)| (card, format!("{count} ECC errors"))));
         reported.extend(errors(REMAP_FAILED).map(|(card, _)| (card, "row remap failed".to_owned())));
+        // This is the exporter's own verdict, and of the present.
+        for faults in [&mut judged, &mut reported] {
+            faults.extend(errors(UNHEALTHY).map(|(card, _)| (card, describe("unhealthy").to_owned())));
+        }
 
         let mut by_node = BTreeMap::<_, Vec<_>>::new();
         let on_cards = if are_judged { &judged } else { &reported };

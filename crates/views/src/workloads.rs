@@ -1,6 +1,6 @@
 //! The cells, tile and panel about workloads that several pages have.
 
-use labelgraft_figures::definitions::WHOLE_GPU;
+use labelgraft_figures::definitions::whole_gpu_resources;
 use labelgraft_figures::{Answers, Labels, OTHERS, OverLimit, Verdicts, Workload, Workloads};
 
 use crate::page::{Panel, Tile};
@@ -120,7 +120,10 @@ pub(crate) fn verdict_cells(verdicts: Verdicts) -> [Cell; 2] {
 
 /// What one size of waiting pod asks for.
 pub(crate) fn size_in_words(size: &Labels) -> String {
-    format!("{} {}", size.get("devices_per_pod"), size.get("resource").replace(WHOLE_GPU, "GPU"))
+    // `GPU` stands for any vendor's name for that, as in `GPU_shared`.
+    let resource = size.get("resource").to_owned();
+    let resource = whole_gpu_resources().fold(resource, |name, whole| name.replace(&whole, "GPU"));
+    format!("{} {resource}", size.get("devices_per_pod"))
 }
 
 pub(crate) fn waiting_panel(workloads: &Workloads<'_>, request: &Request) -> Panel {

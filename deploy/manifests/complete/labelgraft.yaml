@@ -159,6 +159,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_gpu_requests_pending:
             by:
             - namespace
@@ -178,6 +180,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_gpu_requests_running:
             by:
             - namespace
@@ -198,6 +202,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_gpu_requests_succeeded:
             by:
             - namespace
@@ -215,6 +221,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_job_complete:
             by:
             - namespace
@@ -257,6 +265,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_node_gpu_capacity:
             by:
             - node
@@ -270,6 +280,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_node_ready:
             by:
             - node

@@ -86,6 +86,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_gpu_requests_pending:
             by:
             - namespace
@@ -105,6 +107,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_gpu_requests_running:
             by:
             - namespace
@@ -125,6 +129,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_gpu_requests_succeeded:
             by:
             - namespace
@@ -142,6 +148,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_job_complete:
             by:
             - namespace
@@ -184,6 +192,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_node_gpu_capacity:
             by:
             - node
@@ -197,6 +207,8 @@ data:
               - nvidia_com_vgpu
               - nvidia_com_mig_*
               - volcano_sh_vgpu_number
+              - amd_com_gpu
+              - amd_com_*px_nps*
           ksm_node_ready:
             by:
             - node

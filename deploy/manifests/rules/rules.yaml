@@ -35,6 +35,17 @@ spec:
         expr: card:labelgraft_memory_fault:active
         labels:
           severity: warning
+      - alert: GpuUnhealthy
+        annotations:
+          runbook: The exporter's log names the errors that passed its limits. Drain the
+            node, then reset the GPU or reboot. If the card turns unhealthy again, have
+            it replaced.
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is unhealthy, as its exporter
+            judges it.
+        expr: card:labelgraft_unhealthy:active
+        for: 5m
+        labels:
+          severity: warning
       - alert: GpuMissing
         annotations:
           runbook: Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device
@@ -165,7 +176,7 @@ spec:
         expr: |
           sum by (cluster, node, UUID, gpu) (
             row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
-            or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.05 * 0.14285714285714285
+            or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing=~"mig|partitions"} >= 0.05 * 0.14285714285714285
           )
           unless on (cluster, node) node:labelgraft_unaccounted:info
         for: 15m
@@ -204,7 +215,7 @@ spec:
           )
           unless on (cluster, instance, upstream) (
             (
-              (labelgraft_upstream_up{upstream=~".*dcgm.*"} or labelgraft_upstream_requests_total{upstream=~".*dcgm.*"})
+              (labelgraft_upstream_up{upstream=~".*(dcgm|amd).*"} or labelgraft_upstream_requests_total{upstream=~".*(dcgm|amd).*"})
               unless on (cluster) (
                 (
                   labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
@@ -212,7 +223,7 @@ spec:
                 )
                 unless on (cluster, node) ksm_node_ready == 0
               )
-              or labelgraft_upstream_up{upstream=~".*dcgm.*", target=""}
+              or labelgraft_upstream_up{upstream=~".*(dcgm|amd).*", target=""}
               unless on (cluster) (
                 (node:labelgraft_gpus:unreported or labelgraft_node_dra_info unless on (cluster, node) node:labelgraft_gpus:present)
                 unless on (cluster, node) ksm_node_ready == 0
@@ -405,6 +416,11 @@ spec:
           )
         record: card:labelgraft_memory_fault:active
       - expr: |
+          group by (cluster, node, UUID, gpu) (card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_unhealthy == 1)
+        labels:
+          reason: unhealthy
+        record: card:labelgraft_unhealthy:active
+      - expr: |
           time() * group by (cluster, namespace, workload, workload_kind, queue, team, user, node, UUID, gpu, reason, xid) (
             group by (cluster, namespace, workload, workload_kind, queue, team, user, node, UUID, gpu) (
               last_over_time(row:labelgraft_gpus:share{pod!=""}[3m])
@@ -425,6 +441,11 @@ spec:
                 card:labelgraft_memory_fault:active
                 and on (cluster, UUID) card:labelgraft_card:info offset 3m
                 unless last_over_time(card:labelgraft_memory_fault:active[1h] offset 3m)
+              )
+              or 0.5 * (
+                card:labelgraft_unhealthy:active
+                and on (cluster, UUID) card:labelgraft_card:info offset 3m
+                unless last_over_time(card:labelgraft_unhealthy:active[1h] offset 3m)
               )
             )
           )
@@ -471,6 +492,7 @@ spec:
           group by (cluster, node, reason) (
             label_replace(card:labelgraft_fatal_xid:active, "reason", "xid", "", "")
             or card:labelgraft_memory_fault:active
+            or card:labelgraft_unhealthy:active
             or label_replace(node:labelgraft_gpus:missing, "reason", "gpu_missing", "", "")
             or label_replace(node:labelgraft_ready:bool == 0, "reason", "not_ready", "", "")
           )
@@ -1124,26 +1146,42 @@ spec:
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
         record: workload:labelgraft_job:succeeded
       - expr: |
-          max by (cluster, queue) (labelgraft_queue_quota_devices{resource="nvidia_com_gpu", source!="kueue_cohort"}) > 0
-          or max by (cluster, queue) (
-            label_replace(volcano_queue_capacity_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
-          ) / 1000 > 0 < 1e9
+          sum by (cluster, queue) (
+            max by (cluster, queue, resource) (labelgraft_queue_quota_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1", source!="kueue_cohort"})
+          ) > 0
+          or sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_capacity_scalar_resources{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}),
+              "queue", "$1", "queue_name", "(.+)"
+            ) / 1000 > 0 < 1e9
+          )
         record: queue:labelgraft_devices:quota
       - expr: |
-          max by (cluster, queue) (
-            label_replace(volcano_queue_deserved_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_deserved_scalar_resources{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}),
+              "queue", "$1", "queue_name", "(.+)"
+            )
           ) / 1000
-          or max by (cluster, queue) (labelgraft_queue_deserved_devices{resource="nvidia_com_gpu"})
+          or sum by (cluster, queue) (max by (cluster, queue, resource) (labelgraft_queue_deserved_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}))
         record: queue:labelgraft_devices:deserved
       - expr: |
-          max by (cluster, queue) (labelgraft_queue_allocated_devices{resource="nvidia_com_gpu", source!="kueue_cohort"})
-          or max by (cluster, queue) (
-            label_replace(volcano_queue_allocated_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          sum by (cluster, queue) (
+            max by (cluster, queue, resource) (labelgraft_queue_allocated_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1", source!="kueue_cohort"})
+          )
+          or sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_allocated_scalar_resources{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}),
+              "queue", "$1", "queue_name", "(.+)"
+            )
           ) / 1000
         record: queue:labelgraft_devices:allocated
       - expr: |
-          max by (cluster, queue) (
-            label_replace(volcano_queue_request_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_request_scalar_resources{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}),
+              "queue", "$1", "queue_name", "(.+)"
+            )
           ) / 1000
         record: queue:labelgraft_devices:requested
     - interval: 1m

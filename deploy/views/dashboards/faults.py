@@ -15,7 +15,7 @@ VERDICTS = nodes("node:labelgraft_fault:cleared30m")
 FAULTY_NODES = Figure(
     "Faulty nodes",
     total(FAULTY),
-    about="GPU nodes that have a fatal XID, a memory fault or a missing GPU, or are not ready.",
+    about="GPU nodes that have a fatal XID, a memory fault, an unhealthy or missing GPU, or are not ready.",
 )
 FAULT_RATE = Figure("Fault rate", f"avg({FAULTY})", RATIO, "Faulty nodes over GPU nodes of known state.")
 UNAVAILABLE = Figure(
@@ -74,7 +74,7 @@ def build() -> Dashboard:
                 ),
                 table(
                     "Workloads that faults hit",
-                    "Who was on a card when it had a fatal XID or a memory fault, in the time range.",
+                    "Who was on a card when it had a fatal XID or a memory fault or turned unhealthy, in the time range.",
                     by_hit,
                     [Figure("Hours since the last", f"(time() - max by ({by_hit}) ({last_hit})) / 3600")],
                     [link("Job", "jobs", namespace="namespace", workload="workload"), *to_node],

@@ -133,7 +133,7 @@ def build() -> Dashboard:
             "Volcano queues": [
                 table(
                     "Quota and use",
-                    "In nvidia.com/gpu, from Volcano's scheduler. Requested includes what is handed out.",
+                    "In whole GPUs, from Volcano's scheduler. Requested includes what is handed out.",
                     "cluster, queue",
                     queue_figures("cluster, queue"),
                     [link("This queue", "jobs", queue="queue")],
@@ -141,7 +141,7 @@ def build() -> Dashboard:
                 ),
                 graph(
                     "Quota and use over time",
-                    "In nvidia.com/gpu.",
+                    "In whole GPUs.",
                     [Figure("{{queue}}", handed_out.expr), Figure("{{queue}} quota", quota.expr)],
                 ),
             ],

@@ -33,7 +33,7 @@ THROTTLED = nodes("labelgraft_card_thermal_throttle_seconds_total")
 TRANSCODING = nodes("row:labelgraft_gpus:transcoding")
 IDLE = nodes("row:labelgraft_gpus:idle")
 HELD_AND_MEASURED = nodes("row:labelgraft_gpus:measured", HELD_ROWS)
-UNHELD_INSTANCES = nodes("row:labelgraft_gpus:busy", f'{FREE_ROWS}, sharing="mig"')
+UNHELD_INSTANCES = nodes("row:labelgraft_gpus:busy", f'{FREE_ROWS}, sharing=~"mig|partitions"')
 ACCESS = Scope(CLUSTER, POOL, NODE)("labelgraft_gpu_access_info")
 UNPLACED = Scope(CLUSTER, POOL, NODE)("pod:labelgraft_devices:unplaced")
 

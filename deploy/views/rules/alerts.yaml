@@ -21,6 +21,15 @@ groups:
           runbook: >-
             Read `nvidia-smi -q -d ECC,ROW_REMAPPER`. Drain the node and reset the GPU, so that
             pending rows are remapped. After a failed remapping, have the card replaced.
+      - alert: GpuUnhealthy
+        expr: card:labelgraft_unhealthy:active
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is unhealthy, as its exporter judges it.
+          runbook: >-
+            The exporter's log names the errors that passed its limits. Drain the node, then reset the
+            GPU or reboot. If the card turns unhealthy again, have it replaced.
       - alert: GpuMissing
         expr: node:labelgraft_gpus:missing
         for: 10m
@@ -135,7 +144,7 @@ groups:
         expr: |
           sum by ($NODE_KEY, UUID, gpu) (
             row:labelgraft_gpus:busy{$FREE} >= $IDLE_BELOW * row:labelgraft_gpus:share
-            or row:labelgraft_gpus:busy{$FREE, sharing="mig"} >= $IDLE_BELOW * $SMALLEST_INSTANCE
+            or row:labelgraft_gpus:busy{$FREE, sharing=~"mig|partitions"} >= $IDLE_BELOW * $SMALLEST_INSTANCE
           )
           unless on ($NODE_KEY) node:labelgraft_unaccounted:info
         for: 15m
@@ -179,7 +188,7 @@ groups:
           )
           unless on (cluster, instance, upstream) (
             (
-              (labelgraft_upstream_up{upstream=~".*dcgm.*"} or labelgraft_upstream_requests_total{upstream=~".*dcgm.*"})
+              (labelgraft_upstream_up{$GPU_UPSTREAM} or labelgraft_upstream_requests_total{$GPU_UPSTREAM})
               unless on (cluster) (
                 (
                   labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
@@ -187,7 +196,7 @@ groups:
                 )
                 unless on ($NODE_KEY) ksm_node_ready == 0
               )
-              or labelgraft_upstream_up{upstream=~".*dcgm.*", target=""}
+              or labelgraft_upstream_up{$GPU_UPSTREAM, target=""}
               unless on (cluster) (
                 (node:labelgraft_gpus:unreported or labelgraft_node_dra_info unless on ($NODE_KEY) node:labelgraft_gpus:present)
                 unless on ($NODE_KEY) ksm_node_ready == 0

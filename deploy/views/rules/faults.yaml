@@ -64,9 +64,15 @@ groups:
             )
           )
 
+      - record: card:labelgraft_unhealthy:active
+        labels: {reason: unhealthy}
+        expr: |
+          group by ($NODE_KEY, UUID, gpu) (card:labelgraft_card:info and on ($CARD_KEY) labelgraft_card_unhealthy == 1)
+
       # One sample when a fault begins, for each workload that a row of the card named then. The look
       # back finds one whose pods the fault has already ended. One event can show in several ways at once,
-      # so `topk` keeps one: an XID before a memory fault. The last line spares the card's next holder.
+      # so `topk` keeps one: an XID before a memory fault, and that before ill health.
+      # The last line spares the card's next holder.
       - record: workload_card:labelgraft_fault_hit:timestamp_seconds
         expr: |
           time() * group by ($WORKLOAD, node, UUID, gpu, reason, xid) (
@@ -89,6 +95,11 @@ groups:
                 card:labelgraft_memory_fault:active
                 and on ($CARD_KEY) card:labelgraft_card:info offset 3m
                 unless last_over_time(card:labelgraft_memory_fault:active[1h] offset 3m)
+              )
+              or 0.5 * (
+                card:labelgraft_unhealthy:active
+                and on ($CARD_KEY) card:labelgraft_card:info offset 3m
+                unless last_over_time(card:labelgraft_unhealthy:active[1h] offset 3m)
               )
             )
           )
@@ -144,6 +155,7 @@ groups:
           group by ($NODE_KEY, reason) (
             label_replace(card:labelgraft_fatal_xid:active, "reason", "xid", "", "")
             or card:labelgraft_memory_fault:active
+            or card:labelgraft_unhealthy:active
             or label_replace(node:labelgraft_gpus:missing, "reason", "gpu_missing", "", "")
             or label_replace(node:labelgraft_ready:bool == 0, "reason", "not_ready", "", "")
           )

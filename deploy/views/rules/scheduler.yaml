@@ -163,27 +163,44 @@ groups:
 
       # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
       # A Cohort's amounts include those of its queues, so it would count them twice.
+      # Each figure is the sum over the vendors' resources of whole GPUs.
       - record: queue:labelgraft_devices:quota
         expr: |
-          max by (cluster, queue) (labelgraft_queue_quota_devices{$WHOLE_GPU, source!="kueue_cohort"}) > 0
-          or max by (cluster, queue) (
-            label_replace(volcano_queue_capacity_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
-          ) / 1000 > 0 < 1e9
+          sum by (cluster, queue) (
+            max by (cluster, queue, resource) (labelgraft_queue_quota_devices{$WHOLE_GPU, source!="kueue_cohort"})
+          ) > 0
+          or sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_capacity_scalar_resources{$WHOLE_GPU}),
+              "queue", "$1", "queue_name", "(.+)"
+            ) / 1000 > 0 < 1e9
+          )
       # Volcano's default plugin works this out from the queues' weights, so its metric goes first.
       - record: queue:labelgraft_devices:deserved
         expr: |
-          max by (cluster, queue) (
-            label_replace(volcano_queue_deserved_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_deserved_scalar_resources{$WHOLE_GPU}),
+              "queue", "$1", "queue_name", "(.+)"
+            )
           ) / 1000
-          or max by (cluster, queue) (labelgraft_queue_deserved_devices{$WHOLE_GPU})
+          or sum by (cluster, queue) (max by (cluster, queue, resource) (labelgraft_queue_deserved_devices{$WHOLE_GPU}))
       - record: queue:labelgraft_devices:allocated
         expr: |
-          max by (cluster, queue) (labelgraft_queue_allocated_devices{$WHOLE_GPU, source!="kueue_cohort"})
-          or max by (cluster, queue) (
-            label_replace(volcano_queue_allocated_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          sum by (cluster, queue) (
+            max by (cluster, queue, resource) (labelgraft_queue_allocated_devices{$WHOLE_GPU, source!="kueue_cohort"})
+          )
+          or sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_allocated_scalar_resources{$WHOLE_GPU}),
+              "queue", "$1", "queue_name", "(.+)"
+            )
           ) / 1000
       - record: queue:labelgraft_devices:requested
         expr: |
-          max by (cluster, queue) (
-            label_replace(volcano_queue_request_scalar_resources{resource="nvidia.com/gpu"}, "queue", "$1", "queue_name", "(.+)")
+          sum by (cluster, queue) (
+            label_replace(
+              max by (cluster, queue_name, resource) (volcano_queue_request_scalar_resources{$WHOLE_GPU}),
+              "queue", "$1", "queue_name", "(.+)"
+            )
           ) / 1000

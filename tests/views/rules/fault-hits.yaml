@@ -59,3 +59,13 @@ tests:
         exp_samples:
           - {labels: '{workload="one", reason="ecc"}', value: 2}
           - {labels: '{workload="two", reason="ecc"}', value: 2}
+
+  - name: a card that turns unhealthy hits its holder once
+    interval: 1m
+    input_series:
+      - {series: 'labelgraft_gpu_share{UUID="a", sharing="none", workload="victim", pod="v", node="n1", gpu="0", namespace="red", team="A"}', values: 1x20}
+      - {series: 'labelgraft_card_unhealthy{UUID="a"}', values: 0x9 1x10}
+    promql_expr_test:
+      - expr: sum by (cluster, workload, reason) (count_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h]))
+        eval_time: 20m
+        exp_samples: [{labels: '{workload="victim", reason="unhealthy"}', value: 1}]

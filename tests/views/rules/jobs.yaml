@@ -145,7 +145,9 @@ tests:
       - series: volcano_queue_allocated_scalar_resources{queue_name="train", resource="nvidia.com/gpu"}
         values: 12000x2
       - series: volcano_queue_request_scalar_resources{queue_name="train", resource="nvidia.com/gpu"}
-        values: 20000x2
+        values: 18000x2
+      - series: volcano_queue_request_scalar_resources{queue_name="train", resource="amd.com/gpu"}
+        values: 2000x2
       - {series: 'volcano_queue_allocated_scalar_resources{queue_name="train", resource="pods"}', values: 99000x2}
       - {series: 'volcano_queue_capacity_scalar_resources{queue_name="open", resource="nvidia.com/gpu"}', values: '0x2'}
       - series: volcano_queue_allocated_scalar_resources{queue_name="open", resource="nvidia.com/gpu"}

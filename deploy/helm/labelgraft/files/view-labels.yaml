@@ -31,6 +31,11 @@ rules:
             and on (cluster, UUID) card:labelgraft_card:info offset 3m
             unless last_over_time(card:labelgraft_memory_fault:active[1h] offset 3m)
           )
+          or 0.5 * (
+            card:labelgraft_unhealthy:active
+            and on (cluster, UUID) card:labelgraft_card:info offset 3m
+            unless last_over_time(card:labelgraft_unhealthy:active[1h] offset 3m)
+          )
         )
       )
       unless on (cluster, UUID) last_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[3m])

@@ -40,6 +40,10 @@ upstreams:
     # The Energy dashboard measures `idle_watts` for each of your models:
     # ledger:
     #   models: {NVIDIA A30: {idle_watts: 28}}
+  # For AMD's GPU operator, in place of that or beside it:
+  # amd:
+  #   kind: amd
+  #   discover: {namespace: kube-amd-gpu, selector: app.kubernetes.io/name=metrics-exporter}
 
   ksm:
     kind: kube-state-metrics
@@ -52,12 +56,14 @@ upstreams:
       ksm_node_gpu_capacity:
         of: kube_node_status_capacity
         where:
-          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number]
+          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number,
+                     amd_com_gpu, amd_com_*px_nps*]
         by: [node, node_pool, resource]
       ksm_node_gpu_allocatable:
         of: kube_node_status_allocatable
         where:
-          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number]
+          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number,
+                     amd_com_gpu, amd_com_*px_nps*]
         by: [node, node_pool, resource]
       ksm_node_ready:
         of: kube_node_status_condition
@@ -69,25 +75,29 @@ upstreams:
       ksm_gpu_requests_pending:
         of: kube_pod_container_resource_requests
         where:
-          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number]
+          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number,
+                     amd_com_gpu, amd_com_*px_nps*]
           pod.phase: Pending
         by: [namespace, workload, workload_kind, queue, team, user, node, resource]
       ksm_gpu_requests_running:
         of: kube_pod_container_resource_requests
         where:
-          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number]
+          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number,
+                     amd_com_gpu, amd_com_*px_nps*]
           pod.phase: Running
         by: [namespace, workload, workload_kind, queue, team, user, node, resource, pod]
       ksm_gpu_requests_succeeded:
         of: kube_pod_container_resource_requests
         where:
-          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number]
+          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number,
+                     amd_com_gpu, amd_com_*px_nps*]
           pod.phase: Succeeded
         by: [namespace, workload, workload_kind, queue, team, user]
       ksm_gpu_requests_failed:
         of: kube_pod_container_resource_requests
         where:
-          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number]
+          resource: [nvidia_com_gpu, nvidia_com_gpu_shared, nvidia_com_vgpu, nvidia_com_mig_*, volcano_sh_vgpu_number,
+                     amd_com_gpu, amd_com_*px_nps*]
           pod.phase: Failed
         by: [namespace, workload, workload_kind, queue, team, user]
 

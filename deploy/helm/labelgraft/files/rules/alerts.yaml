@@ -22,6 +22,15 @@ groups:
           runbook: >-
             Read `nvidia-smi -q -d ECC,ROW_REMAPPER`. Drain the node and reset the GPU, so that
             pending rows are remapped. After a failed remapping, have the card replaced.
+      - alert: GpuUnhealthy
+        expr: card:labelgraft_unhealthy:active
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is unhealthy, as its exporter judges it.
+          runbook: >-
+            The exporter's log names the errors that passed its limits. Drain the node, then reset the
+            GPU or reboot. If the card turns unhealthy again, have it replaced.
       - alert: GpuMissing
         expr: node:labelgraft_gpus:missing
         for: 10m
@@ -136,7 +145,7 @@ groups:
         expr: |
           sum by (cluster, node, UUID, gpu) (
             row:labelgraft_gpus:busy{pod="", sharing!="unknown"} >= 0.05 * row:labelgraft_gpus:share
-            or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.05 * 0.14285714285714285
+            or row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing=~"mig|partitions"} >= 0.05 * 0.14285714285714285
           )
           unless on (cluster, node) node:labelgraft_unaccounted:info
         for: 15m
@@ -180,7 +189,7 @@ groups:
           )
           unless on (cluster, instance, upstream) (
             (
-              (labelgraft_upstream_up{upstream=~".*dcgm.*"} or labelgraft_upstream_requests_total{upstream=~".*dcgm.*"})
+              (labelgraft_upstream_up{upstream=~".*(dcgm|amd).*"} or labelgraft_upstream_requests_total{upstream=~".*(dcgm|amd).*"})
               unless on (cluster) (
                 (
                   labelgraft_node_capacity_devices > 0 or ksm_node_gpu_capacity > 0 or labelgraft_node_dra_info
@@ -188,7 +197,7 @@ groups:
                 )
                 unless on (cluster, node) ksm_node_ready == 0
               )
-              or labelgraft_upstream_up{upstream=~".*dcgm.*", target=""}
+              or labelgraft_upstream_up{upstream=~".*(dcgm|amd).*", target=""}
               unless on (cluster) (
                 (node:labelgraft_gpus:unreported or labelgraft_node_dra_info unless on (cluster, node) node:labelgraft_gpus:present)
                 unless on (cluster, node) ksm_node_ready == 0

@@ -65,9 +65,15 @@ groups:
             )
           )
 
+      - record: card:labelgraft_unhealthy:active
+        labels: {reason: unhealthy}
+        expr: |
+          group by (cluster, node, UUID, gpu) (card:labelgraft_card:info and on (cluster, UUID) labelgraft_card_unhealthy == 1)
+
       # One sample when a fault begins, for each workload that a row of the card named then. The look
       # back finds one whose pods the fault has already ended. One event can show in several ways at once,
-      # so `topk` keeps one: an XID before a memory fault. The last line spares the card's next holder.
+      # so `topk` keeps one: an XID before a memory fault, and that before ill health.
+      # The last line spares the card's next holder.
       - record: workload_card:labelgraft_fault_hit:timestamp_seconds
         expr: |
           time() * group by (cluster, namespace, workload, workload_kind, queue, team, user, node, UUID, gpu, reason, xid) (
@@ -90,6 +96,11 @@ groups:
                 card:labelgraft_memory_fault:active
                 and on (cluster, UUID) card:labelgraft_card:info offset 3m
                 unless last_over_time(card:labelgraft_memory_fault:active[1h] offset 3m)
+              )
+              or 0.5 * (
+                card:labelgraft_unhealthy:active
+                and on (cluster, UUID) card:labelgraft_card:info offset 3m
+                unless last_over_time(card:labelgraft_unhealthy:active[1h] offset 3m)
               )
             )
           )
@@ -145,6 +156,7 @@ groups:
           group by (cluster, node, reason) (
             label_replace(card:labelgraft_fatal_xid:active, "reason", "xid", "", "")
             or card:labelgraft_memory_fault:active
+            or card:labelgraft_unhealthy:active
             or label_replace(node:labelgraft_gpus:missing, "reason", "gpu_missing", "", "")
             or label_replace(node:labelgraft_ready:bool == 0, "reason", "not_ready", "", "")
           )
