@@ -8,12 +8,14 @@ use serde_json::{Value, json};
 use crate::chart::{CHART, Objects, files, helm, items, secured, text};
 
 /// Each platform's files in the chart's `values` folder, in the order in which they are given.
-pub(crate) const PLATFORMS: [&[&str]; 5] = [
+pub(crate) const PLATFORMS: [&[&str]; 7] = [
     &["kube-prometheus-stack"],
     &["victoriametrics"],
     &["openshift"],
     &["kube-prometheus-stack", "gke"],
     &["kube-prometheus-stack", "gpu-operator-dra"],
+    &["kube-prometheus-stack", "amd"],
+    &["kube-prometheus-stack", "amd-and-nvidia"],
 ];
 
 pub(crate) fn platform(names: &[&str]) -> Objects {
@@ -32,18 +34,22 @@ fn each_platform_gets_everything_with_valid_configs_and_no_prices() {
 
     for names in PLATFORMS {
         let release = platform(names);
-        release.part("gpu-operator").one("DaemonSet");
+        let vendors = if names.contains(&"amd-and-nvidia") { 2 } else { 1 };
+        assert_eq!(release.part("gpu-operator").of_kind("DaemonSet").count(), vendors);
         assert_eq!(release.part("kube-state-metrics").one("Deployment")["spec"]["replicas"], 2);
         release.part("views").one("Deployment");
-        assert_eq!(release.of_kind("PodMonitor").chain(release.of_kind("VMPodScrape")).count(), 2);
+        assert_eq!(release.of_kind("PodMonitor").chain(release.of_kind("VMPodScrape")).count(), vendors + 1);
         assert!(release.part("complete").of_kind("ConfigMap").count() > 0, "{names:?} has no dashboards");
 
         let rules = release.of_kind("PrometheusRule").chain(release.of_kind("VMRule")).next().unwrap();
         assert!(items(&rules["spec"]["groups"]).all(|group| group["name"] != "labelgraft-prices"));
 
-        for proxy in ["gpu-operator", "kube-state-metrics"] {
+        let configs = release.of_kind("ConfigMap").filter_map(|map| map["data"]["config.yaml"].as_str());
+        let configs = Vec::from_iter(configs);
+        assert_eq!(configs.len(), vendors + 1);
+        for config in configs {
             let dir = Dir::new();
-            let config = dir.write("config.yaml", release.part(proxy).config_text());
+            let config = dir.write("config.yaml", config);
             run(labelgraft().env("NODE_NAME", "gpu-1").args(["check", "--config"]).arg(config)).success();
         }
     }

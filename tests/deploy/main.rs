@@ -12,5 +12,6 @@ mod login;
 mod scraping;
 mod subchart;
 mod values;
+mod vendors;
 mod view_labels;
 mod views;

@@ -5,7 +5,7 @@ enabled: true
 
 # What this release runs.
 #   complete            both of the next two, which share `config`
-#   gpu-operator        a DaemonSet; each pod finds the GPU Operator's dcgm-exporter on its own node
+#   gpu-operator        a DaemonSet; each pod finds the GPU operator's exporter on its own node
 #   kube-state-metrics  a Deployment in front of kube-state-metrics
 #   sidecar             no pod: the config, account and PodMonitor for a container in dcgm-exporter's pod
 mode: gpu-operator
@@ -61,7 +61,7 @@ daemonSet:
   resources:
     requests: {cpu: 10m, memory: 24Mi}
     limits: {memory: 64Mi}
-  # The nodes where the GPU Operator runs its exporter. Helm adds your keys to this one.
+  # The nodes where NVIDIA's GPU Operator runs its exporter. Helm adds your keys to this one.
   nodeSelector:
     nvidia.com/gpu.deploy.dcgm-exporter: "true"
   # When set, it is used in place of nodeSelector, and {} selects every node.
@@ -71,6 +71,20 @@ daemonSet:
   affinity: {}
   # These nodes have no GPU series while their pod is replaced.
   maxUnavailable: 10%
+
+# The modes gpu-operator and complete run a DaemonSet for each vendor that is enabled.
+# In `config`, an upstream of kind dcgm or amd goes to its vendor's DaemonSet alone.
+nvidia:
+  enabled: true
+# Its DaemonSet has the upstream `amd`, and the resources and maxUnavailable of daemonSet.
+amd:
+  enabled: false
+  # With neither this nor an affinity, the nodes that AMD's GPU operator selects by default:
+  # {feature.node.kubernetes.io/amd-gpu: "true"}
+  nodeSelector: {}
+  tolerations:
+    - {key: amd.com/gpu, operator: Exists, effect: NoSchedule}
+  affinity: {}
 
 # For the modes kube-state-metrics and complete. Sized for 20,000 pods; merging several targets also holds what is served.
 deployment:
@@ -207,7 +221,7 @@ rules:
   #     GpuTooHot: {for: 30m, labels: {severity: critical}}
   #     GpuHeldButIdle: {enabled: false}
   alerts: {}
-  # The price of one GPU for one hour, by dcgm-exporter's modelName. A model with no price has no cost.
+  # The price of one GPU for one hour, by the ledger's modelName. A model with no price has no cost.
   #   prices: {NVIDIA H100 80GB HBM3: 2.5}
   prices: {}
   # Prices by any of modelName, cluster and node_pool. Of those that fit a GPU, here and in `prices`, the one

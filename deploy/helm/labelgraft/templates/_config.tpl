@@ -40,6 +40,9 @@ Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
   {{- $config := .Files.Get "files/views.yaml" | fromYaml -}}
   {{- include "labelgraft.addViewLabelsToRollups" (list . $config) -}}
   {{- include "labelgraft.overlay" (list $config (.Files.Get (printf "files/modes/%s.yaml" .Values.mode) | fromYaml)) -}}
+  {{- if eq (toString .Vendor) "amd" -}}
+    {{- include "labelgraft.overlay" (list $config (.Files.Get "files/amd.yaml" | fromYaml)) -}}
+  {{- end -}}
   {{- if include "labelgraft.hasWebConfig" . -}}
     {{- $_ := set $config "web_config_file" "web.yml" -}}
   {{- end -}}
@@ -100,7 +103,7 @@ Helm's own merge deletes a null, and under `labels` the proxy needs to see it.
 {{/* Given a parsed config. Not empty if some upstream has a ledger. */}}
 {{- define "labelgraft.hasLedger" -}}
 {{- range $upstream := .upstreams -}}
-  {{- if and (eq (toString ($upstream).kind) "dcgm") (ne (toString ($upstream).ledger) "false") -}}true{{- end -}}
+  {{- if and (has (toString ($upstream).kind) (list "dcgm" "amd")) (ne (toString ($upstream).ledger) "false") -}}true{{- end -}}
 {{- end -}}
 {{- end -}}
 

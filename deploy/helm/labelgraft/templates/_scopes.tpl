@@ -1,6 +1,7 @@
 {{/*
-A release has up to three parts: a proxy on each node, a central proxy, and the views. A part's templates get a
-scope like the chart's own, in which .Values.mode is that part's mode and .Suffix sets its names apart.
+A release has up to four parts: a proxy on each node of either vendor, a central proxy, and the views. A part's
+templates get a scope like the chart's own, in which .Values.mode is that part's mode and .Suffix sets
+its names apart.
 
 `helm upgrade --reuse-values` leaves out the defaults of values that the installed chart lacked, so a template
 must work without them.
@@ -19,11 +20,21 @@ must work without them.
   {{- fail "mode complete runs two proxies, and one configFile cannot serve both: use config, or one release for each" -}}
 {{- end -}}
 {{- if include "labelgraft.isEnabled" $root -}}
+  {{- $vendors := include "labelgraft.vendors" $root | fromJsonArray -}}
+  {{- $proxies := list -}}
   {{- range $mode := ternary (list "gpu-operator" "kube-state-metrics") (list $root.Values.mode) $isComplete -}}
-    {{- $scope := dict "Release" $root.Release "Chart" $root.Chart "Files" $root.Files -}}
-    {{- $_ := set $scope "Values" (set (deepCopy (omit $root.Values "mode")) "mode" $mode) -}}
+    {{- range $vendor := ternary $vendors (list "") (eq $mode "gpu-operator") -}}
+      {{- $proxies = append $proxies (dict "mode" $mode "vendor" $vendor) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $proxy := $proxies -}}
+    {{- $scope := dict "Release" $root.Release "Chart" $root.Chart "Files" $root.Files "Vendor" $proxy.vendor -}}
+    {{- $_ := set $scope "Values" (set (deepCopy (omit $root.Values "mode")) "mode" $proxy.mode) -}}
     {{- if $isComplete -}}
       {{- include "labelgraft.narrowToProxy" $scope -}}
+    {{- end -}}
+    {{- if and $proxy.vendor (has "amd" $vendors) -}}
+      {{- include "labelgraft.narrowToVendor" $scope -}}
     {{- end -}}
     {{- include "labelgraft.checks" $scope -}}
     {{- with include $template $scope | trim -}}

@@ -30,7 +30,7 @@ the pod on a dead node, where Helm would wait for it in vain. So that one gives 
 {{- define "labelgraft.hookWorkload" -}}
 {{- $tolerations := list -}}
 {{- range .tolerations -}}
-  {{- $tolerations = append $tolerations (ternary (dict "key" "nvidia.com/gpu" "operator" "Exists") . (empty .key)) -}}
+  {{- $tolerations = append $tolerations (ternary (dict "key" ($.gpuTaint | default "nvidia.com/gpu") "operator" "Exists") . (empty .key)) -}}
 {{- end -}}
 {{- set (deepCopy .) "tolerations" (uniq $tolerations) | toYaml -}}
 {{- end -}}

@@ -1,0 +1,3 @@
+# For AMD's GPU operator beside NVIDIA's. Give this file after the one for your monitoring system.
+amd:
+  enabled: true
