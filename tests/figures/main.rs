@@ -31,3 +31,4 @@ mod sums;
 mod timelines;
 mod top;
 mod trends;
+mod vendors;

@@ -13,26 +13,21 @@ fn the_ledger_accounts_for_every_physical_gpu_and_every_watt() {
     let demo = Proxy::demo();
     // An unoptimised build on a busy machine needs more than the usual second.
     let prometheus = Prometheus::every("10s", &[Prometheus::job("labelgraft", demo.address())]);
-    let value = |query| prometheus.wait_for(query)[0].value;
+    let value = |query: &str| prometheus.wait_for(query)[0].value;
 
     let gpus = Cluster::demo(SystemTime::now()).physical_gpus() as f64;
     assert!((value("sum(labelgraft_gpu_share)") - gpus).abs() < 1e-9);
     assert_eq!(value("count(abs(sum by (UUID) (labelgraft_gpu_share) - 1) < 1e-9)"), gpus);
-    assert_eq!(
-        value(
-            "count(abs(sum by (UUID) (labelgraft_gpu_power_watts) - max by (UUID) (DCGM_FI_DEV_POWER_USAGE or DCGM_FI_DEV_BOARD_POWER_WATTS)) < 1e-6)"
-        ),
-        gpus
-    );
+    let of_nvidia = "DCGM_FI_DEV_POWER_USAGE or DCGM_FI_DEV_BOARD_POWER_WATTS";
+    let of_amd = "label_replace(amd_gpu_package_power, 'UUID', '$1', 'serial_number', '(.+)')";
+    let difference =
+        format!("sum by (UUID) (labelgraft_gpu_power_watts) - max by (UUID) ({of_nvidia} or {of_amd})");
+    assert_eq!(value(&format!("count(abs({difference}) < 1e-6)")), gpus);
     assert!(value("max(sum by (UUID) (labelgraft_gpu_busy))") <= 1.0 + 1e-9);
-    assert!(
-        value(
-            "sum(DCGM_FI_DEV_POWER_USAGE or DCGM_FI_DEV_BOARD_POWER_WATTS) / sum(labelgraft_gpu_power_watts)"
-        ) > 1.0,
-        "nothing is shared"
-    );
+    let repeated = format!("sum({of_nvidia} or {of_amd}) / sum(labelgraft_gpu_power_watts)");
+    assert!(value(&repeated) > 1.0, "nothing is shared");
 
-    for sharing in ["none", "mig", "replicas", "vgpu"] {
+    for sharing in ["none", "mig", "replicas", "vgpu", "partitions"] {
         prometheus.wait_for(&format!("labelgraft_gpu_share{{sharing='{sharing}',pod!='',team!=''}}"));
     }
     prometheus.wait_for(
@@ -44,7 +39,7 @@ fn the_ledger_accounts_for_every_physical_gpu_and_every_watt() {
 #[test]
 fn every_route_parses_and_own_metrics_follow_the_naming_conventions() {
     let demo = Proxy::demo();
-    for path in ["/metrics", "/metrics/dcgm", "/metrics/ksm", "/metrics/volcano"] {
+    for path in ["/metrics", "/metrics/dcgm", "/metrics/amd", "/metrics/ksm", "/metrics/volcano"] {
         assert_promtool_parses(path, &demo.get(path).metrics().text);
     }
     assert_eq!(demo.own("labelgraft_lines_dropped_total", &[]), 0.0);

@@ -45,7 +45,12 @@ fn the_demos_page_maps_every_gpu_and_names_every_holder() {
     );
     assert_eq!(
         page["upstreams"],
-        json!([["/metrics/dcgm", "ok"], ["/metrics/ksm", "ok"], ["/metrics/volcano", "ok"]])
+        json!([
+            ["/metrics/dcgm", "ok"],
+            ["/metrics/ksm", "ok"],
+            ["/metrics/amd", "ok"],
+            ["/metrics/volcano", "ok"]
+        ])
     );
     assert_eq!(page["pages"], json!(["cluster", "nodes", "jobs", "people"]));
     assert_ne!(page["suspects"], 0);

@@ -130,7 +130,7 @@ fn only(label: &str, value: &str, query: &str) -> Question {
 
 fn the_figures_are_those_of_the_simulated_cluster() -> Vec<Question> {
     vec![
-        near("sum(node:labelgraft_gpus:present)", 69.0, 0.0),
+        near("sum(node:labelgraft_gpus:present)", 73.0, 0.0),
         near(r#"sum(node:labelgraft_gpus:allocated{node="gpu-h100-3"})"#, 5.0, 0.0),
         near(r#"sum(node:labelgraft_devices:requested{node="gpu-h100-3"})"#, 5.0, 0.0),
         // 6, 5 and 3 slices of 7; and 6 replicas of 4 to a card.
@@ -138,6 +138,8 @@ fn the_figures_are_those_of_the_simulated_cluster() -> Vec<Question> {
         near(r#"sum(node:labelgraft_gpus:allocated{node="gpu-sliced-1"})"#, 1.5, 1e-6),
         near(r#"sum(node:labelgraft_gpus:allocated{node="gpu-kai-1"})"#, 1.5, 1e-6),
         near(r#"sum(node:labelgraft_gpus:allocated{node="gpu-dra-1"})"#, 3.0, 0.0),
+        // Two cards, and three partitions of eight.
+        near(r#"sum(node:labelgraft_gpus:allocated{node="gpu-amd-1"})"#, 2.375, 0.0),
         near(r#"count(labelgraft_gpu_unplaced{job="demo"}) or vector(0)"#, 0.0, 0.0),
         near(r#"sum(workload:labelgraft_gpus:held{workload="pretrain-70b"})"#, 12.0, 0.0),
         // A gang of two pods of 4 waits, and no node has 4 cards free.

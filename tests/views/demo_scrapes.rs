@@ -57,6 +57,7 @@ fn exporters(cluster: Cluster, now: Arc<Mutex<SystemTime>>) -> Exporter {
         let now = *now.lock().unwrap();
         let body = match connection.request.target[1..].split_once('/') {
             Some(("dcgm", node)) => cluster.dcgm(node, now).expect("the node has GPUs"),
+            Some(("amd", node)) => cluster.amd(node, now).expect("the node has GPUs"),
             Some(("ksm", shard)) => cluster.kube_state_metrics(shard.parse().expect("a number"), SHARDS, now),
             _ => cluster.volcano(now),
         };
@@ -73,6 +74,8 @@ fn config(cluster: &Cluster, exporters: &Exporter) -> Value {
     let upstreams = &mut config["upstreams"];
     upstreams["dcgm"].as_object_mut().expect("a map").remove("discover");
     upstreams["dcgm"]["url"] = cluster.gpu_nodes().iter().map(|node| format!("{base}/dcgm/{node}")).collect();
+    let of_amd = Vec::from_iter(cluster.amd_nodes().iter().map(|node| format!("{base}/amd/{node}")));
+    upstreams["amd"] = json!({"kind": "amd", "url": of_amd});
     upstreams["ksm"]["url"] = (0..SHARDS).map(|shard| format!("{base}/ksm/{shard}")).collect();
     upstreams["volcano"] = json!({"kind": "generic", "url": format!("{base}/volcano")});
     config

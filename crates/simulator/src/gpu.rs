@@ -57,6 +57,16 @@ pub(crate) static L4: Model = Model {
     memory_mhz: 6251.0,
 };
 
+pub(crate) static MI300X: Model = Model {
+    name: "AMD Instinct MI300X OAM",
+    memory_mib: 196_592,
+    idle_watts: 150.0,
+    dynamic_watts: 580.0,
+    limit_watts: 750.0,
+    sm_mhz: 2100.0,
+    memory_mhz: 1300.0,
+};
+
 /// A MIG instance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Instance {
@@ -101,6 +111,8 @@ pub(crate) struct Card {
     pub(crate) uuid: String,
     /// Empty unless the card is in MIG mode.
     pub(crate) instances: Vec<Instance>,
+    /// Whether it is one of AMD's in mode cpx.
+    pub(crate) is_partitioned: bool,
     /// Whether the exporter gives a device total and per-pod values, as it does from 4.8.2.
     pub(crate) per_pod_values: bool,
     /// Whether the exporter names one sharer and no replica, as it does without `--kubernetes-virtual-gpus`.

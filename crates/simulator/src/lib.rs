@@ -1,5 +1,5 @@
-//! A simulated GPU cluster: its Kubernetes objects, and what dcgm-exporter, kube-state-metrics and
-//! Volcano would say of it.
+//! A simulated GPU cluster: its Kubernetes objects, and what dcgm-exporter, AMD's exporter,
+//! kube-state-metrics and Volcano would say of it.
 //!
 //! Every output is a pure function of the time asked for, so tests can repeat a moment and a demo
 //! can follow the clock. [`Cluster`] is small and has one of everything; [`Fleet`] is as large as a
@@ -19,6 +19,7 @@
 //! assert_ne!(cluster.dcgm("gpu-h100-1", start + Duration::from_secs(30)).unwrap(), scrape);
 //! ```
 
+mod amd;
 mod dcgm;
 mod demo;
 mod dra;

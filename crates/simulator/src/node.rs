@@ -1,5 +1,6 @@
 //! A node and what it offers to the scheduler.
 
+use crate::amd;
 use crate::dcgm::ExporterVersion;
 use crate::gpu::{Card, Model};
 use crate::resource::{self, Resource};
@@ -24,6 +25,8 @@ pub(crate) enum Sharing {
     VolcanoVgpu,
     /// By a DRA driver, with no device plugin.
     Dra,
+    /// By AMD's device plugin, with a resource for each mode of partitioning.
+    Amd,
 }
 
 #[derive(Clone, Debug)]
@@ -87,6 +90,10 @@ impl Node {
             ("topology.kubernetes.io/zone", format!("zone-{}", ["a", "b", "c"][self.index % 3])),
         ];
         let Some(model) = self.model else { return labels };
+        if self.sharing == Sharing::Amd {
+            labels.extend(amd::node_labels(model));
+            return labels;
+        }
         // GPU Feature Discovery marks the product of a time-sliced node.
         let (mark, replicas, strategy) = match self.sharing {
             Sharing::TimeSliced { replicas } => ("-SHARED", replicas, "time-slicing"),
@@ -153,6 +160,8 @@ impl Node {
                 ("volcano.sh/vgpu-number".to_owned(), VGPUS_PER_CARD as u32),
             ],
             Sharing::Dra => Vec::new(),
+            Sharing::Amd if card.is_partitioned => vec![(amd::PARTITION.to_owned(), amd::PARTITIONS)],
+            Sharing::Amd => vec![(amd::CARD.to_owned(), 1)],
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::gpu::Instance;
 use crate::load::Load;
 use crate::node::{GPU, Node};
 use crate::resource::{self, Resource};
-use crate::{ident, kai};
+use crate::{amd, ident, kai};
 
 /// Seconds from a pod's creation to the start of its container.
 pub(crate) const STARTUP_SECONDS: i64 = 10;
@@ -64,6 +64,10 @@ pub(crate) enum Part {
     Fraction(kai::Request),
     /// The card through a DRA claim.
     Claimed(Claim),
+    /// All of one of AMD's cards.
+    AmdCard,
+    /// The partition with this number, of one of AMD's cards.
+    Partition(u32),
     /// Never requested: the pod is privileged, and takes it.
     Unasked,
 }
@@ -208,6 +212,8 @@ impl Pod {
 fn devices(part: Part) -> Vec<(String, u32)> {
     match part {
         Part::Whole | Part::Replica(_) | Part::Reserved => vec![(GPU.to_owned(), 1)],
+        Part::AmdCard => vec![(amd::CARD.to_owned(), 1)],
+        Part::Partition(_) => vec![(amd::PARTITION.to_owned(), 1)],
         Part::Instance(instance) => vec![(instance.resource(), 1)],
         Part::Vgpu { memory_mib, cores } => vec![
             ("volcano.sh/vgpu-cores".to_owned(), cores),

@@ -6,7 +6,7 @@ use self::fields::{FIELDS, Field, Reading, Scope};
 use crate::dra::{self, Claim};
 use crate::gpu::{Card, Instance, Model};
 use crate::ident;
-use crate::node::Node;
+use crate::node::{Node, Sharing};
 use crate::pod::{Part, Phase, Pod};
 use crate::snapshot::Snapshot;
 use crate::text::{Exposition, Label};
@@ -50,9 +50,9 @@ enum Role {
     MigInstance,
 }
 
-/// The scrape of the node's exporter, if there is such a node and it has GPUs.
+/// The scrape of the node's exporter, if there is such a node and it has NVIDIA's GPUs.
 pub(crate) fn render(cluster: &Snapshot, node: &str) -> Option<String> {
-    let node = cluster.nodes.iter().find(|each| each.name == node)?;
+    let node = cluster.nodes.iter().find(|each| each.name == node && each.sharing != Sharing::Amd)?;
     let model = node.model?;
     let entities: Vec<_> =
         (0..node.cards.len()).flat_map(|gpu| entities(cluster, node, model, gpu)).collect();
@@ -133,7 +133,7 @@ fn used_mib(model: &Model, pod: &Pod, part: Part) -> f64 {
         Part::Vgpu { memory_mib, .. } => memory_mib,
         Part::Fraction(request) => request.memory_mib(model),
         Part::Claimed(Claim::Shared { pods, .. }) => model.memory_mib / pods,
-        Part::Reserved | Part::Claimed(Claim::Admin) => 0,
+        Part::Reserved | Part::Claimed(Claim::Admin) | Part::AmdCard | Part::Partition(_) => 0,
     };
     let taken = pod.load.memory.unwrap_or_else(|| 0.55 + 0.35 * ident::fraction(&pod.image));
     (f64::from(room) * taken).round()

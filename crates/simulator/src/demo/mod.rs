@@ -12,13 +12,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use serde_json::{Value, json};
 
 use crate::dcgm::ExporterVersion;
+use crate::node::{Node, Sharing};
 use crate::snapshot::Snapshot;
-use crate::{dcgm, ksm, objects, volcano};
+use crate::{amd, dcgm, ksm, objects, volcano};
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 
-/// A cluster of 69 GPUs on thirteen nodes, and one node without any.
+/// A cluster of 73 GPUs on fourteen nodes, and one node without any.
 ///
 /// | Node | GPUs | What it shows |
 /// |---|---|---|
@@ -35,6 +36,7 @@ const DAY: i64 = 24 * HOUR;
 /// | `gpu-vgpu-1` | 4 L40S | Volcano vGPU, where the exporter names no pod; not ready for about one minute in twenty |
 /// | `gpu-kai-1` | 4 L40S | KAI, where the exporter names reservation pods; users by fraction and by memory; GPU 3 free |
 /// | `gpu-dra-1` | 4 A100 | DRA: one pod's claim on GPUs 0 and 1, a claim of two pods on GPU 2, GPU 3 free, and the exporter's admin claim on all four |
+/// | `gpu-amd-1` | 4 MI300X | AMD's exporter: one pod on cards 0 and 1, card 2 free, and card 3 in eight partitions, of which two pods hold three |
 ///
 /// Two jobs wait. Volcano cannot place `llm/long-context`, a gang of two pods of four GPUs, although more
 /// than eight GPUs are free, because no node has four. Kueue keeps `search/query-rewriter` suspended for
@@ -72,8 +74,12 @@ impl Cluster {
 
     /// The names of the nodes that run dcgm-exporter.
     pub fn gpu_nodes(&self) -> Vec<String> {
-        let nodes = nodes::all(self.start, self.start);
-        nodes.into_iter().filter(|node| node.model.is_some()).map(|node| node.name).collect()
+        self.names_of_nodes(|node| node.model.is_some() && node.sharing != Sharing::Amd)
+    }
+
+    /// The names of the nodes that run AMD's exporter.
+    pub fn amd_nodes(&self) -> Vec<String> {
+        self.names_of_nodes(|node| node.sharing == Sharing::Amd)
     }
 
     /// The number of cards that the exporters report.
@@ -84,6 +90,11 @@ impl Cluster {
     /// A scrape of the dcgm-exporter on `node`, if that is one of [`Cluster::gpu_nodes`].
     pub fn dcgm(&self, node: &str, at: SystemTime) -> Option<String> {
         dcgm::render(&self.snapshot(seconds(at)), node)
+    }
+
+    /// A scrape of AMD's exporter on `node`, if that is one of [`Cluster::amd_nodes`].
+    pub fn amd(&self, node: &str, at: SystemTime) -> Option<String> {
+        amd::render(&self.snapshot(seconds(at)), node)
     }
 
     /// A scrape of one shard of kube-state-metrics. Shard 0 of 1 is the whole cluster.
@@ -97,6 +108,10 @@ impl Cluster {
     /// A scrape of Volcano's queue and job metrics.
     pub fn volcano(&self, at: SystemTime) -> String {
         volcano::render(&self.snapshot(seconds(at)), &tenants::QUEUES)
+    }
+
+    fn names_of_nodes(&self, is_wanted: fn(&Node) -> bool) -> Vec<String> {
+        nodes::all(self.start, self.start).into_iter().filter(is_wanted).map(|node| node.name).collect()
     }
 
     fn snapshot(&self, time: f64) -> Snapshot {

@@ -2,7 +2,7 @@
 
 use super::DAY;
 use crate::dcgm::ExporterVersion;
-use crate::gpu::{A100, H100, Instance, L4, L40S, Xid};
+use crate::gpu::{A100, H100, Instance, L4, L40S, MI300X, Xid};
 use crate::node::{Node, Sharing};
 
 pub(super) const H100_1: usize = 0;
@@ -19,11 +19,14 @@ pub(super) const A100_3: usize = 10;
 pub(super) const MIG_2: usize = 11;
 pub(super) const VIDEO: usize = 12;
 pub(super) const SYSTEM: usize = 13;
+pub(super) const AMD: usize = 14;
 
 /// The card of `A100_3` that overheats.
 pub(super) const HOT_CARD: usize = 2;
 /// The card of `A100_3` whose firmware stops answering every half hour.
 pub(super) const CRASHING_CARD: usize = 7;
+/// The card of `AMD` that is cut into partitions.
+pub(super) const PARTITIONED_CARD: usize = 3;
 
 pub(super) const KAI_NAME: &str = "gpu-kai-1";
 
@@ -58,7 +61,9 @@ pub(super) fn all(start: i64, now: i64) -> Vec<Node> {
         node(MIG_2, "gpu-mig-2", "shared").with_gpus(1, &A100, Sharing::Mig),
         node(VIDEO, "gpu-video-1", "general").with_gpus(4, &L40S, Sharing::Whole),
         node(SYSTEM, "system-1", "system"),
+        node(AMD, "gpu-amd-1", "general").with_gpus(4, &MI300X, Sharing::Amd),
     ];
+    nodes[AMD].cards[PARTITIONED_CARD].is_partitioned = true;
     for (card, instances) in nodes[MIG].cards.iter_mut().zip(INSTANCES) {
         card.instances = instances.to_vec();
     }

@@ -1,8 +1,8 @@
 //! The demo's namespaces, queues and long-lived pods.
 
 use super::nodes::{
-    A100_1, DRA, FAULTY, H100_1, H100_2, H100_3, INSTANCES, KAI, KAI_NAME, MIG, MIG_2, SLICED, SYSTEM, VGPU,
-    founded,
+    A100_1, AMD, DRA, FAULTY, H100_1, H100_2, H100_3, INSTANCES, KAI, KAI_NAME, MIG, MIG_2, PARTITIONED_CARD,
+    SLICED, SYSTEM, VGPU, founded,
 };
 use super::{DAY, HOUR, readings};
 use crate::dra::Claim;
@@ -60,6 +60,7 @@ pub(super) fn pods(start: i64) -> Vec<Pod> {
         dra(start),
         readings::pods(start),
         without_a_card(start),
+        amd(start),
     ]
     .concat()
 }
@@ -221,6 +222,23 @@ fn dra(start: i64) -> Vec<Pod> {
         suggest.pod(0).on(DRA).claims([2], shared),
         suggest.pod(1).on(DRA).claims([2], shared),
         exporter.pod(0).on(DRA).claims(0..4, Claim::Admin),
+    ]
+}
+
+fn amd(start: i64) -> Vec<Pod> {
+    let summariser = Workload::deployment("llm", "summariser", start - 4 * DAY)
+        .team("language")
+        .user(2)
+        .load(Load::wave(0.62, 0.2, 340.0));
+    let keywords =
+        Workload::deployment("speech", "keywords", start - 3 * DAY).user(5).load(Load::wave(0.5, 0.2, 250.0));
+    let speller =
+        Workload::deployment("search", "speller", start - 2 * DAY).user(8).load(Load::wave(0.35, 0.1, 200.0));
+    let place = |pod: Pod, partition| pod.on(AMD).uses(PARTITIONED_CARD, Part::Partition(partition));
+    vec![
+        summariser.pod(0).on(AMD).uses(0, Part::AmdCard).uses(1, Part::AmdCard),
+        place(keywords.pod(0), 0),
+        place(speller.pod(0), 4).uses(PARTITIONED_CARD, Part::Partition(5)),
     ]
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use crate::amd;
 use crate::gpu::Card;
 use crate::node::{GPU, Node, VGPUS_PER_CARD};
 use crate::pod::{Part, Pod};
@@ -41,6 +42,10 @@ fn device<'a>(pod: &Pod, node: &'a Node, index: usize, part: Part) -> Option<Dev
         }
         Part::Instance(instance) => {
             Some(Device { resource: instance.resource(), id: card.instance_uuid(instance), card })
+        }
+        Part::AmdCard => Some(Device { resource: amd::CARD.to_owned(), id: amd::device_id(index, 0), card }),
+        Part::Partition(number) => {
+            Some(Device { resource: amd::PARTITION.to_owned(), id: amd::device_id(index, number), card })
         }
         // The kubelet picks any free id and the plugin ignores it, so the id here is of another card.
         Part::Vgpu { .. } => {

@@ -15,6 +15,7 @@ const SHARDS: usize = 2;
 
 pub(super) struct Urls {
     pub dcgm: Vec<String>,
+    pub amd: Vec<String>,
     pub kube_state_metrics: Vec<String>,
     pub volcano: String,
 }
@@ -24,6 +25,7 @@ pub(super) async fn start(cluster: Arc<Cluster>) -> std::io::Result<Urls> {
     let base = format!("http://{}", listener.local_addr()?);
     let urls = Urls {
         dcgm: cluster.gpu_nodes().iter().map(|node| format!("{base}/dcgm/{node}")).collect(),
+        amd: cluster.amd_nodes().iter().map(|node| format!("{base}/amd/{node}")).collect(),
         kube_state_metrics: (0..SHARDS).map(|shard| format!("{base}/ksm/{shard}")).collect(),
         volcano: format!("{base}/volcano/metrics"),
     };
@@ -45,6 +47,7 @@ fn scrape(cluster: &Cluster, path: &str) -> Option<String> {
     let now = SystemTime::now();
     match path.strip_prefix('/')?.split_once('/')? {
         ("dcgm", node) => cluster.dcgm(node, now),
+        ("amd", node) => cluster.amd(node, now),
         ("ksm", shard) => {
             Some(cluster.kube_state_metrics(shard.parse().ok().filter(|&it| it < SHARDS)?, SHARDS, now))
         }

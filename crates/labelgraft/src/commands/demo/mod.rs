@@ -89,6 +89,8 @@ fn config(listen: &str, urls: &exporters::Urls) -> Result<Config, ConfigError> {
         Override::list("demo", &["upstreams", "dcgm", "url"], &urls.dcgm),
         Override::list("demo", &["upstreams", "ksm", "url"], &urls.kube_state_metrics),
         Override::list("demo", &["upstreams", "ksm", "keep"], ["*"]),
+        Override::text("demo", &["upstreams", "amd", "kind"], "amd"),
+        Override::list("demo", &["upstreams", "amd", "url"], &urls.amd),
         Override::text("demo", &["upstreams", "volcano", "kind"], "generic"),
         Override::text("demo", &["upstreams", "volcano", "url"], &urls.volcano),
     ];
@@ -176,7 +178,7 @@ and run the demo with --prometheus http://127.0.0.1:9090.
 Ctrl-C stops it.
 ",
         gpus = cluster.physical_gpus(),
-        nodes = nodes.len(),
+        nodes = nodes.len() + cluster.amd_nodes().len(),
         share = first("labelgraft_gpu_share{")?,
         rollup = first("ksm_gpu_requests_")?,
     ))

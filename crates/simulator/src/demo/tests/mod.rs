@@ -43,7 +43,9 @@ fn card(node: &str, gpu: usize, field: &str, elapsed: u64) -> Vec<String> {
 fn the_exporters_report_every_card() {
     let body = all_dcgm(0);
     let cards: BTreeSet<_> = samples(&body).filter_map(|line| label(line, "UUID")).collect();
-    assert_eq!((cards.len(), cluster().physical_gpus()), (69, 69));
+    let of_amd = cluster().amd("gpu-amd-1", at(0)).unwrap();
+    let serials: BTreeSet<_> = samples(&of_amd).filter_map(|line| label(line, "serial_number")).collect();
+    assert_eq!((cards.len(), serials.len(), cluster().physical_gpus()), (69, 4, 73));
     assert_eq!(cluster().dcgm("system-1", at(0)), None);
 }
 
@@ -51,6 +53,7 @@ fn the_exporters_report_every_card() {
 fn no_series_repeats_and_no_reading_is_impossible() {
     for elapsed in (0..1200).step_by(97) {
         let body = all_dcgm(elapsed)
+            + &cluster().amd("gpu-amd-1", at(elapsed)).unwrap()
             + &cluster().kube_state_metrics(0, 1, at(elapsed))
             + &cluster().volcano(at(elapsed));
         let mut seen = BTreeSet::new();
