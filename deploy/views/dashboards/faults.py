@@ -74,7 +74,8 @@ def build() -> Dashboard:
                 ),
                 table(
                     "Workloads that faults hit",
-                    "Who was on a card when it had a fatal XID or a memory fault or turned unhealthy, in the time range.",
+                    "Who was on a card when it had a fatal XID, a memory fault or ill health, "
+                    "in the time range.",
                     by_hit,
                     [Figure("Hours since the last", f"(time() - max by ({by_hit}) ({last_hit})) / 3600")],
                     [link("Job", "jobs", namespace="namespace", workload="workload"), *to_node],

@@ -113,3 +113,4 @@ tests:
           - {labels: '{modelName="NVIDIA A100-SXM4-80GB"}', value: 2}
           - {labels: '{modelName="NVIDIA L40S"}', value: 1}
           - {labels: '{modelName="NVIDIA L4"}', value: 0.5}
+          - {labels: '{modelName="AMD Instinct MI300X OAM"}', value: 3}

@@ -69,3 +69,17 @@ tests:
       - expr: sum by (cluster, workload, reason) (count_over_time(workload_card:labelgraft_fault_hit:timestamp_seconds[1h]))
         eval_time: 20m
         exp_samples: [{labels: '{workload="victim", reason="unhealthy"}', value: 1}]
+      - expr: sum by (cluster, gpu, reason) (card:labelgraft_unhealthy:active)
+        eval_time: 10m
+        exp_samples: [{labels: '{gpu="0", reason="unhealthy"}', value: 1}]
+    alert_rule_test:
+      - {alertname: GpuUnhealthy, eval_time: 14m, exp_alerts: []}
+      - alertname: GpuUnhealthy
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, reason: unhealthy, node: n1, gpu: "0", UUID: a}
+            exp_annotations:
+              summary: GPU 0 of n1 is unhealthy, as its exporter judges it.
+              runbook: >-
+                The exporter's log names the errors that passed its limits. Drain the node, then reset the
+                GPU or reboot. If the card turns unhealthy again, have it replaced.

@@ -55,7 +55,7 @@ fn a_started_pod_has_an_id_for_each_device_even_once_it_has_finished() {
             .as_object()
             .unwrap()
             .iter()
-            .filter(|(resource, _)| resource.starts_with("nvidia.com/") || resource.ends_with("vgpu-number"))
+            .filter(|(resource, _)| resource.contains(".com/") || resource.ends_with("vgpu-number"))
             .map(|(resource, count)| (resource.as_str(), text(count).parse().unwrap()))
             .collect();
         assert_eq!(listed, granted, "{}", name(pod));

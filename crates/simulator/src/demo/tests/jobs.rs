@@ -54,7 +54,7 @@ fn a_gang_waits_while_enough_gpus_are_free_but_no_node_has_room() {
         for waiting in [pods, dependents(&objects, "PodGroup", job)].concat() {
             let message = waiting["status"]["conditions"][0]["message"].as_str().unwrap();
             assert!(
-                message.ends_with("0/14 nodes are unavailable: 14 Insufficient nvidia.com/gpu."),
+                message.ends_with("0/15 nodes are unavailable: 15 Insufficient nvidia.com/gpu."),
                 "{message}"
             );
         }
