@@ -26,6 +26,11 @@ pub fn is_whole_gpu(resource: &str) -> bool {
     whole_gpu_resources().any(|whole| whole == resource)
 }
 
+/// Whether a scheduler's message in lower case names GPUs, or any vendor's resource.
+pub fn speaks_of_gpus(message: &str) -> bool {
+    message.contains("gpu") || vendors::ALL.iter().any(|vendor| message.contains(vendor.domain))
+}
+
 /// The labels that say whose a row is.
 pub const OWNER: &[&str] = &["team", "user"];
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::definitions::{CARD, CARD_KEY, NODE_KEY, WHOLE_GPU, WORKLOAD};
+use crate::definitions::{CARD, CARD_KEY, NODE_KEY, WORKLOAD, whole_gpu_resources};
 use crate::facts::NODE_FREE;
 use crate::{Answers, Group, Labels, Row, Selection, State};
 
@@ -59,9 +59,10 @@ fn fit<'a>(gpus: usize, node: Labels, rows: Group<'a>, answers: &Answers) -> Opt
         }
     }
     // The scheduler also knows of pods that have yet to start, and of devices that the plugin has withdrawn.
-    let offer = node.iter().chain([("resource", WHOLE_GPU)]).collect();
-    free_cards =
-        answers.facts.get(NODE_FREE, &offer).map_or(free_cards, |devices| free_cards.min(devices as usize));
+    let offered = whole_gpu_resources().filter_map(|resource| {
+        answers.facts.get(NODE_FREE, &node.iter().chain([("resource", &*resource)]).collect())
+    });
+    free_cards = offered.reduce(|a, b| a + b).map_or(free_cards, |devices| free_cards.min(devices as usize));
 
     let mut idle_pods = Vec::from_iter(idle_pods);
     idle_pods.sort_by_key(|&(_, cards)| std::cmp::Reverse(cards));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use labelgraft_jobs::names::WORKLOAD_PENDING_DEVICES;
 
-use crate::definitions::{WORKLOAD, WORKLOAD_KEY};
+use crate::definitions::{WORKLOAD, WORKLOAD_KEY, is_whole_gpu};
 use crate::levels::Level;
 use crate::spans::{Spans, hours};
 use crate::{Digest, Group, Labels, Period, Question, Row, Run, State};
@@ -189,9 +189,4 @@ impl Trender<'_> {
             sums.waits.push(wait);
         }
     }
-}
-
-fn is_whole_gpu(resource: &str) -> bool {
-    labelgraft_ledger::is_in_devices(resource)
-        && !["mig", "shared", "fraction", "vgpu"].iter().any(|part| resource.contains(part))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::definitions::{CARD_KEY, NODE_KEY};
 use crate::facts::{
     ECC_ERRORS, FATAL_XID, Fact, Facts, MEMORY_FAULT, NODE_CLOSED, NODE_FAULT, NODE_FAULTY, REMAP_FAILED,
-    REMAP_PENDING,
+    REMAP_PENDING, UNHEALTHY,
 };
 use crate::group::is_at_work;
 use crate::{Breakdown, Labels, Row, State};
@@ -45,15 +45,16 @@ impl Usability {
         ECC_ERRORS,
         REMAP_FAILED,
         REMAP_PENDING,
+        UNHEALTHY,
         NODE_CLOSED,
     ];
 
     /// A card is faulty as the rules judge it, or without them if it reports an error of its memory.
     pub fn new(facts: &Facts, present: &Breakdown) -> Self {
         let faults: &[Fact] = if facts.has_any(&[NODE_FAULTY]) {
-            &[FATAL_XID, MEMORY_FAULT]
+            &[FATAL_XID, MEMORY_FAULT, UNHEALTHY]
         } else {
-            &[ECC_ERRORS, REMAP_FAILED, REMAP_PENDING]
+            &[ECC_ERRORS, REMAP_FAILED, REMAP_PENDING, UNHEALTHY]
         };
         let faulty = faults.iter().flat_map(|&fault| facts.all(fault)).filter(|&(_, value)| value > 0.0);
         let mut closed_nodes = BTreeMap::new();

@@ -27,9 +27,9 @@ spec:
           severity: critical
       - alert: GpuMemoryFault
         annotations:
-          runbook: Read `nvidia-smi -q -d ECC,ROW_REMAPPER`. Drain the node and reset
-            the GPU, so that pending rows are remapped. After a failed remapping, have
-            the card replaced.
+          runbook: Read `nvidia-smi -q -d ECC,ROW_REMAPPER`, or `amd-smi metric --ecc`.
+            Drain the node and reset the GPU, so that pending rows are remapped. After
+            a failed remapping, have the card replaced.
           summary: GPU {{ $labels.gpu }} of {{ $labels.node }} has a memory fault ({{
             $labels.reason }}).
         expr: card:labelgraft_memory_fault:active

@@ -48,7 +48,10 @@ def bill(by: str = "") -> list[Figure]:
             when_empty="See /bill",
         ),
         Figure(
-            "Cost of priced hours", cost, about="It leaves out the unpriced GPU-hours.", when_empty="See /bill"
+            "Cost of priced hours",
+            cost,
+            about="It leaves out the unpriced GPU-hours.",
+            when_empty="See /bill",
         ),
         unpriced(by),
         Figure("GPUs held", total(HELD, by), about="At the end of the time range."),

@@ -13,7 +13,8 @@ pub(super) fn add(view: &NodeView<'_>, evidence: &mut Evidence) {
     // A card that is passed to a VM is none of the exporter's.
     for pod in view.pods.iter().filter(|pod| !pod.is_of_vm()) {
         for container in &pod.containers {
-            let others = Vec::from_iter(container.other_resources.iter().filter(|it| view.vendor.may_be_behind(it)));
+            let others =
+                Vec::from_iter(container.other_resources.iter().filter(|it| view.vendor.may_be_behind(it)));
             if others.is_empty() {
                 continue;
             }

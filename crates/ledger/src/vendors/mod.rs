@@ -32,7 +32,7 @@ pub struct Vendor {
     pub(crate) model_label: Option<&'static str>,
 
     /// The domain of its resources and device classes.
-    pub(crate) domain: &'static str,
+    pub domain: &'static str,
     /// The patterns of its resources that count devices.
     pub(crate) resources: &'static [&'static str],
     /// Those of them with which a pod asks for whole cards.

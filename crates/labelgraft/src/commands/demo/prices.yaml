@@ -2,6 +2,7 @@
 currency: USD
 rates:
   - {where: {modelName: "*H100*"}, price: 3.20}
+  - {where: {modelName: "*MI300X*"}, price: 2.90}
   - {where: {modelName: "*A100*"}, price: 1.80}
   - {where: {modelName: "*L40S"}, price: 1.10}
   - {where: {modelName: "*L4"}, price: 0.45}

@@ -1,6 +1,6 @@
 //! Why a job waits, in plain words: its reason, whether it would fit, and its queue's quota.
 
-use labelgraft_figures::definitions::WHOLE_GPU;
+use labelgraft_figures::definitions::{is_whole_gpu, speaks_of_gpus};
 use labelgraft_figures::facts::{CAPACITY, FITTING, Fact, Facts, LOCAL_QUEUE, QUEUE_HANDED_OUT, QUEUE_QUOTA};
 use labelgraft_figures::{Labels, Workload};
 
@@ -20,15 +20,17 @@ pub(super) fn panel(workload: &Workload<'_>, why: &Labels, facts: &Facts, reques
     add("Why does it wait?", reason(why).to_owned(), Cell::default());
     for &(size, pods) in &workload.waiting_pods {
         let see = match size.get("resource") {
-            WHOLE_GPU if size.get("devices_per_pod").parse::<u8>().is_ok() => Cell::link(
-                "Nodes with room",
-                request.unfiltered().link_with(
-                    View::Nodes,
-                    &size.only(&["cluster"]),
-                    "fit",
-                    size.get("devices_per_pod"),
-                ),
-            ),
+            resource if is_whole_gpu(resource) && size.get("devices_per_pod").parse::<u8>().is_ok() => {
+                Cell::link(
+                    "Nodes with room",
+                    request.unfiltered().link_with(
+                        View::Nodes,
+                        &size.only(&["cluster"]),
+                        "fit",
+                        size.get("devices_per_pod"),
+                    ),
+                )
+            }
             _ => Cell::default(),
         };
         add("Would it fit?", fit(size, pods, facts), see);
@@ -54,7 +56,7 @@ fn reason(why: &Labels) -> &'static str {
         }
         "SchedulingGated" => "A scheduling gate holds its pods back, as a queue does until it admits them.",
         _ if says(&["quota", "overused", "capability"]) => "Its queue has no quota left for it.",
-        _ if says(&["insufficient"]) && says(&["gpu", "nvidia", "amd.com"]) => {
+        _ if says(&["insufficient"]) && speaks_of_gpus(&message) => {
             "No node has enough free GPUs for one of its pods."
         }
         _ if says(&["insufficient cpu", "insufficient memory"]) => {
@@ -74,7 +76,7 @@ fn reason(why: &Labels) -> &'static str {
 
 fn devices(count: f64, size: &Labels) -> String {
     match size.get("resource") {
-        WHOLE_GPU => counted(count, "GPU"),
+        resource if is_whole_gpu(resource) => counted(count, "GPU"),
         resource => format!("{} {resource}", number(count)),
     }
 }

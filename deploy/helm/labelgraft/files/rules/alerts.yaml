@@ -20,7 +20,8 @@ groups:
         annotations:
           summary: GPU {{ $labels.gpu }} of {{ $labels.node }} has a memory fault ({{ $labels.reason }}).
           runbook: >-
-            Read `nvidia-smi -q -d ECC,ROW_REMAPPER`. Drain the node and reset the GPU, so that
+            Read `nvidia-smi -q -d ECC,ROW_REMAPPER`, or `amd-smi metric --ecc`.
+            Drain the node and reset the GPU, so that
             pending rows are remapped. After a failed remapping, have the card replaced.
       - alert: GpuUnhealthy
         expr: card:labelgraft_unhealthy:active
