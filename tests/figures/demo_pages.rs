@@ -78,6 +78,7 @@ fn unusable_cards_are_told_from_the_rest(demo: &Proxy) {
         ["user=user-01", "modelName=*H100*"].map(room),
         [json!(["gpu-video-1"]), json!(["gpu-h100-3"])]
     );
+    assert_eq!(room("resource=amd_com_gpu&node=gpu-video-1"), Value::Null);
     let free = ["--where=node=gpu-a100-2", "--where=state=free", "--output=json"];
     let top = run(labelgraft().args(["top", "--proxy", &demo.url("/")]).args(free)).success();
     assert_eq!(

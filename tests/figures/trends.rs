@@ -21,7 +21,9 @@ fn each_day_is_held_against_the_one_before() {
     for (name, wait, end) in
         [("one", 10 * HOUR..12 * HOUR, DAY), ("two", DAY + 5 * HOUR..DAY + 6 * HOUR, 2 * DAY)]
     {
-        let pending = [&job(name)[..], &[("resource", "nvidia_com_gpu")]].concat();
+        let pending =
+            [&job(name)[..], &[("resource", if name == "one" { "nvidia_com_gpu" } else { "gpu_amd_com" })]]
+                .concat();
         recording.series("labelgraft_workload_pending_devices", &pending, &every(60, wait.clone()), 1.0);
         add_run(&mut recording, name, wait.start, wait.end..end, "succeeded");
     }

@@ -26,6 +26,13 @@ pub fn is_whole_gpu(resource: &str) -> bool {
     whole_gpu_resources().any(|whole| whole == resource)
 }
 
+/// The same for any `resource` that does not speak of parts, such as a renamed one or a claim's device class.
+pub(crate) fn may_be_whole_gpu(resource: &str) -> bool {
+    let mut words = vendors::ALL.iter().flat_map(|vendor| vendor.words_of_parts);
+    let is_of_parts = words.any(|word| resource.contains(word));
+    is_whole_gpu(resource) || (labelgraft_ledger::is_in_devices(resource) && !is_of_parts)
+}
+
 /// Whether a scheduler's message in lower case names GPUs, or any vendor's resource.
 pub fn speaks_of_gpus(message: &str) -> bool {
     message.contains("gpu") || vendors::ALL.iter().any(|vendor| message.contains(vendor.domain))

@@ -20,7 +20,13 @@ pub struct Fit<'a> {
 }
 
 /// The nodes that pass the filters and have room, those that need the fewest pods to go first.
-pub fn fits<'a>(gpus: usize, answers: &'a Answers, selection: &Selection) -> Vec<Fit<'a>> {
+/// With a `resource`, they must offer that.
+pub fn fits<'a>(
+    gpus: usize,
+    resource: Option<&str>,
+    answers: &'a Answers,
+    selection: &Selection,
+) -> Vec<Fit<'a>> {
     // A pod may go where its person or team has none yet, so only the filters on nodes and cards count.
     let free = answers.present.fleet().in_state(State::Free);
     let is_of_cards =
@@ -28,11 +34,21 @@ pub fn fits<'a>(gpus: usize, answers: &'a Answers, selection: &Selection) -> Vec
     let of_cards =
         Selection::from_iter(selection.filters().iter().filter(|it| is_of_cards(it.label())).cloned());
     let chosen = answers.now(&of_cards).by(NODE_KEY);
-    let nodes =
-        answers.present.fleet().by(NODE_KEY).into_iter().filter(|(node, _)| chosen.contains_key(node));
+    let offers =
+        |node: &Labels| resource.is_none_or(|resource| free_devices(node, resource, answers).is_some());
+    let nodes = answers
+        .present
+        .fleet()
+        .by(NODE_KEY)
+        .into_iter()
+        .filter(|(node, _)| chosen.contains_key(node) && offers(node));
     let mut fits = Vec::from_iter(nodes.filter_map(|(node, rows)| fit(gpus, node, rows, answers)));
     fits.sort_by_key(|fit| (fit.in_the_way.len(), fit.free_cards));
     fits
+}
+
+fn free_devices(node: &Labels, resource: &str, answers: &Answers) -> Option<f64> {
+    answers.facts.get(NODE_FREE, &node.iter().chain([("resource", resource)]).collect())
 }
 
 fn fit<'a>(gpus: usize, node: Labels, rows: Group<'a>, answers: &Answers) -> Option<Fit<'a>> {
@@ -59,9 +75,7 @@ fn fit<'a>(gpus: usize, node: Labels, rows: Group<'a>, answers: &Answers) -> Opt
         }
     }
     // The scheduler also knows of pods that have yet to start, and of devices that the plugin has withdrawn.
-    let offered = whole_gpu_resources().filter_map(|resource| {
-        answers.facts.get(NODE_FREE, &node.iter().chain([("resource", &*resource)]).collect())
-    });
+    let offered = whole_gpu_resources().filter_map(|resource| free_devices(&node, &resource, answers));
     free_cards = offered.reduce(|a, b| a + b).map_or(free_cards, |devices| free_cards.min(devices as usize));
 
     let mut idle_pods = Vec::from_iter(idle_pods);

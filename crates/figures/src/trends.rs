@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use labelgraft_jobs::names::WORKLOAD_PENDING_DEVICES;
 
-use crate::definitions::{WORKLOAD, WORKLOAD_KEY, is_whole_gpu};
+use crate::definitions::{WORKLOAD, WORKLOAD_KEY, may_be_whole_gpu};
 use crate::levels::Level;
 use crate::spans::{Spans, hours};
 use crate::{Digest, Group, Labels, Period, Question, Row, Run, State};
@@ -165,7 +165,7 @@ impl Trender<'_> {
         // Two replicas of the central proxy serve the same demand, and digests can overlap.
         let mut counted = HashMap::<Labels, Spans>::new();
         for (labels, levels) in digests.iter().flat_map(|digest| digest.levels(WORKLOAD_PENDING_DEVICES)) {
-            let is_waited_for = labels.get("node").is_empty() && is_whole_gpu(labels.get("resource"));
+            let is_waited_for = labels.get("node").is_empty() && may_be_whole_gpu(labels.get("resource"));
             let is_known = is_waited_for && self.question.viewer.owns(&labels);
             let Some(model) = self.model_of(&labels).filter(|_| is_known) else { continue };
             let counted = counted.entry(labels.only(&key)).or_default();

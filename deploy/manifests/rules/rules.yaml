@@ -48,9 +48,9 @@ spec:
           severity: warning
       - alert: GpuMissing
         annotations:
-          runbook: Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device
-            plugin's log. Drain and power-cycle the node if a card has left the bus. If
-            you removed the card yourself, silence this for a day.
+          runbook: Compare `nvidia-smi -L` or `amd-smi list` with `lspci`, and read the
+            device plugin's log. Drain and power-cycle the node if a card has left the
+            bus. If you removed the card yourself, silence this for a day.
           summary: '{{ $labels.node }} has lost {{ $value }} of its GPU devices.'
         expr: node:labelgraft_gpus:missing
         for: 10m
@@ -83,8 +83,9 @@ spec:
           severity: warning
       - alert: GpuNodeUnreported
         annotations:
-          runbook: Check that dcgm-exporter and the proxy both run on the node and tolerate
-            its taints, and that the proxy is up on Prometheus' targets page.
+          runbook: Check that the GPUs' exporter and the proxy both run on the node and
+            tolerate its taints, and that the proxy is up on Prometheus' targets page.
+            AMD's nodes need the chart's `amd.enabled`.
           summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter
             reports them.
         expr: |
@@ -98,9 +99,9 @@ spec:
       rules:
       - alert: GpuTooHot
         annotations:
-          runbook: Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` for thermal slowdown.
-            One hot card points to its heat sink or fan, a whole node to the airflow.
-            Lower the power limit or drain the node until it is mended.
+          runbook: Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` or `amd-smi metric`
+            for thermal slowdown. One hot card points to its heat sink or fan, a whole
+            node to the airflow. Lower the power limit or drain the node until it is mended.
           summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is at {{ $value }} °C.
         expr: card:labelgraft_temperature_celsius:max >= scalar(max(setting:labelgraft_threshold:value{name="too_hot_celsius"}))
         for: 10m
@@ -169,8 +170,8 @@ spec:
       - alert: GpuBusyButUnallocated
         annotations:
           runbook: 'The Nodes dashboard lists the containers that can reach GPUs they
-            were not given. If it has none, find the process with `nvidia-smi` on the
-            node: it may run on the host, or in an image that sets NVIDIA_VISIBLE_DEVICES.'
+            were not given. If it has none, find the process with `nvidia-smi` or `amd-smi
+            process` on the node: it may run on the host, or in an image that sets NVIDIA_VISIBLE_DEVICES.'
           summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is working, but no pod
             holds it.
         expr: |
@@ -1146,14 +1147,21 @@ spec:
           unless on (cluster, namespace) labelgraft_namespace_over_limit{limit=~"jobs|rollups"}
         record: workload:labelgraft_job:succeeded
       - expr: |
-          sum by (cluster, queue) (
-            max by (cluster, queue, resource) (labelgraft_queue_quota_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1", source!="kueue_cohort"})
-          ) > 0
-          or sum by (cluster, queue) (
-            label_replace(
-              max by (cluster, queue_name, resource) (volcano_queue_capacity_scalar_resources{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}),
-              "queue", "$1", "queue_name", "(.+)"
-            ) / 1000 > 0 < 1e9
+          (
+            sum by (cluster, queue) (
+              max by (cluster, queue, resource) (labelgraft_queue_quota_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1", source!="kueue_cohort"})
+            ) > 0
+            or sum by (cluster, queue) (
+              label_replace(
+                max by (cluster, queue_name, resource) (volcano_queue_capacity_scalar_resources{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}),
+                "queue", "$1", "queue_name", "(.+)"
+              ) / 1000 > 0 < 1e9
+            )
+          )
+          unless on (cluster, queue) (
+            labelgraft_queue_allocated_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"} > 0
+            and on (cluster, queue) labelgraft_queue_quota_devices{resource=~"nvidia.com.gpu|amd.com.gpu|amd.com.spx.nps1"}
+            unless on (cluster, queue, resource) labelgraft_queue_quota_devices
           )
         record: queue:labelgraft_devices:quota
       - expr: |

@@ -164,16 +164,24 @@ groups:
       # Volcano's metrics count a GPU as 1000. A queue without a quota has none here, not a quota of 0.
       # A Cohort's amounts include those of its queues, so it would count them twice.
       # Each figure is the sum over the vendors' resources of whole GPUs.
+      # A queue that has a quota for one, and holds another without a quota, has none for the sum.
       - record: queue:labelgraft_devices:quota
         expr: |
-          sum by (cluster, queue) (
-            max by (cluster, queue, resource) (labelgraft_queue_quota_devices{$WHOLE_GPU, source!="kueue_cohort"})
-          ) > 0
-          or sum by (cluster, queue) (
-            label_replace(
-              max by (cluster, queue_name, resource) (volcano_queue_capacity_scalar_resources{$WHOLE_GPU}),
-              "queue", "$1", "queue_name", "(.+)"
-            ) / 1000 > 0 < 1e9
+          (
+            sum by (cluster, queue) (
+              max by (cluster, queue, resource) (labelgraft_queue_quota_devices{$WHOLE_GPU, source!="kueue_cohort"})
+            ) > 0
+            or sum by (cluster, queue) (
+              label_replace(
+                max by (cluster, queue_name, resource) (volcano_queue_capacity_scalar_resources{$WHOLE_GPU}),
+                "queue", "$1", "queue_name", "(.+)"
+              ) / 1000 > 0 < 1e9
+            )
+          )
+          unless on (cluster, queue) (
+            labelgraft_queue_allocated_devices{$WHOLE_GPU} > 0
+            and on (cluster, queue) labelgraft_queue_quota_devices{$WHOLE_GPU}
+            unless on (cluster, queue, resource) labelgraft_queue_quota_devices
           )
       # Volcano's default plugin works this out from the queues' weights, so its metric goes first.
       - record: queue:labelgraft_devices:deserved

@@ -145,5 +145,5 @@ tests:
             exp_annotations:
               summary: GPU 1 of n1 has a memory fault (row_remap_failure).
               runbook: >-
-                Read `nvidia-smi -q -d ECC,ROW_REMAPPER`. Drain the node and reset the GPU, so that pending
+                Read `nvidia-smi -q -d ECC,ROW_REMAPPER`, or `amd-smi metric --ecc`. Drain the node and reset the GPU, so that pending
                 rows are remapped. After a failed remapping, have the card replaced.

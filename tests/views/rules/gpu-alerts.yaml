@@ -35,7 +35,7 @@ tests:
             exp_annotations:
               summary: GPU 0 of n1 is at 88 °C.
               runbook: >-
-                Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` for thermal slowdown. One hot card points
+                Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` or `amd-smi metric` for thermal slowdown. One hot card points
                 to its heat sink or fan, a whole node to the airflow. Lower the power limit or drain the
                 node until it is mended.
 
@@ -92,7 +92,7 @@ tests:
               summary: GPU 0 of n1 is working, but no pod holds it.
               runbook: >-
                 The Nodes dashboard lists the containers that can reach GPUs they were not given. If it has
-                none, find the process with `nvidia-smi` on the node: it may run on the host, or in an image
+                none, find the process with `nvidia-smi` or `amd-smi process` on the node: it may run on the host, or in an image
                 that sets NVIDIA_VISIBLE_DEVICES.
       - {alertname: GpuExporterNamesNoPods, eval_time: 9m, exp_alerts: []}
       - alertname: GpuExporterNamesNoPods
@@ -130,8 +130,8 @@ tests:
             exp_annotations:
               summary: The GPUs of n1 are in no figure, because no exporter reports them.
               runbook: >-
-                Check that dcgm-exporter and the proxy both run on the node and tolerate its taints, and
-                that the proxy is up on Prometheus' targets page.
+                Check that the GPUs' exporter and the proxy both run on the node and tolerate its taints, and
+                that the proxy is up on Prometheus' targets page. AMD's nodes need the chart's `amd.enabled`.
 
   - name: slowed by heat, and abnormal power
     interval: 1m

@@ -45,7 +45,7 @@ tests:
             exp_annotations:
               summary: n1 has lost 1 of its GPU devices.
               runbook: >-
-                Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device plugin's log. Drain and
+                Compare `nvidia-smi -L` or `amd-smi list` with `lspci`, and read the device plugin's log. Drain and
                 power-cycle the node if a card has left the bus. If you removed the card yourself, silence
                 this for a day.
 

@@ -1,4 +1,4 @@
-# What waits, and why. The tests' clock starts at 0, and each query is asked at 10 minutes.
+# What waits, and why. The tests' clock starts at 0.
 rule_files: [../../../deploy/helm/labelgraft/files/rules/*.yaml, ../../../deploy/helm/labelgraft/files/example-prices.yaml]
 group_eval_order:
   - labelgraft-gpus
@@ -186,3 +186,26 @@ tests:
       - expr: workload:labelgraft_job:succeeded
         eval_time: 10m
         exp_samples: []
+
+  - name: A job that was suspended at minute 5 and resumed at minute 8 has waited 3 minutes, long after it stops saying so
+    input_series:
+      - {series: 'labelgraft_job_created_timestamp_seconds{job_name="a"}', values: 0x40}
+      - {series: 'labelgraft_job_requeued_timestamp_seconds{job_name="a"}', values: _x5 300x2 stale}
+      - {series: 'labelgraft_job_start_timestamp_seconds{job_name="a"}', values: _x8 480x32}
+    promql_expr_test:
+      - expr: sum(workload_job:labelgraft_job:requeued_time_seconds)
+        eval_time: 40m
+        exp_samples: [{labels: '{}', value: 300}]
+      - expr: sum(workload_job:labelgraft_wait_seconds:max)
+        eval_time: 40m
+        exp_samples: [{labels: '{}', value: 180}]
+
+  - name: A quota for one vendor's GPUs is none for a queue that holds another's too
+    input_series:
+      - {series: 'labelgraft_queue_quota_devices{queue="mixed", resource="nvidia_com_gpu"}', values: 4x5}
+      - {series: 'labelgraft_queue_allocated_devices{queue="mixed", resource="amd_com_gpu"}', values: 8x5}
+      - {series: 'labelgraft_queue_quota_devices{queue="plain", resource="nvidia_com_gpu"}', values: 4x5}
+    promql_expr_test:
+      - expr: sum by (queue) (queue:labelgraft_devices:quota)
+        eval_time: 5m
+        exp_samples: [{labels: '{queue="plain"}', value: 4}]

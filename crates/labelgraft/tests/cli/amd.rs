@@ -123,11 +123,15 @@ fn a_partitions_own_activity_is_the_mean_of_its_dies() {
 
 #[test]
 fn the_cards_memory_is_split_by_the_partitions_own_where_each_holder_has_that() {
-    for (holders, expected) in [(["", "pod=a", "pod=b"], [3.0, 9.0]), (["pod=a", "", "pod=b"], [6.0, 6.0])] {
+    for (of_card, holders, expected) in [
+        (12, ["", "pod=a", "pod=b"], [3.0, 9.0, 0.0]),
+        (12, ["pod=a", "", "pod=b"], [6.0, 6.0, 0.0]),
+        (100, ["pod=a", "", "pod=b"], [60.0, 30.0, 10.0]),
+    ] {
         let used = |(id, mebibytes)| line("gpu_used_vram", &partition("tpx", id, holders[id]), mebibytes);
-        let run = run(&node(""), &[(0, 12), (1, 10), (2, 30)].map(used).concat());
+        let run = run(&node(""), &[(0, of_card), (1, 10), (2, 30)].map(used).concat());
         let bytes = values(&run, "labelgraft_gpu_memory_used_bytes");
-        assert_eq!(bytes, [expected[0], expected[1], 0.0].map(|mebibytes| mebibytes * 1_048_576.0));
+        assert_eq!(bytes, expected.map(|mebibytes| mebibytes * 1_048_576.0));
     }
 }
 
@@ -157,7 +161,9 @@ fn a_partition_of_no_known_size_or_card_is_not_billed() {
     let without_serials = cut("dpx", 0..2, &["pod=a"]).replace("S1", "");
     let of_new_mode = cut("opx", 0..2, &["pod=a"]);
     let past_the_last = cut("dpx", 0..3, &["pod=a"]);
-    for body in [without_serials, of_new_mode, past_the_last] {
+    let untold =
+        |id| line(ACTIVITY, &format!("gpu_id={id},gpu_partition_id=,gpu_compute_partition_type="), 0);
+    for body in [untold(0) + &untold(1), without_serials, of_new_mode, past_the_last] {
         let sharings = labels(&run(&node(MI300X), &body), "sharing");
         assert!(!sharings.is_empty() && sharings.iter().all(|it| it == "unknown"), "{sharings:?} of\n{body}");
     }
@@ -209,6 +215,7 @@ fn an_unplaced_container_casts_doubt_only_on_partitions_that_it_could_have() {
         let run = run(&(node("") + &pod("b", "", &format!("limits: {{{resource}: 1}}"))), &body);
         assert_eq!(labels(&run, "sharing"), ["partitions", rest], "{resource}");
         assert_eq!(values(&run, "labelgraft_gpu_unplaced"), [1.0]);
+        assert_eq!(values(&run, "labelgraft_gpu_busy"), [0.5, 0.0], "{resource}");
     }
 }
 

@@ -14,6 +14,9 @@ use crate::readings::set_once;
 /// Each partition has these. They may be copies of the card's, so the largest counts, and not their sum.
 const FAULTS: [Quantity; 2] = [Quantity::UncorrectableEccErrors, Quantity::Unhealthy];
 
+/// No vendor has this mode.
+const UNTOLD_MODE: &str = "?";
+
 /// What a device's labels say of its card.
 pub(crate) struct Listing {
     serial: Option<Text>,
@@ -60,7 +63,11 @@ pub(crate) fn assemble(partitioning: &Partitioning, devices: Cards, listings: Ve
                 cards.insert(serial, card(partitioning, devices, !ids.is_empty()));
             }
             None => {
-                for device in devices {
+                for mut device in devices {
+                    // Devices of one serial that do not say how they are cut may well be partitions.
+                    if device.listing.serial.is_some() && device.listing.mode.is_empty() {
+                        device.listing.mode = UNTOLD_MODE.into();
+                    }
                     cards.insert(device.name.clone(), card(partitioning, vec![device], false));
                 }
             }

@@ -36,6 +36,7 @@ pub const AMD: Vendor = Vendor {
     // `amd.com/*` would take in network cards. The mixed strategy has names such as `amd.com/cpx_nps4`.
     resources: &["amd.com/gpu", "amd.com/*px_nps*", "deviceclass.resource.kubernetes.io/gpu.amd.com"],
     whole_card_resources: &["amd.com/gpu", "amd.com/spx_nps1"],
+    words_of_parts: &["px_nps"],
     is_known_to_exporter: |resource| resource.starts_with("amd.com/"),
     dra_drivers: &["gpu.amd.com"],
     device_ids: None,

@@ -37,6 +37,8 @@ pub struct Vendor {
     pub(crate) resources: &'static [&'static str],
     /// Those of them with which a pod asks for whole cards.
     pub whole_card_resources: &'static [&'static str],
+    /// The words by which a resource says that it is of parts of cards.
+    pub words_of_parts: &'static [&'static str],
     /// Whether the exporter names the pods of a resource without being told to.
     pub(crate) is_known_to_exporter: fn(&str) -> bool,
     /// The DRA drivers whose every device is one of its cards, or a part of one.

@@ -41,6 +41,7 @@ pub const NVIDIA: Vendor = Vendor {
         "deviceclass.resource.kubernetes.io/hami-core-gpu.project-hami.io",
     ],
     whole_card_resources: &[WHOLE_CARDS],
+    words_of_parts: &["mig", "shared", "fraction", "vgpu"],
     is_known_to_exporter: |resource| resource == WHOLE_CARDS || resource.starts_with(MIG_PREFIX),
     dra_drivers: &["gpu.nvidia.com", "hami-core-gpu.project-hami.io"],
     device_ids: Some(DeviceIds { is_id, find }),

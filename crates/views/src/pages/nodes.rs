@@ -86,7 +86,9 @@ fn fit_panel(gpus: usize, request: &Request, answers: &Answers) -> Panel {
         figure("idle_gpus", "It would free", Unit::Number),
     ];
     let mut table = Table::new(&columns, "No node has room, even without its idle pods.");
-    for Fit { node, rows, free_cards, in_the_way } in fits(gpus, answers, &request.selection) {
+    for Fit { node, rows, free_cards, in_the_way } in
+        fits(gpus, request.option("resource"), answers, &request.selection)
+    {
         let models = Vec::from_iter(rows.values("modelName")).join(", ");
         let verdict = if in_the_way.is_empty() {
             Cell::badge("now", "busy")

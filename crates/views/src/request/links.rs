@@ -56,9 +56,14 @@ impl Request {
         url(view, &[&self.filters_with(labels.iter()), &self.times])
     }
 
-    /// The same, with one option of that page.
-    pub(crate) fn link_with(&self, view: View, labels: &Labels, option: &str, value: &str) -> String {
-        url(view, &[&self.filters_with(labels.iter()), &self.times, &one(option, value)])
+    /// A link to the nodes that have room for one size of waiting pod.
+    pub(crate) fn link_to_room(&self, size: &Labels) -> String {
+        let [gpus, resource] =
+            [one("fit", size.get("devices_per_pod")), one("resource", size.get("resource"))];
+        url(
+            View::Nodes,
+            &[&self.unfiltered().filters_with(size.only(&["cluster"]).iter()), &self.times, &gpus, &resource],
+        )
     }
 
     /// A link to a job's whole life, with the same filters so that it shows the same part of the job.

@@ -25,7 +25,7 @@ impl View {
     pub(super) fn options(self) -> &'static [&'static str] {
         match self {
             Self::Bill | Self::Statement => &["by", "spread", "spread_within"],
-            Self::Nodes => &["fit"],
+            Self::Nodes => &["fit", "resource"],
             Self::Job => &["life"],
             Self::Trends => &["every"],
             _ => &[],

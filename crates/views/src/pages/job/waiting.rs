@@ -5,7 +5,7 @@ use labelgraft_figures::facts::{CAPACITY, FITTING, Fact, Facts, LOCAL_QUEUE, QUE
 use labelgraft_figures::{Labels, Workload};
 
 use crate::page::Panel;
-use crate::request::{Request, View};
+use crate::request::Request;
 use crate::table::{Cell, Table, text};
 use crate::unit::{counted, number};
 
@@ -19,19 +19,12 @@ pub(super) fn panel(workload: &Workload<'_>, why: &Labels, facts: &Facts, reques
     };
     add("Why does it wait?", reason(why).to_owned(), Cell::default());
     for &(size, pods) in &workload.waiting_pods {
-        let see = match size.get("resource") {
-            resource if is_whole_gpu(resource) && size.get("devices_per_pod").parse::<u8>().is_ok() => {
-                Cell::link(
-                    "Nodes with room",
-                    request.unfiltered().link_with(
-                        View::Nodes,
-                        &size.only(&["cluster"]),
-                        "fit",
-                        size.get("devices_per_pod"),
-                    ),
-                )
-            }
-            _ => Cell::default(),
+        let is_of_cards =
+            is_whole_gpu(size.get("resource")) && size.get("devices_per_pod").parse::<u8>().is_ok();
+        let see = if is_of_cards {
+            Cell::link("Nodes with room", request.link_to_room(size))
+        } else {
+            Cell::default()
         };
         add("Would it fit?", fit(size, pods, facts), see);
         if let Some(quota) = quota(size, pods, facts) {

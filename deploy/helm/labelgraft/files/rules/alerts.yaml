@@ -39,7 +39,7 @@ groups:
         annotations:
           summary: "{{ $labels.node }} has lost {{ $value }} of its GPU devices."
           runbook: >-
-            Compare `nvidia-smi -L` with `lspci -d 10de:`, and read the device plugin's log. Drain
+            Compare `nvidia-smi -L` or `amd-smi list` with `lspci`, and read the device plugin's log. Drain
             and power-cycle the node if a card has left the bus. If you removed the card yourself,
             silence this for a day.
       - alert: GpuFaultHitWorkload
@@ -72,8 +72,8 @@ groups:
         annotations:
           summary: The GPUs of {{ $labels.node }} are in no figure, because no exporter reports them.
           runbook: >-
-            Check that dcgm-exporter and the proxy both run on the node and tolerate its taints,
-            and that the proxy is up on Prometheus' targets page.
+            Check that the GPUs' exporter and the proxy both run on the node and tolerate its taints,
+            and that the proxy is up on Prometheus' targets page. AMD's nodes need the chart's `amd.enabled`.
 
   # These read every card, and wait ten minutes or more before they fire.
   - name: labelgraft-gpu-slow-alerts
@@ -86,7 +86,8 @@ groups:
         annotations:
           summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is at {{ $value }} °C.
           runbook: >-
-            Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` for thermal slowdown. One hot card
+            Check `nvidia-smi -q -d TEMPERATURE,PERFORMANCE` or `amd-smi metric` for thermal slowdown.
+            One hot card
             points to its heat sink or fan, a whole node to the airflow. Lower the power limit or
             drain the node until it is mended.
       - alert: GpuThrottledByHeat
@@ -155,7 +156,7 @@ groups:
           summary: GPU {{ $labels.gpu }} of {{ $labels.node }} is working, but no pod holds it.
           runbook: >-
             The Nodes dashboard lists the containers that can reach GPUs they were not given. If it
-            has none, find the process with `nvidia-smi` on the node: it may run on the host, or in
+            has none, find the process with `nvidia-smi` or `amd-smi process` on the node: it may run on the host, or in
             an image that sets NVIDIA_VISIBLE_DEVICES.
 
   # These read the proxy's own metrics, from /-/metrics.
