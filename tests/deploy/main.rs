@@ -5,6 +5,7 @@ mod admission;
 mod chart;
 mod cluster;
 mod complete;
+mod helm_test;
 mod image;
 mod in_step;
 mod kubelet;

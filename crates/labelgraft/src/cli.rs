@@ -97,6 +97,11 @@ pub(crate) enum Command {
     /// Serve the pages of the cluster, its nodes, its jobs, its people and its bill
     #[command(after_help = "Without --user-header, whoever can reach the pages sees every team's figures.")]
     Views(Views),
+    /// Say what would spoil a bill: a short retention, missing prices, or GPUs with no team
+    #[command(
+        after_help = "It exits with 1 only if it cannot read the ledger from the store. `helm test` runs it."
+    )]
+    Doctor(Doctor),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of the config file
@@ -282,6 +287,22 @@ pub(crate) struct Views {
     /// The addresses, beside loopback, from which those headers are believed. May be repeated
     #[arg(long, value_name = "CIDR", requires = "user_header", num_args = 1.., value_parser = address_range)]
     pub trusted_proxy: Vec<IpNet>,
+}
+
+#[derive(Args)]
+pub(crate) struct Doctor {
+    /// A server with Prometheus' query API
+    #[arg(long, value_name = "URL")]
+    pub prometheus: String,
+    /// The server's credentials and TLS settings, as promtool takes them
+    #[arg(long, value_name = "FILE")]
+    pub http_config: Option<PathBuf>,
+    /// A rate card, or each model's price for a GPU-hour, in YAML [default: the recorded prices]
+    #[arg(long, value_name = "FILE")]
+    pub prices: Option<PathBuf>,
+    /// The zone of the rate card's dates
+    #[arg(long, value_name = "ZONE", default_value = "UTC")]
+    pub timezone: Zone,
 }
 
 fn group(text: &str) -> Result<String, &'static str> {

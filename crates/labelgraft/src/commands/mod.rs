@@ -38,6 +38,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<()> {
         Command::Report(flags) => block_on(figures::report::run(&flags)),
         Command::Statement(flags) => block_on(figures::statement::run(&flags)),
         Command::Views(flags) => figures::views::run(&flags),
+        Command::Doctor(flags) => block_on(figures::doctor::run(&flags)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "labelgraft", &mut script);

@@ -20,7 +20,8 @@ metadata:
     linkerd.io/inject: disabled
     helm.sh/hook: {{ last . }}
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
-    helm.sh/hook-output-log-policy: hook-failed
+    {{- /* The test of the store passes with warnings, which must be seen. */}}
+    helm.sh/hook-output-log-policy: {{ ternary "hook-succeeded,hook-failed" "hook-failed" (eq $scope.Values.mode "views") }}
 {{- end -}}
 
 {{/*
@@ -89,7 +90,7 @@ spec:
 {{- end -}}
 {{- end -}}
 
-{{/* Asks the store for the ledger's series, as the views do. */}}
+{{/* Asks the store for the ledger's series, as the views do, and says what would spoil a bill. */}}
 {{- define "labelgraft.storeTest" -}}
 {{ include "labelgraft.hookPod" (list . "test" "test") }}
 spec:
@@ -103,7 +104,7 @@ spec:
     - name: test
       {{- include "labelgraft.container" (list . .Values.views) | nindent 6 }}
       args:
-        - top
+        - doctor
         {{- include "labelgraft.storeFlags" . | nindent 8 }}
       {{- include "labelgraft.mounts" . | nindent 6 }}
   {{- include "labelgraft.volumes" (list . "secret") | nindent 2 }}

@@ -2,11 +2,17 @@
   {{- include "labelgraft.forViews" (list $ (printf "labelgraft.%s" .)) -}}
 {{- end -}}
 
-{{/* The flags that say where the stored series are. */}}
+{{/* The flags that say where the stored series are, and how their hours are priced. */}}
 {{- define "labelgraft.storeFlags" -}}
 - {{ printf "--prometheus=%s" .Values.views.prometheusUrl | quote }}
 {{- if .Values.views.httpConfig }}
 - --http-config=/etc/labelgraft/http.yml
+{{- end }}
+{{- if or .Values.views.prices .Values.views.pricesConfigMap }}
+- --prices=/etc/labelgraft/prices.yaml
+{{- end }}
+{{- with .Values.views.timezone }}
+- {{ printf "--timezone=%s" . | quote }}
 {{- end }}
 {{- end -}}
 
@@ -120,12 +126,6 @@ spec:
             - --listen={{ include "labelgraft.listenHost" . }}:{{ .Values.listen.port }}
             {{- with .Values.views.historyMemory }}
             - --history-memory={{ . }}
-            {{- end }}
-            {{- if or $views.prices $views.pricesConfigMap }}
-            - --prices=/etc/labelgraft/prices.yaml
-            {{- end }}
-            {{- with $views.timezone }}
-            - {{ printf "--timezone=%s" . | quote }}
             {{- end }}
             {{- if include "labelgraft.viewsAreClosed" . }}
             - --loopback-only
