@@ -38,6 +38,12 @@ objects() {
     tr --squeeze-repeats ' '
 }
 
+# lost LINES COMMAND...: those of the lines that the command no longer prints.
+lost() {
+  local now
+  now=$("${@:2}") && comm -23 <(sort <<<"$1") <(sort <<<"$now")
+}
+
 # refused TITLE CAUSE COMMAND...: the command must fail, and name the cause.
 refused() {
   local output
