@@ -6,6 +6,7 @@ use labelgraft_tests::{Proxy, Question, Replay, Sample};
 use serde_json::Value;
 
 use crate::demo_scrapes::scrapes;
+use crate::manual;
 use crate::shipped::{self, Query, fill, items, parse, regex, text};
 
 /// A node fails in minute 1, and the rules say 35 minutes later whether it recovered.
@@ -26,6 +27,8 @@ fn every_query_has_data() {
     questions.extend(the_figures_are_those_of_the_simulated_cluster());
     questions.extend(the_telling_workloads_are_recognised());
     questions.extend(the_autoscalers_get_their_readings());
+
+    questions.extend(manual::queries().iter().map(|query| has(query)));
 
     let mut replay = Replay::default();
     scrapes.iter().for_each(|samples| replay.push(samples));

@@ -8,5 +8,6 @@ mod demo_scrapes;
 mod forced_namespace;
 mod generator;
 mod groups;
+mod manual;
 mod rules;
 mod shipped;

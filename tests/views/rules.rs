@@ -137,14 +137,14 @@ fn every_rule_and_alert_has_a_case_in_which_it_gives_something() {
 
 #[test]
 fn the_docs_list_every_alert_and_name_only_series_that_exist() {
-    let listed = read("docs/alerts.md");
+    let listed = read("docs/dashboards.md");
     for alert in shipped::rule_names("alert") {
-        assert!(listed.contains(&format!("`{alert}`")), "docs/alerts.md lacks {alert}");
+        assert!(listed.contains(&format!("`{alert}`")), "docs/dashboards.md lacks {alert}");
     }
     let records = shipped::rule_names("record");
     let recorded = regex(r"\w+:labelgraft_\w+:\w+");
-    for page in ["figures", "dashboards", "alerts", "autoscaling", "waiting", "questions", "operating"] {
-        for name in recorded.find_iter(&read(format!("docs/{page}.md"))) {
+    for (page, text) in crate::manual::pages().into_iter().filter(|(page, _)| page.starts_with("docs/")) {
+        for name in recorded.find_iter(&text) {
             assert!(records.iter().any(|record| record == name.as_str()), "{page}: {}", name.as_str());
         }
     }
