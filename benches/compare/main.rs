@@ -1,7 +1,7 @@
 //! Runs the optimised binary beside vmagent and nginx on one simulated kube-state-metrics body, and
 //! prints how it stands against each performance target. `-- --help` lists the rows and options.
 //!
-//! It needs Linux, and the programs that docs/performance.md names. No figure is taken
+//! It needs Linux, and the programs that CONTRIBUTING.md names. No figure is taken
 //! from a program until its output has been checked, and a check that fails ends the run.
 
 mod awkward;

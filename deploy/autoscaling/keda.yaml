@@ -1,4 +1,4 @@
-# Scales the Deployment llm/chat-api on its GPUs' load. See docs/autoscaling.md.
+# Scales the Deployment llm/chat-api on its GPUs' load. See docs/dashboards.md.
 # Edit the names (in the query too), the address, the bounds and the daily peak.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

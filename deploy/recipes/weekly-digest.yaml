@@ -1,4 +1,4 @@
-# Posts each person's week to a chat's webhook, on Monday morning. docs/billing.md says what to set.
+# Posts each person's week to a chat's webhook, on Monday morning. docs/month-end.md says what to set.
 apiVersion: batch/v1
 kind: CronJob
 metadata:

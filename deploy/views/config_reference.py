@@ -16,7 +16,7 @@ INTRODUCTION = """\
 <!-- Written by `python3 deploy/views/config_reference.py > docs/reference.md`. To change a row, edit
 crates/labelgraft/src/config/file.rs and run `cargo run -- schema > config/schema.json` first. -->
 
-This page lists every key of the config file. [Configuration](configuration.md) explains how values, patterns
+This page lists every key of the config file. [Configure](configure.md) explains how values, patterns
 and label rules are written. The top level comes first, and each nested map has a section of its own.
 """
 

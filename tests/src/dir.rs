@@ -51,7 +51,7 @@ pub fn repository() -> &'static Path {
 /// The folder of captures and schemas that `LABELGRAFT_SAMPLES` names.
 pub fn samples() -> PathBuf {
     let named = std::env::var_os("LABELGRAFT_SAMPLES")
-        .expect("LABELGRAFT_SAMPLES must name the folder of captures: see docs/testing.md");
+        .expect("LABELGRAFT_SAMPLES must name the folder of captures: see CONTRIBUTING.md");
     let folder = repository().join(named);
     assert!(folder.is_dir(), "LABELGRAFT_SAMPLES names {}, which is no folder", folder.display());
     folder

@@ -10,7 +10,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use labelgraft_simulator::Cluster;
 use labelgraft_tests::{
-    Dir, Exporter, Prometheus, Proxy, Sample, eventually, labelgraft, program, repository, run,
+    Dir, Exporter, PATIENCE, Prometheus, Proxy, Sample, labelgraft, program, repository, run, within,
 };
 use serde_json::{Value, json};
 
@@ -197,8 +197,8 @@ fn every_command_and_address_works_on_the_demo() {
     let paths = BTreeSet::from_iter(address.captures_iter(&text).map(|found| found[1].to_owned()));
     assert!(paths.len() > 10, "{paths:?}");
     for path in paths {
-        // The demo reads its history after it has started.
-        eventually(&format!("the demo shows {path}"), || {
+        // An unoptimised demo on a busy machine takes a while to read its history.
+        within(3 * PATIENCE, &format!("the demo shows {path}"), || {
             let page = demo.get(&path);
             page.status == 200 && !page.text().contains("Nothing fits")
         });

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::export::{self, rounded, without_formulas};
 
-/// A column after the labels and the state. docs/reports.md defines each.
+/// A column after the labels and the state. docs/figures.md defines each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 #[expect(missing_docs, reason = "the names say it")]

@@ -55,7 +55,7 @@ web:
   # User name to bcrypt hash: htpasswd -nBC 10 ""
   basicAuthUsers: {}
 
-# For the modes gpu-operator and complete. docs/performance.md has the measurements behind `resources`.
+# For the modes gpu-operator and complete. docs/operate.md has the measurements behind `resources`.
 # There is no CPU limit: throttling would make scrapes and probes late.
 daemonSet:
   resources:

@@ -1,4 +1,4 @@
-# docs/alerts.md lists these. Each carries what to do about it in its `runbook` annotation.
+# docs/dashboards.md lists these. Each carries what to do about it in its `runbook` annotation.
 # The limits of those on cards and workloads are in thresholds.yaml.
 groups:
   - name: labelgraft-gpu-alerts

@@ -1,4 +1,4 @@
-# What waits for GPUs, and why. These need `kubernetes.watch: [jobs]`, and docs/waiting.md defines them.
+# What waits for GPUs, and why. These need `kubernetes.watch: [jobs]`, and docs/figures.md defines them.
 # Two proxies count once: a rule sums within one `job` and `instance`, and takes the `max` of those.
 groups:
   - name: labelgraft-waiting

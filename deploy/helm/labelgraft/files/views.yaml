@@ -1,7 +1,7 @@
 # Written by deploy/render from config/views.yaml.
 
 kubernetes:
-  # DRA's claims and slices, and jobs and queues (docs/waiting.md). A cluster that lacks some of
+  # DRA's claims and slices, and jobs and queues (docs/configure.md). A cluster that lacks some of
   # these kinds needs no change here, and a proxy on one node leaves jobs to the central one.
   # It only asks for its own pods' PodGroups, which have their queue under Volcano.
   watch: [claims, jobs]

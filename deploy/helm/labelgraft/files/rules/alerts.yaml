@@ -1,5 +1,5 @@
 # Written by deploy/views/rule-files from deploy/views/rules.
-# docs/alerts.md lists these. Each carries what to do about it in its `runbook` annotation.
+# docs/dashboards.md lists these. Each carries what to do about it in its `runbook` annotation.
 # The limits of those on cards and workloads are in thresholds.yaml.
 groups:
   - name: labelgraft-gpu-alerts
