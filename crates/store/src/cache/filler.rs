@@ -6,7 +6,7 @@ use labelgraft_figures::definitions::recorded::PRICE;
 use labelgraft_figures::facts::{CAPACITY, JOB_STATE, NODE_FAULTY};
 use labelgraft_figures::{Digester, Gauge, HOUR_MINUTES, Period, Steps, Unanswered};
 use labelgraft_ledger::names::{BUSY, POWER_WATTS, SHARE, UNPLACED};
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::CachedStore;
 use crate::census::{Counts, has_more};
@@ -18,6 +18,8 @@ const PAUSE_PER_CHECK: u32 = 50;
 
 /// The longest time between two looks at what there is to do.
 const TICK: Duration = Duration::from_secs(1);
+
+const PAUSE_OF_SIMULATION: Duration = Duration::from_millis(20);
 
 /// All that any page needs. One request at a time leaves the store free for others.
 const EVERYTHING: Wanted<'_> =
@@ -35,7 +37,10 @@ impl CachedStore {
         }
         let mut next_check = Instant::now();
         loop {
-            tokio::task::yield_now().await;
+            // Making up samples never waits, and the pages' requests share this thread.
+            if self.store.simulated.is_some() {
+                sleep(PAUSE_OF_SIMULATION).await;
+            }
             let read = self.memory.lock().next_read(now());
             self.progress.send_replace(());
             if let Some(period) = read {

@@ -18,6 +18,9 @@ use super::{DAY, HOUR, Stretch, jobs, with};
 /// What is found at the first scrape stays.
 const FOREVER: i64 = i64::MAX;
 
+/// Those of the simulated cards' XIDs that the rules call fatal.
+const FATAL_XIDS: [f64; 2] = [jobs::FATAL_XID, 119.0];
+
 /// The vacant GPUs of a node are counted this often.
 const COUNT_EVERY: i64 = 6 * HOUR;
 
@@ -54,11 +57,15 @@ fn of_faults(scrape: &Scrape, past: &Range<i64>) -> Option<Vec<Stretch>> {
     let (job, ended) = scrape.of_workload(JOB_ENDED.metric, jobs::HIT_JOB)?;
     let (began, xid) = (ended as i64 - 60, xid.to_string());
     let of_hit = [("node", card.get("node")), ("gpu", card.get("gpu")), ("reason", "xid"), ("xid", &xid)];
-    let mut found = vec![
-        Stretch::of(FAULT_HIT, with(&job.only(WORKLOAD), &of_hit), began..began + 300, began as f64),
-        Stretch::of(FATAL_XID, with(card, &[("xid", &xid)]), began..FOREVER, 1.0),
-        Stretch::of(NODE_FAULT, with(&card.only(NODE_KEY), &[("reason", "xid")]), began..FOREVER, 1.0),
-    ];
+    let mut found =
+        vec![Stretch::of(FAULT_HIT, with(&job.only(WORKLOAD), &of_hit), began..began + 300, began as f64)];
+    let mut faulty_nodes = BTreeSet::new();
+    for (card, xid) in scrape.all(LAST_XID.metric).filter(|(_, xid)| FATAL_XIDS.contains(xid)) {
+        let node = card.only(NODE_KEY);
+        found.push(Stretch::of(FATAL_XID, with(card, &[("xid", &xid.to_string())]), began..FOREVER, 1.0));
+        found.push(Stretch::of(NODE_FAULT, with(&node, &[("reason", "xid")]), began..FOREVER, 1.0));
+        faulty_nodes.insert(node);
+    }
     for (fact, reason) in [(REMAP_FAILED, "row_remap_failure"), (REMAP_PENDING, "row_remap_pending")] {
         for (card, _) in scrape.all(fact.metric).filter(|&(_, value)| value > 0.0) {
             for (metric, labels) in [(MEMORY_FAULT, card), (NODE_FAULT, &card.only(NODE_KEY))] {
@@ -67,7 +74,7 @@ fn of_faults(scrape: &Scrape, past: &Range<i64>) -> Option<Vec<Stretch>> {
         }
     }
     for node in BTreeSet::from_iter(scrape.all(SHARE).map(|(row, _)| row.only(NODE_KEY))) {
-        let sound_until = if node == card.only(NODE_KEY) { began } else { FOREVER };
+        let sound_until = if faulty_nodes.contains(&node) { began } else { FOREVER };
         found.push(Stretch::of(NODE_FAULTY, node.clone(), past.start..sound_until, 0.0));
         found.push(Stretch::of(NODE_FAULTY, node, sound_until..FOREVER, 1.0));
     }
