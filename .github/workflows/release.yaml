@@ -1,4 +1,4 @@
-# A tag such as v0.2.0 publishes the image for amd64 and arm64, the chart and the binaries.
+# A tag such as v0.3.0 publishes the image for amd64 and arm64, the chart and the binaries.
 name: Release
 
 on:

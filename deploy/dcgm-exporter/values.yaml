@@ -34,7 +34,7 @@ extraEnv:
 # The chart takes no extra containers, but an init container that always restarts is a sidecar.
 initContainers:
   - name: labelgraft
-    image: registry.example.com/labelgraft:0.2.0
+    image: registry.example.com/labelgraft:0.3.0
     restartPolicy: Always
     args: [serve, --config=/etc/labelgraft/config.yaml, "--listen=:9401"]
     env:

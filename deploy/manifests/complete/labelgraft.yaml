@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 # A pod has to ask for the token.
 automountServiceAccountToken: false
 ---
@@ -22,7 +22,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 # A pod has to ask for the token.
 automountServiceAccountToken: false
 ---
@@ -35,7 +35,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 data:
   config.yaml: |
     allow:
@@ -95,7 +95,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 data:
   config.yaml: |
     allow:
@@ -301,7 +301,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [pods, nodes, namespaces]
@@ -327,7 +327,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [pods, nodes, namespaces]
@@ -374,7 +374,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -392,7 +392,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -411,7 +411,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   selector:
     matchLabels:
@@ -443,7 +443,7 @@ spec:
         operator: Exists
       containers:
         - name: labelgraft
-          image: "registry.example.com/labelgraft:0.2.0"
+          image: "registry.example.com/labelgraft:0.3.0"
           imagePullPolicy: IfNotPresent
           env:
             - name: NODE_NAME
@@ -497,7 +497,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   # One pod at a time: a second would be stored under the same `instance`.
   replicas: 1
@@ -523,7 +523,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: labelgraft
-          image: "registry.example.com/labelgraft:0.2.0"
+          image: "registry.example.com/labelgraft:0.3.0"
           imagePullPolicy: IfNotPresent
           env:
             - name: NODE_NAME

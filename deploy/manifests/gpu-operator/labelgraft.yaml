@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 # A pod has to ask for the token.
 automountServiceAccountToken: false
 ---
@@ -22,7 +22,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 data:
   config.yaml: |
     allow:
@@ -81,7 +81,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [pods, nodes, namespaces]
@@ -107,7 +107,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -126,7 +126,7 @@ metadata:
     app.kubernetes.io/component: gpu-operator
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   selector:
     matchLabels:
@@ -158,7 +158,7 @@ spec:
         operator: Exists
       containers:
         - name: labelgraft
-          image: "registry.example.com/labelgraft:0.2.0"
+          image: "registry.example.com/labelgraft:0.3.0"
           imagePullPolicy: IfNotPresent
           env:
             - name: NODE_NAME

@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft-ksm
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 # A pod has to ask for the token.
 automountServiceAccountToken: false
 ---
@@ -22,7 +22,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft-ksm
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 data:
   config.yaml: |
     allow:
@@ -228,7 +228,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft-ksm
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [pods, nodes, namespaces]
@@ -275,7 +275,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft-ksm
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -294,7 +294,7 @@ metadata:
     app.kubernetes.io/component: kube-state-metrics
     app.kubernetes.io/instance: labelgraft-ksm
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   # One pod at a time: a second would be stored under the same `instance`.
   replicas: 1
@@ -320,7 +320,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: labelgraft
-          image: "registry.example.com/labelgraft:0.2.0"
+          image: "registry.example.com/labelgraft:0.3.0"
           imagePullPolicy: IfNotPresent
           env:
             - name: NODE_NAME

@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/component: sidecar
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 # A pod has to ask for the token.
 automountServiceAccountToken: false
 ---
@@ -22,7 +22,7 @@ metadata:
     app.kubernetes.io/component: sidecar
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 data:
   config.yaml: |
     allow:
@@ -77,7 +77,7 @@ metadata:
     app.kubernetes.io/component: sidecar
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 rules:
   - apiGroups: [""]
     resources: [pods, nodes, namespaces]
@@ -103,7 +103,7 @@ metadata:
     app.kubernetes.io/component: sidecar
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole

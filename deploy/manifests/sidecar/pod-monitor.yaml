@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/component: sidecar
     app.kubernetes.io/instance: labelgraft
     app.kubernetes.io/name: labelgraft
-    app.kubernetes.io/version: 0.2.0
+    app.kubernetes.io/version: 0.3.0
 spec:
   selector:
     matchLabels:
