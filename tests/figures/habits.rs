@@ -215,5 +215,5 @@ fn a_scrape_that_has_half_arrived_is_not_the_present_yet() {
         query.pass_to(&url)
     });
     let top = run(labelgraft().args(["top", "--prometheus", &url, "-ocsv"])).success();
-    assert_eq!(crate::history::rows(&top), ["blue,held,0.5,0.25,0,,,,200", "red,held,0.5,0.25,0,,,,200"]);
+    assert_eq!(crate::history::rows(&top), ["blue,held,0.5,0.25,0,,,,200,", "red,held,0.5,0.25,0,,,,200,"]);
 }

@@ -26,7 +26,7 @@ spec:
         - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
       initContainers:
         - name: labelgraft
-          image: registry.example.com/labelgraft:0.2.0
+          image: registry.example.com/labelgraft:0.3.0
           restartPolicy: Always
           args: [serve, --config=/etc/labelgraft/config.yaml, "--listen=:9401"]
           env:
