@@ -92,6 +92,6 @@ fn top_counts_two_proxies_once_and_does_not_measure_a_frozen_card() {
     for (store, url) in [("Prometheus", prometheus.url()), ("VictoriaMetrics", victoria.url())] {
         let top = run(labelgraft().args(["top", "--prometheus", &url, "--output", "csv"]));
         assert!(top.stderr.contains("50.00% of the GPUs had no activity"), "{store}: {}", top.stderr);
-        assert_eq!(rows(&top.success()), ["speech,held,1,,,,,,", "vision,held,1,0.01,1,,,,100"], "{store}");
+        assert_eq!(rows(&top.success()), ["speech,held,1,,,,,,,", "vision,held,1,0.01,1,,,,100,"], "{store}");
     }
 }
