@@ -94,6 +94,7 @@ fn a_page_says_while_it_is_filling_and_the_newest_comes_first() {
     assert_eq!(api(&views, "people?range=24h")["figures"]["gpu_hours"], 24.0);
     let week = views.get("/api/v1/people?range=7d").json();
     assert!(week["notices"].to_string().contains("still being read"), "{week}");
+    assert!(views.get("/bill?range=7d").text().contains(r#"http-equiv="refresh""#));
     assert_eq!([&week["figures"]["gpus"], &week["figures"]["gpu_hours"]], [&1.0.into(), &Value::Null]);
     is_held_back.store(false, SeqCst);
     assert_eq!(api(&views, "people?range=7d")["figures"]["gpu_hours"], 168.0);

@@ -156,7 +156,8 @@ fn sample(result: &Value) -> Sample {
 #[track_caller]
 pub fn promtool() -> Command {
     let mut command = program("nice");
-    command.arg(program("promtool").get_program());
+    // Its tests of rules otherwise spend a third of their time collecting garbage.
+    command.arg(program("promtool").get_program()).env("GOGC", "400");
     command
 }
 

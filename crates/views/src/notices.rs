@@ -37,9 +37,9 @@ pub(crate) fn why_missing(why: &Unanswered) -> String {
         Unanswered::KeptByNode => {
             "This is kept by node, so it is shown only for the fleet or for one node.".to_owned()
         }
-        Unanswered::Filling(percent) => format!(
-            "The history is still being read from Prometheus: {percent}% of this range is done. Reload in a while."
-        ),
+        Unanswered::Filling(percent) => {
+            format!("The history is still being read: {percent}% of this range is done. Reload in a while.")
+        }
         Unanswered::TooLong => {
             "This range does not fit in memory. Choose a shorter one, use `labelgraft report`, \
                                 or give `labelgraft views` more `--history-memory`."

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use http::StatusCode;
-use labelgraft_figures::{Answers, Fetched, Labels};
+use labelgraft_figures::{Answers, Fetched, Labels, Unanswered};
 use serde::Serialize;
 use serde_json::json;
 
@@ -80,6 +80,7 @@ fn own_jobs(request: &Request) -> Reply {
 pub fn draw(request: &Request, fetched: Fetched) -> Reply {
     let mut request = request.clone();
     request.period = fetched.period;
+    request.awaits_history = matches!(fetched.digests, Err(Unanswered::Filling(_)));
     let request = &request;
     let answers = Answers::new(&pages::question(request), fetched);
     if let ([(label, value)], None) = (&answers.found[..], &request.panel) {

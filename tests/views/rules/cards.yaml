@@ -73,7 +73,7 @@ tests:
       - expr: &heat_map |
           # panel
           group by (place, gpu, cell) (label_join(label_replace(card:labelgraft_holder:info and on (cluster,
-          UUID) (row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing="mig"} >= 0.007143), "cell",
+          UUID) (row:labelgraft_gpus:busy{pod="", sharing!="unknown", sharing=~"mig|partitions"} >= 0.007143), "cell",
           "free part busy: $1", "holder", "(.*)") or on (cluster, node, gpu)
           label_replace(card:labelgraft_holder:info and on (cluster, UUID)
           (row:labelgraft_gpus:transcoding), "cell", "video: $1", "holder", "(.*)") or on (cluster, node,

@@ -58,6 +58,8 @@ pub struct Request {
     pub(crate) card_refusal: Option<String>,
     pub(crate) locale: Locale,
     pub(crate) has_history: bool,
+    /// Whether its hours turned out to be still being read.
+    pub(crate) awaits_history: bool,
     pub(crate) viewer: Viewer,
     pub(crate) now: Timestamp,
 }
@@ -82,6 +84,7 @@ impl Request {
             card,
             card_refusal,
             has_history,
+            awaits_history: false,
             viewer,
             now,
         };
