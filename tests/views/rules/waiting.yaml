@@ -193,10 +193,10 @@ tests:
       - {series: 'labelgraft_job_requeued_timestamp_seconds{job_name="a"}', values: _x5 300x2 stale}
       - {series: 'labelgraft_job_start_timestamp_seconds{job_name="a"}', values: _x8 480x32}
     promql_expr_test:
-      - expr: sum(workload_job:labelgraft_job:requeued_time_seconds)
+      - expr: sum by (cluster) (workload_job:labelgraft_job:requeued_time_seconds)
         eval_time: 40m
         exp_samples: [{labels: '{}', value: 300}]
-      - expr: sum(workload_job:labelgraft_wait_seconds:max)
+      - expr: sum by (cluster) (workload_job:labelgraft_wait_seconds:max)
         eval_time: 40m
         exp_samples: [{labels: '{}', value: 180}]
 
@@ -206,6 +206,6 @@ tests:
       - {series: 'labelgraft_queue_allocated_devices{queue="mixed", resource="amd_com_gpu"}', values: 8x5}
       - {series: 'labelgraft_queue_quota_devices{queue="plain", resource="nvidia_com_gpu"}', values: 4x5}
     promql_expr_test:
-      - expr: sum by (queue) (queue:labelgraft_devices:quota)
+      - expr: sum by (cluster, queue) (queue:labelgraft_devices:quota)
         eval_time: 5m
         exp_samples: [{labels: '{queue="plain"}', value: 4}]
