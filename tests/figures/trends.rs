@@ -32,7 +32,11 @@ fn each_day_is_held_against_the_one_before() {
     let views = views("--prometheus", &prometheus.url());
 
     let trends = api(&views, "trends/trends?every=day&from=2025-10-01&to=2025-10-03");
-    // Any range is widened to whole days, and to two at least.
+    // Any range starts with a whole day, and has two at least.
+    assert_eq!(
+        api(&views, "trends/trends?every=day&from=2025-09-30T23:30&to=2025-10-03")["rows"],
+        trends["rows"]
+    );
     assert_eq!(
         api(&views, "trends/trends?every=day&from=2025-10-02T23:00&to=2025-10-03")["rows"],
         trends["rows"]

@@ -81,12 +81,12 @@ impl Request {
         Period { start, end: now }
     }
 
-    /// A period that starts with a day, week or month, and has one before its last to compare that with.
+    /// The period from its first whole day, week or month on, but with one before its last to compare that with.
     fn in_whole_parts(&self, period: Period) -> Period {
-        let (every, zone) = (self.every(), &self.locale.zone);
-        let last = every.around(period.end - 1, zone);
-        let start = every.around(period.start.min(last.start - 1).max(0), zone).start;
-        Period { start, ..period }
+        let around = |minute: i64| self.every().around(minute, &self.locale.zone);
+        let first_whole = around(period.start - 1).end;
+        let before_last = around(around(period.end - 1).start - 1).start;
+        Period { start: first_whole.min(before_last).max(0), ..period }
     }
 
     fn time(&self, name: &str) -> Option<&str> {
