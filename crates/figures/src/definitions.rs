@@ -41,6 +41,9 @@ pub fn speaks_of_gpus(message: &str) -> bool {
 /// The labels that say whose a row is.
 pub const OWNER: &[&str] = &["team", "user"];
 
+/// The values of those labels that name no one. The shipped config gives them to pods with no owner.
+pub const NO_ONE: &[&str] = &["", "unassigned", "unknown"];
+
 /// The labels that tell one card from another.
 pub const CARD_KEY: &[&str] = &["cluster", "UUID"];
 

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::definitions::NO_ONE;
 use crate::facts::{Facts, LOCAL_QUEUE, OVER_LIMIT, is_limit_of_jobs};
 use crate::{Answer, Breakdown, Caveat, Digest, Fetched, Labels, Plot, State, Terms, Unanswered};
 
@@ -32,9 +33,6 @@ const PUBLIC: &[&str] = &[
 
 /// A person sees the totals of each namespace and queue in which they have something.
 const SHARED: &[&str] = &["namespace", "queue", "cluster_queue"];
-
-/// The shipped config gives these to pods with no owner. No one gets such pods by having the name.
-const NO_ONE: &[&str] = &["", "unassigned", "unknown"];
 
 /// A store's error may quote any series.
 const HIDDEN_CAUSE: &str = "an admin can see the cause";
@@ -79,6 +77,7 @@ impl Viewer {
         if self.sees_all {
             return true;
         }
+        // No one gets the pods with no owner by having such a name.
         let [user, team] =
             ["user", "team"].map(|label| Some(labels.get(label)).filter(|it| !NO_ONE.contains(it)));
         user.is_some_and(|user| self.name() == Some(user))

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use labelgraft_figures::definitions::{CARD_KEY, NODE_KEY};
 use labelgraft_figures::facts::{
-    ECC_ERRORS, FATAL_XID, FAULT_HIT, Fact, LAST_XID, MEMORY_FAULT, NODE_CLOSED, NODE_FAULT, NODE_FAULTY,
-    REMAP_FAILED, REMAP_PENDING, UNHEALTHY,
+    ECC_ERRORS, FATAL_XID, FAULT_HIT, Fact, LAST_XID, MEMORY_FAULT, NODE_FAULT, NODE_FAULTY, REMAP_FAILED,
+    UNHEALTHY,
 };
 use labelgraft_figures::{Answers, Labels, State};
 
@@ -14,20 +14,8 @@ use crate::request::{Request, View};
 use crate::table::{Cell, Table, text};
 use crate::unit::Unit;
 
-/// They include those of [`Usability`](labelgraft_figures::Usability).
-pub(crate) const FACTS: &[Fact] = &[
-    NODE_FAULTY,
-    NODE_FAULT,
-    FATAL_XID,
-    MEMORY_FAULT,
-    LAST_XID,
-    ECC_ERRORS,
-    REMAP_FAILED,
-    REMAP_PENDING,
-    UNHEALTHY,
-    NODE_CLOSED,
-    FAULT_HIT,
-];
+/// What is needed beside [`Usability::FACTS`](labelgraft_figures::Usability::FACTS).
+pub(crate) const FACTS: &[Fact] = &[LAST_XID, FAULT_HIT];
 
 pub(crate) const NO_RULES: &str = "This needs Prometheus with labelgraft's recording rules.";
 

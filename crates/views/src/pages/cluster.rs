@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use labelgraft_figures::definitions::NODE_KEY;
 use labelgraft_figures::facts::{Facts, OF_JOBS, QUEUE_HANDED_OUT, QUEUE_QUOTA, STRANDED};
-use labelgraft_figures::{Answers, Gauge, Group, Question, State, Trend, Workloads, ratio, stranded_gpus};
+use labelgraft_figures::{
+    Answers, Gauge, Group, Question, State, Trend, Usability, Workloads, ratio, stranded_gpus,
+};
 
 use crate::chart::{Chart, NO_READINGS};
 use crate::faults::{self, Faults};
@@ -19,7 +21,8 @@ const SOME_WITHOUT_SM: &str =
 
 pub(super) fn question(request: &Request) -> Question {
     Question {
-        facts: [faults::FACTS, OF_JOBS, &[STRANDED, QUEUE_QUOTA, QUEUE_HANDED_OUT]].concat(),
+        facts: [Usability::FACTS, faults::FACTS, OF_JOBS, &[STRANDED, QUEUE_QUOTA, QUEUE_HANDED_OUT]]
+            .concat(),
         gauges: [&[Gauge::SmBusy], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,
         // Stranded GPUs are a figure of the whole fleet.

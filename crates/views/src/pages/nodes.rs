@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use labelgraft_figures::definitions::NODE_KEY;
 use labelgraft_figures::facts::{CAPACITY, NODE_FREE};
-use labelgraft_figures::{Answers, Fit, Gauge, Group, Question, State, Trend, fits};
+use labelgraft_figures::{Answers, Fit, Gauge, Group, Question, State, Trend, Usability, fits};
 
 use super::cluster::{summary, usable};
 use crate::chart::{Chart, NO_READINGS};
@@ -18,7 +18,7 @@ use crate::{heat_map, notices};
 
 pub(super) fn question(request: &Request) -> Question {
     Question {
-        facts: [faults::FACTS, &[NODE_FREE, CAPACITY]].concat(),
+        facts: [Usability::FACTS, faults::FACTS, &[NODE_FREE, CAPACITY]].concat(),
         wants_faults: true,
         gauges: [&[Gauge::Celsius], Gauge::OF_A_BILL].concat(),
         wants_timeline: true,

@@ -112,8 +112,7 @@ impl Request {
         let default = match self.view {
             _ if self.search.is_some() => Some(RANGE_OF_A_SEARCH),
             View::Cluster | View::Nodes | View::Jobs | View::People => Some("24h"),
-            View::Attention => Some("30d"),
-            View::Job | View::Trends | View::Bill | View::Statement => None,
+            View::Attention | View::Job | View::Trends | View::Bill | View::Statement => None,
         };
         self.time("range").or(default.filter(|_| self.times.is_empty()))
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use jiff::Timestamp;
+use labelgraft_figures::definitions::NO_ONE;
 use labelgraft_figures::{Bill, Billing, Breakdown, Caveat, Gauge, Group, Period, Selection, Terms};
 use labelgraft_store::Store;
 use serde_json::Value;
@@ -21,9 +22,6 @@ const LONGEST_MONTH: Duration = DAY.saturating_mul(31);
 
 /// Prices are judged by a bill of the last minutes.
 const MINUTES_BILLED: i64 = 10;
-
-/// The values of `team` that are no team's name.
-const NO_TEAM: [&str; 3] = ["", "unassigned", "unknown"];
 
 const NAMESPACES_NAMED: usize = 5;
 const STATUS_BYTES: usize = 64 << 10;
@@ -149,7 +147,7 @@ fn of_teams(present: &Breakdown) -> Verdict {
     if held.is_empty() {
         return Verdict::NotChecked("No GPU is held now, so there are no teams to see.".to_owned());
     }
-    let teamless = Group::from_iter(held.rows().filter(|row| NO_TEAM.contains(&row.labels.get("team"))));
+    let teamless = Group::from_iter(held.rows().filter(|row| NO_ONE.contains(&row.labels.get("team"))));
     let count = format!("Held GPUs with no team: {} of {}", gpus(&teamless), gpus(&held));
     if gpus(&teamless) * 2.0 <= gpus(&held) {
         return Verdict::Sound(format!("{count}."));
