@@ -189,7 +189,7 @@ tests:
 
   - name: A job that was suspended at minute 5 and resumed at minute 8 has waited 3 minutes, long after it stops saying so
     input_series:
-      - {series: 'labelgraft_job_created_timestamp_seconds{job_name="a"}', values: 0x40}
+      - {series: 'labelgraft_job_created_timestamp_seconds{job_name="a"}', values: '0x40'}
       - {series: 'labelgraft_job_requeued_timestamp_seconds{job_name="a"}', values: _x5 300x2 stale}
       - {series: 'labelgraft_job_start_timestamp_seconds{job_name="a"}', values: _x8 480x32}
     promql_expr_test:
