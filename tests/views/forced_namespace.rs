@@ -4,33 +4,34 @@
 //! Here a copy of the rules that is changed in this way runs beside the shipped ones, over the inputs of
 //! the hand-worked cases. The two must agree in everything but that label.
 
-use labelgraft_tests::{Dir, promtool, run};
-use regex::Captures;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use crate::shipped::{self, CASES, each, files, items, parse, regex, text};
+use crate::hand_worked::{self, Trial};
+use crate::shipped::{self, each, items, regex, text};
 
 const NAMESPACE: &str = "monitoring";
 
 /// What the names of the copy's groups, series and alerts start with.
 const PREFIX: &str = "forced_";
 
+/// Quoted text comes first, so that a name within it is not taken for a selector.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r#""[^"]*"|\{|\b(?<name>[\w:]*(?:labelgraft|ksm|volcano)_[\w:]+|up\b)(?<brace>\{)?"#)
+});
+
 #[test]
 fn a_forced_namespace_changes_no_figure_and_no_alert() {
-    let dir = Dir::new();
-    let mut groups = shipped::groups();
-    groups.extend(shipped::groups().into_iter().map(forced_group));
-    let rules = dir.write("rules.json", json!({"groups": groups}).to_string());
     let differences = differences();
-    let forced = files(CASES).into_iter().map(|file| {
-        let mut cases = parse(&file);
-        cases["rule_files"] = json!([rules]);
-        let order = items(&cases["group_eval_order"]);
-        cases["group_eval_order"] = order.flat_map(|name| [name.clone(), prefixed(name)]).collect();
-        each(&mut cases["tests"]).for_each(|case| compare_both(case, &differences));
-        dir.write(&file.file_name().expect("a file has a name").to_string_lossy(), cases.to_string())
-    });
-    run(promtool().args(["test", "rules"]).args(forced)).success();
+    let mut trials = hand_worked::trials(&shipped::groups());
+    for Trial { case, groups, order } in &mut trials {
+        groups.extend(groups.clone().into_iter().map(forced_group));
+        *order = order.iter().flat_map(|name| [name.clone(), prefixed(name)]).collect();
+        compare_both(case, &differences);
+    }
+    hand_worked::assert_pass(trials);
 }
 
 fn prefixed(name: &Value) -> Value {
@@ -38,8 +39,6 @@ fn prefixed(name: &Value) -> Value {
 }
 
 fn forced_group(mut group: Value) -> Value {
-    // Quoted text comes first, so that a name within it is not taken for a selector.
-    let token = regex(r#""[^"]*"|\{|\b(?<name>[\w:]*(?:labelgraft|ksm|volcano)_[\w:]+|up\b)(?<brace>\{)?"#);
     let matcher = format!(r#"namespace="{NAMESPACE}""#);
     let force = |found: &Captures| {
         let Some(name) = found.name("name").map(|name| name.as_str()) else {
@@ -54,7 +53,7 @@ fn forced_group(mut group: Value) -> Value {
     for rule in each(&mut group["rules"]) {
         let kind = if rule["record"].is_string() { "record" } else { "alert" };
         rule[kind] = prefixed(&rule[kind]);
-        rule["expr"] = json!(token.replace_all(text(&rule["expr"]), force));
+        rule["expr"] = json!(TOKEN.replace_all(text(&rule["expr"]), force));
         rule["labels"]["namespace"] = json!(NAMESPACE);
     }
     group

@@ -8,6 +8,7 @@ mod demo_scrapes;
 mod forced_namespace;
 mod generator;
 mod groups;
+mod hand_worked;
 mod manual;
 mod rules;
 mod shipped;

@@ -10,6 +10,7 @@ use std::process::Command;
 use labelgraft_tests::{Dir, promtool, repository, rule_files, run};
 use serde_json::{Value, json};
 
+use crate::hand_worked::{self, Trial};
 use crate::shipped::{self, CASES, RULES, each, files, items, parse, read, regex, text};
 
 const CLUSTERS: [&str; 2] = ["east", "west"];
@@ -37,26 +38,23 @@ fn a_users_label_goes_wherever_the_team_does() {
     let rules = Dir::new();
     let mut with_label = written(&rules, &["--label", "cost_centre"]);
     with_label.push(repository().join("deploy/helm/labelgraft/files/example-prices.yaml"));
-    let dir = Dir::new();
     let recorded = r#"{__name__=~".*:labelgraft_.*|ALERTS", team!="", cost_centre=""}"#;
     let team = regex(r#"\bteam="(\w+)""#);
-    let labelled = files(CASES).into_iter().map(|file| {
-        let mut cases = parse(&file);
-        cases["rule_files"] = json!(with_label);
-        let tests = cases["tests"].as_array_mut().expect("a list");
-        tests.retain(|case| team.is_match(&case["input_series"].to_string().replace('\\', "")));
-        for case in tests {
-            for input in each(&mut case["input_series"]) {
-                input["series"] = json!(team.replace(text(&input["series"]), r#"$0, cost_centre="of-$1""#));
-            }
-            let times = ["promql_expr_test", "alert_rule_test"].into_iter().flat_map(|kind| items(&case[kind]));
-            let lacking = |check: &Value| json!({"expr": format!("count({recorded})"), "eval_time": check["eval_time"]});
-            case["promql_expr_test"] = times.map(lacking).collect();
-            case["alert_rule_test"] = json!([]);
+    let all_groups = shipped::groups_in(&with_label);
+    let mut trials = hand_worked::trials(&all_groups);
+    trials.retain(|trial| team.is_match(&trial.case["input_series"].to_string().replace('\\', "")));
+    for Trial { case, groups, .. } in &mut trials {
+        groups.clone_from(&all_groups);
+        for input in each(&mut case["input_series"]) {
+            input["series"] = json!(team.replace(text(&input["series"]), r#"$0, cost_centre="of-$1""#));
         }
-        dir.write(&file.file_name().expect("a file has a name").to_string_lossy(), cases.to_string())
-    });
-    run(promtool().args(["test", "rules"]).args(labelled)).success();
+        let times = ["promql_expr_test", "alert_rule_test"].into_iter().flat_map(|kind| items(&case[kind]));
+        let lacking =
+            |check: &Value| json!({"expr": format!("count({recorded})"), "eval_time": check["eval_time"]});
+        case["promql_expr_test"] = times.map(lacking).collect();
+        case["alert_rule_test"] = json!([]);
+    }
+    hand_worked::assert_pass(trials);
 }
 
 #[test]
@@ -88,20 +86,15 @@ fn no_alert_has_the_severity_that_kube_prometheus_stack_inhibits() {
 
 #[test]
 fn the_rules_give_the_hand_worked_numbers() {
-    run(promtool().args(["test", "rules"]).args(files(CASES))).success();
+    hand_worked::assert_pass(hand_worked::trials(&shipped::groups()));
 }
 
 #[test]
 fn the_numbers_hold_for_each_of_two_clusters_behind_two_proxies() {
-    let dir = Dir::new();
     let panels = panels();
-    let crowded = files(CASES).into_iter().map(|file| {
-        let mut cases = parse(&file);
-        cases["rule_files"] = json!(rule_files());
-        each(&mut cases["tests"]).for_each(|case| crowd(case, &panels));
-        dir.write(&file.file_name().expect("a file has a name").to_string_lossy(), cases.to_string())
-    });
-    run(promtool().args(["test", "rules"]).args(crowded)).success();
+    let mut trials = hand_worked::trials(&shipped::groups());
+    trials.iter_mut().for_each(|trial| crowd(&mut trial.case, &panels));
+    hand_worked::assert_pass(trials);
 }
 
 /// vmalert stores results too late for the next rule to read them. Running the rules backwards does the same.

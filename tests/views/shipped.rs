@@ -52,7 +52,11 @@ pub(crate) fn regex(pattern: &str) -> Regex {
 
 /// The groups of all rule files.
 pub(crate) fn groups() -> Vec<Value> {
-    rule_files().iter().flat_map(|file| items(&parse(file)["groups"]).cloned().collect::<Vec<_>>()).collect()
+    groups_in(&rule_files())
+}
+
+pub(crate) fn groups_in(files: &[PathBuf]) -> Vec<Value> {
+    files.iter().flat_map(|file| items(&parse(file)["groups"]).cloned().collect::<Vec<_>>()).collect()
 }
 
 /// The names of all rules of one kind: `record` or `alert`.
