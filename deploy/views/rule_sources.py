@@ -25,11 +25,14 @@ LABEL_LISTS = LABELS | {
     ],
 }
 
-# The kinds of workload that serve requests and never end.
-SERVER_KINDS = [
-    *["Deployment", "ReplicaSet", "Rollout", "DaemonSet", "StatefulSet", "LeaderWorkerSet"],
-    *["InferenceService", "KnativeService", "PodClique"],
+# The kinds of workload whose pods are replicas, which each have requests of their own.
+REPLICA_KINDS = [
+    *["Deployment", "ReplicaSet", "Rollout", "DaemonSet"],
+    *["InferenceService", "KnativeService", "RayService"],
 ]
+
+# The kinds of workload that serve requests and never end.
+SERVER_KINDS = [*REPLICA_KINDS, "StatefulSet", "LeaderWorkerSet", "PodClique"]
 
 # What the alerts on the proxy read from /-/metrics.
 OWN_METRICS = [
@@ -70,6 +73,7 @@ def with_user_labels(labels: list[str], user_labels: list[str]) -> list[str]:
 def rule_files(user_labels: list[str]) -> dict[str, str]:
     """The text of each rule file, by its name."""
     values = MATCHERS | {"PRICE": PRICE} | {name: str(number) for name, number in NUMBERS.items()}
+    values["REPLICA_KINDS"] = "|".join(REPLICA_KINDS)
     values["SERVER_KINDS"] = "|".join(SERVER_KINDS)
     for name, labels in LABEL_LISTS.items():
         values[name] = ", ".join(with_user_labels(labels, user_labels))

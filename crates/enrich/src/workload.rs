@@ -85,6 +85,11 @@ impl Workload {
                     let kind = owner.map_or("", |owner| owner.kind);
                     labelled(kind, "training.kubeflow.org/job-name", "training.kubeflow.org/replica-type")
                 })
+                .or_else(|| {
+                    label("ray.io/serve")?;
+                    let (kind, cluster, role) = labelled("RayService", "ray.io/cluster", "ray.io/node-type")?;
+                    Some((kind, ray_service(cluster)?, role))
+                })
                 .or_else(|| labelled("RayCluster", "ray.io/cluster", "ray.io/node-type"))
                 .or_else(|| Some(("VolcanoJob", volcano_job?, volcano("volcano.sh/task-spec").unwrap_or(""))))
                 .or_else(|| labelled("Workflow", "workflows.argoproj.io/workflow", ""))
@@ -113,6 +118,12 @@ impl Workload {
             pod_group: volcano_group.or(annotation("pod-group-name")).unwrap_or("").into(),
         }
     }
+}
+
+/// A RayService's clusters have its name and five random characters. Older KubeRay puts `raycluster` between.
+fn ray_service(cluster: &str) -> Option<&str> {
+    let (name, random) = cluster.rsplit_once('-')?;
+    (random.len() == 5).then(|| name.strip_suffix("-raycluster").unwrap_or(name))
 }
 
 /// A CronJob names its Jobs for their scheduled minute. A date such as `-20261225` is not mistaken for
@@ -166,6 +177,14 @@ mod tests {
                 "PyTorchJob t master",
             ),
             ("", "ray.io/cluster=r ray.io/node-type=head", "RayCluster r head"),
+            ("", "ray.io/cluster=chat-x7k2p", "RayCluster chat-x7k2p "),
+            ("", "ray.io/cluster=chat-x7k2p ray.io/serve=true", "RayService chat "),
+            (
+                "",
+                "ray.io/cluster=chat-raycluster-x7k2p ray.io/serve=false ray.io/node-type=head",
+                "RayService chat head",
+            ),
+            ("", "ray.io/cluster=my-chat ray.io/serve=true", "RayCluster my-chat "),
             ("batch.volcano.sh/v1alpha1 Job v-29000000", "volcano.sh/task-spec=w", "VolcanoJob v-29000000 w"),
             ("", "volcano.sh/job-name=v", "VolcanoJob v "),
             ("", "workflows.argoproj.io/workflow=w", "Workflow w "),

@@ -1396,7 +1396,7 @@ spec:
           and workload:labelgraft_whole_cards:count
         record: workload:labelgraft_whole_cards:stalled
       - expr: |
-          workload:labelgraft_whole_cards:stalled{workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|StatefulSet|LeaderWorkerSet|InferenceService|KnativeService|PodClique"}
+          workload:labelgraft_whole_cards:stalled{workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService|StatefulSet|LeaderWorkerSet|PodClique"}
           >= workload:labelgraft_whole_cards:count * scalar(max(setting:labelgraft_threshold:value{name="hung_cards"}))
           and (
             last_over_time(workload:labelgraft_whole_cards:working[1h])
@@ -1408,13 +1408,13 @@ spec:
       rules:
       - expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
-            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"}
             and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
           )
           / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
             quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
               max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"}
                 and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
@@ -1425,14 +1425,14 @@ spec:
         record: workload_card:labelgraft_lag:ratio
       - expr: |
           group by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+            row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"} >= 0.5
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
           / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
           quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
             group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"} >= 0.5
               unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)

@@ -96,13 +96,13 @@ groups:
         labels: {lags_in: tensor}
         expr: |
           max by ($WORKLOAD, modelName, pod, node, UUID, gpu) (
-            labelgraft_gpu_tensor_busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+            labelgraft_gpu_tensor_busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"$REPLICA_KINDS"}
             and on ($HOLDER_KEY) row:labelgraft_gpus:measured == 1
           )
           / on ($WORKLOAD_KEY, modelName) group_left () (
             quantile by ($WORKLOAD_KEY, modelName) (0.5,
               max by ($WORKLOAD_KEY, modelName, UUID) (
-                labelgraft_gpu_tensor_busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+                labelgraft_gpu_tensor_busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"$REPLICA_KINDS"}
                 and on ($HOLDER_KEY) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
@@ -113,14 +113,14 @@ groups:
         labels: {lags_in: clock}
         expr: |
           group by ($WORKLOAD, modelName, pod, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+            row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"$REPLICA_KINDS"} >= 0.5
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           * on ($CARD_KEY) group_left () max by ($CARD_KEY) (labelgraft_card_sm_clock_hertz)
           / on ($WORKLOAD_KEY, modelName) group_left ()
           quantile by ($WORKLOAD_KEY, modelName) (0.5,
             group by ($WORKLOAD_KEY, modelName, UUID) (
-              row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+              row:labelgraft_gpus:busy{$NAMED, sharing=~"none|vgpu", workload_kind!~"$REPLICA_KINDS"} >= 0.5
               unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on ($CARD_KEY) group_left () max by ($CARD_KEY) (labelgraft_card_sm_clock_hertz)

@@ -5,6 +5,14 @@ expect:
 variants:
 - about: The same under KServe.
   replace: [[leaderworkerset.sigs.k8s.io/name, serving.kserve.io/inferenceservice]]
+- about: The same under Ray Serve.
+  replace: [['leaderworkerset.sigs.k8s.io/name', 'ray.io/serve']]
+  patch:
+    Pod/chat-0: {metadata: {labels: {ray.io/cluster: chat-x7k2p}}}
+    Pod/chat-0-1: {metadata: {labels: {ray.io/cluster: chat-x7k2p}}}
+  expect:
+  - query: sum by (workload_kind, workload) (labelgraft_gpu_share)
+    gives: {'{workload="chat", workload_kind="RayService"}': 4}
 - about: The same readings in a JobSet are a hang.
   replace: [[leaderworkerset.sigs.k8s.io/name, jobset.sigs.k8s.io/jobset-name]]
   alerts: [GpuWorkloadHung]

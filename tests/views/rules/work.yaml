@@ -168,6 +168,12 @@ tests:
       - {series: 'labelgraft_gpu_share{UUID="g", sharing="none", workload="s", pod="g", workload_kind="Deployment"}', values: 1x10}
       - {series: 'labelgraft_gpu_busy{UUID="g", sharing="none", workload="s", pod="g", workload_kind="Deployment"}', values: 1x10}
       - {series: 'labelgraft_gpu_tensor_busy{UUID="g", sharing="none", workload="s", pod="g", workload_kind="Deployment"}', values: '0x10'}
+      - {series: 'labelgraft_gpu_share{UUID="h", sharing="none", workload="r", pod="h", workload_kind="RayService"}', values: 1x10}
+      - {series: 'labelgraft_gpu_busy{UUID="h", sharing="none", workload="r", pod="h", workload_kind="RayService"}', values: 1x10}
+      - {series: 'labelgraft_gpu_tensor_busy{UUID="h", sharing="none", workload="r", pod="h", workload_kind="RayService"}', values: 0.5x10}
+      - {series: 'labelgraft_gpu_share{UUID="i", sharing="none", workload="r", pod="i", workload_kind="RayService"}', values: 1x10}
+      - {series: 'labelgraft_gpu_busy{UUID="i", sharing="none", workload="r", pod="i", workload_kind="RayService"}', values: 1x10}
+      - {series: 'labelgraft_gpu_tensor_busy{UUID="i", sharing="none", workload="r", pod="i", workload_kind="RayService"}', values: '0x10'}
     promql_expr_test:
       - expr: sum by (cluster, pod, lags_in) (workload_card:labelgraft_lag:ratio)
         eval_time: 9m

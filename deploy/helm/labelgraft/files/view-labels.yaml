@@ -359,13 +359,13 @@ rules:
       and workload:labelgraft_whole_cards:count
   - expr: |
       max by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, modelName, pod, node, UUID, gpu) (
-        labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+        labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"}
         and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
       )
       / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
         quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
           max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"}
             and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
           )
         ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
@@ -373,14 +373,14 @@ rules:
       < scalar(max(setting:labelgraft_threshold:value{name="straggler_tensor"}))
   - expr: |
       group by (cluster, namespace, workload, workload_kind, queue, team, user, $VIEW_LABELS, modelName, pod, node, UUID, gpu) (
-        row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+        row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"} >= 0.5
         unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
       )
       * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
       / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
       quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
         group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-          row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+          row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"} >= 0.5
           unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
         )
         * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)

@@ -81,7 +81,7 @@ groups:
       # A server's ranks spin in just this way while no request comes, so a server is never called hung.
       - record: workload:labelgraft_whole_cards:hung
         expr: |
-          workload:labelgraft_whole_cards:stalled{workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|StatefulSet|LeaderWorkerSet|InferenceService|KnativeService|PodClique"}
+          workload:labelgraft_whole_cards:stalled{workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService|StatefulSet|LeaderWorkerSet|PodClique"}
           >= workload:labelgraft_whole_cards:count * scalar(max(setting:labelgraft_threshold:value{name="hung_cards"}))
           and (
             last_over_time(workload:labelgraft_whole_cards:working[1h])
@@ -97,13 +97,13 @@ groups:
         labels: {lags_in: tensor}
         expr: |
           max by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
-            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+            labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"}
             and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
           )
           / on (cluster, namespace, workload, workload_kind, modelName) group_left () (
             quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
               max by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"}
+                labelgraft_gpu_tensor_busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"}
                 and on (cluster, UUID, mig_profile, namespace, pod, container) row:labelgraft_gpus:measured == 1
               )
             ) >= scalar(max(setting:labelgraft_threshold:value{name="working"}))
@@ -114,14 +114,14 @@ groups:
         labels: {lags_in: clock}
         expr: |
           group by (cluster, namespace, workload, workload_kind, queue, team, user, modelName, pod, node, UUID, gpu) (
-            row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+            row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"} >= 0.5
             unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
           )
           * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
           / on (cluster, namespace, workload, workload_kind, modelName) group_left ()
           quantile by (cluster, namespace, workload, workload_kind, modelName) (0.5,
             group by (cluster, namespace, workload, workload_kind, modelName, UUID) (
-              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|Rollout|DaemonSet"} >= 0.5
+              row:labelgraft_gpus:busy{pod!="", sharing=~"none|vgpu", workload_kind!~"Deployment|ReplicaSet|Rollout|DaemonSet|InferenceService|KnativeService|RayService"} >= 0.5
               unless row:labelgraft_gpus:share{sharing="vgpu"} < 1
             )
             * on (cluster, UUID) group_left () max by (cluster, UUID) (labelgraft_card_sm_clock_hertz)
