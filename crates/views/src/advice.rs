@@ -27,8 +27,8 @@ pub(crate) fn badge(kind: Kind) -> (&'static str, &'static str) {
 
 /// What the owner of a workload can do about its idle GPUs, which it has now or had earlier.
 pub(crate) fn for_idle(kind: &str, is_idle_now: bool) -> &'static str {
-    let serves =
-        ["Deployment", "ReplicaSet", "Rollout", "DaemonSet"].contains(&kind) || kind.ends_with("Service");
+    let serves = ["Deployment", "ReplicaSet", "Rollout", "DaemonSet"].contains(&kind)
+        || ["InferenceService", "KnativeService", "RayService"].contains(&kind);
     let is_interactive = ["Pod", "StatefulSet", "Notebook", "RayCluster", ""].contains(&kind);
     match (serves, is_interactive, is_idle_now) {
         (true, _, true) => "Scale it down until it has requests.",
