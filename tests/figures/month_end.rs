@@ -117,6 +117,10 @@ fn the_bills_page_has_the_reports_rows_the_budgets_and_each_statement() {
         assert_eq!(download.header("content-disposition"), format!("attachment; filename=\"{name}\""));
         assert!(download.text().lines().skip(1).all(|line| line.contains(",2025-10-01T00:00:00+02:00,")));
     }
+    for table in ["people/teams", "people/persons", "jobs/finished", "trends/trends"] {
+        let table = api(&views, &format!("{table}?from=2025-10-01&to=2025-10-08"));
+        assert_eq!(columns(&table, &["currency"])[0], json!(["EUR"]));
+    }
     for route in ["bill?", "bill/rows.csv?", "people/teams.csv?"] {
         let refusal = api(&views, &format!("{route}month=2025-08"))["error"].to_string();
         assert!(

@@ -123,6 +123,14 @@ impl Panel {
         Self { has_hours: true, ..self }
     }
 
+    /// Marks a table of costs with their currency.
+    pub(crate) fn priced(mut self, request: &Request) -> Self {
+        if let Ok(Body { table, .. }) = &mut self.body {
+            table.add_constant("currency", request.card.currency.code());
+        }
+        self
+    }
+
     /// Gives it a row of the page to itself.
     pub(crate) fn wide(self) -> Self {
         Self { is_wide: true, ..self }

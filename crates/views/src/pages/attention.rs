@@ -92,7 +92,7 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     let table = Table::new(&columns, "Nothing needs attention, as far as can be told.");
     let table = table.with_rows(findings.len(), |place| row(&findings[place], request), "findings", request);
     let remark = "A GPU counts as idle after 30 minutes. A straggler's cost is the most that it may waste, and a smaller GPU's what it would save.";
-    page.panels.push(Panel::table("findings", "Findings", Ok(table)).remark(remark).wide());
+    page.panels.push(Panel::table("findings", "Findings", Ok(table)).priced(request).remark(remark).wide());
     page
 }
 

@@ -79,9 +79,11 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
         workloads::waiting_panel(&workloads, request),
         Panel::table("running", "Running", Ok(running(&workloads, answers, request)))
             .covering(coverage, request)
+            .priced(request)
             .wide(),
         Panel::table("finished", "No longer running", Ok(finished(&workloads, request)))
             .covering(coverage, request)
+            .priced(request)
             .remark(remark)
             .wide(),
     ];

@@ -53,10 +53,12 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     page.panels = vec![
         Panel::table("teams", "Teams", Ok(table(&["team"], &now, &past, request)))
             .covering(coverage, request)
+            .priced(request)
             .remark(&remark)
             .wide(),
         Panel::table("persons", "Persons", Ok(table(&["user", "team"], &now, &past, request)))
             .covering(coverage, request)
+            .priced(request)
             .remark(remark)
             .wide(),
     ];

@@ -121,8 +121,10 @@ pub(super) fn page(request: &Request, answers: &Answers) -> Page {
     });
     let remark = "Sums are compared by the hour of history, so a period that has not ended is comparable. A wait counts for \
                   the model that the job then ran on. Waits need the series about jobs, and no filter on cards.";
-    let mut trends =
-        Panel::table("trends", "By model", parts.map(|parts| table(parts, request))).remark(remark).wide();
+    let mut trends = Panel::table("trends", "By model", parts.map(|parts| table(parts, request)))
+        .priced(request)
+        .remark(remark)
+        .wide();
     trends.has_hours = true;
     page.panels = vec![Panel::new("rates", "Allocation and utilisation", chart).wide(), trends];
     page
