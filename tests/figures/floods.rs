@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use crate::access::{get, person, views_with_login};
 use crate::cache::now;
+use crate::month_end::columns;
 use crate::pages::{api, views};
-use crate::recording::{HOUR, Recording, Times, every, stamp};
+use crate::recording::{Bill, HOUR, Recording, Times, every, stamp};
 
 fn add_waiting(recording: &mut Recording, team: &str, name: &str, times: &Times) {
     let job = [("namespace", team), ("team", team), ("workload", name), ("job_name", name), ("user", name)];
@@ -78,6 +79,55 @@ fn a_namespaces_runs_are_forgotten_before_anyones_hours_are_refused() {
         "{}",
         jobs["notices"]
     );
+}
+
+/// No one day has too many of them.
+#[test]
+fn the_runs_of_a_whole_range_have_a_limit_too() {
+    let mut recording = Recording::default();
+    add_waiting(&mut recording, "vision", "train", &every(60, HOUR..2 * HOUR));
+    let prometheus = recording.row("a", "vision", &every(240, -HOUR..121 * HOUR), &[]).serve();
+    for number in 0..450 {
+        let times = Times { scrapes: vec![number % 5 * 24 * HOUR + 6 * HOUR], markers: Vec::new() };
+        let mut flood = Recording::default();
+        add_waiting(&mut flood, "flood", &format!("{number}{}", "x".repeat(40_000)), &times);
+        flood.write_to(&prometheus);
+    }
+    let views = views("--prometheus", &prometheus.url());
+    let jobs = |days: i64, filter: &str| {
+        api(&views, &format!("jobs?from={}&to={}&page=1{filter}", stamp(0), stamp(days * 24 * HOUR)))
+    };
+    let is_over = |page: &Value| page["notices"].to_string().contains("`flood` had more jobs than its limit");
+
+    let whole = jobs(5, "");
+    assert!(is_over(&whole), "{}", whole["notices"]);
+    assert_eq!(whole["figures"]["gpu_hours"], 120.0);
+    assert_eq!(columns(&whole["tables"]["finished"], &["workload"]), json!([["train"]]));
+    assert!(!is_over(&jobs(5, "&namespace=vision")) && !is_over(&jobs(1, "")));
+}
+
+#[test]
+fn too_many_unplaced_grants_lose_their_jobs_names_and_keep_their_hours() {
+    let always = every(60, -HOUR..3 * HOUR);
+    let prometheus = Recording::default().row("a", "vision", &always, &[]).serve();
+    let add_unplaced = |team: &str, pod: &str, workload: &str| {
+        let grant = [("node", "node-a"), ("resource", "nvidia_com_gpu")];
+        let owner = [("namespace", team), ("team", team), ("pod", pod), ("workload", workload)];
+        let labels = [&grant[..], &owner].concat();
+        Recording::default().series("labelgraft_gpu_unplaced", &labels, &always, 1.0).write_to(&prometheus);
+    };
+    add_unplaced("vision", "waits", "train");
+    for number in 0..450 {
+        add_unplaced("flood", &number.to_string(), &"x".repeat(40_000));
+    }
+
+    let bill = Bill::of(&prometheus.url(), &[]);
+    assert!(bill.gives("unseen", "gpu_hours", &[("flood", 900.0), ("vision", 2.0)]), "{bill:?}");
+    let by_job = Bill::of(&prometheus.url(), &["--by=team,workload"]);
+    let unseen = by_job.rows.iter().filter(|row| row["state"] == "unseen");
+    let mut lengths_of_names = Vec::from_iter(unseen.map(|row| row["workload"].as_str().unwrap().len()));
+    lengths_of_names.sort_unstable();
+    assert_eq!(lengths_of_names, [0, "train".len(), 40_000]);
 }
 
 #[test]
