@@ -184,6 +184,22 @@ fn pages(fleet: &mut Fleet, views: &Proxy, days: i64, report: &mut Report) -> Ve
     }
 }
 
+/// Four clients each read a mebibyte a second, so that all of their replies are on the way at once.
+fn download_slowly(views: &Proxy, path: &str) {
+    let download = || {
+        let mut curl = program("curl");
+        run(curl
+            .args(["--fail", "--silent", "--limit-rate", "1M", "--output", "/dev/null"])
+            .arg(views.url(path)))
+        .success();
+    };
+    thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(download);
+        }
+    });
+}
+
 fn four_clients(fleet: &mut Fleet, views: &Proxy, days: i64, report: &mut Report) -> Verdict {
     let jobs = format!("/api/v1/jobs/finished.csv?range={days}d");
     for page in ["/cluster", "/attention", "/nodes", "/jobs", "/people", "/trends", "/bill", "/api/v1/jobs"] {
@@ -195,6 +211,9 @@ fn four_clients(fleet: &mut Fleet, views: &Proxy, days: i64, report: &mut Report
         });
         report.figure(&format!("The peak after four of {page}"), mebibytes(views.process.peak_memory()));
     }
+    fleet.catch_up();
+    download_slowly(views, &format!("/api/v1/jobs?range={days}d"));
+    report.figure("The peak after four slow downloads of all jobs", mebibytes(views.process.peak_memory()));
     let workloads = views.get(&jobs).text().lines().count() - 1;
     memory::verdict(format!("`views` with {days} days and {workloads} workloads, four clients"), views, 256)
 }

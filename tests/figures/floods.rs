@@ -1,6 +1,6 @@
 //! One namespace's jobs, and one client's requests, cost the others nothing.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -140,6 +140,28 @@ fn a_sweep_of_5000_waiting_jobs_is_listed_whole() {
     let prometheus = recording.row("a", "vision", &times, &[]).serve();
     let views = views("--prometheus", &prometheus.url());
     assert_eq!(api(&views, "cluster")["figures"]["waiting_workloads"], 5000.0);
+}
+
+/// A proxy in front of the pages may speak HTTP/1.0, in which a reply that is cut short looks whole.
+#[test]
+fn a_long_download_is_whole_or_ends_in_a_reset() {
+    let times = Times { scrapes: vec![now() - 30, now() + 240], markers: Vec::new() };
+    let prometheus = Recording::default().row("a", "vision", &times, &[]).serve();
+    let name = |number: usize| format!("{number:03}\u{202e}{}", "é".repeat(10_000));
+    for number in 0..200 {
+        let mut job = Recording::default();
+        add_waiting(&mut job, ["vision", "speech"][number % 2], &name(number), &times);
+        job.write_to(&prometheus);
+    }
+    let views = views("--prometheus", &prometheus.url());
+    let mut stalled = TcpStream::connect(views.address()).unwrap();
+    stalled.write_all(b"GET /api/v1/jobs HTTP/1.0\r\nHost: views\r\n\r\n").unwrap();
+
+    let download = views.get("/api/v1/jobs?sort=workload");
+    assert!(waiting(&download.json()) == Value::from_iter((0..200).map(name)));
+    assert!(!download.text().contains('\u{202e}'));
+    assert_eq!(views.get("/api/v1/jobs/waiting.csv").text().lines().count(), 1 + 200);
+    eventually_eq(Some(ErrorKind::ConnectionReset), || stalled.take_error().unwrap().map(|it| it.kind()));
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use askama::{DynTemplate, Template};
 use http::StatusCode;
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
 
 use crate::export::rounded;
+use crate::pieces::Pieces;
 use crate::request::{RANGES, Request, View};
 use crate::table::{Cell, Shown, Table};
 use crate::unit::{Locale, Unit};
@@ -250,35 +250,23 @@ impl Page {
         document.render()
     }
 
-    pub(crate) fn to_json(&self) -> impl Serialize {
+    pub(crate) fn into_json(self) -> Pieces {
         let figures = self.tiles.iter().map(|tile| (tile.key, tile.value.map(rounded)));
         let details = self.details.iter().map(|(name, cell)| (name.to_lowercase(), &*cell.text));
-        let tables = self.panels.iter().map(|panel| match &panel.body {
-            Ok(body) => (panel.id, PanelJson::Rows(&body.table)),
-            Err(missing) => (panel.id, PanelJson::Missing(missing)),
+        let tables = self.panels.into_iter().map(|panel| {
+            let field = match panel.body {
+                Ok(body) => ("rows", body.table.into_json()),
+                Err(missing) => ("missing", Pieces::json(&missing)),
+            };
+            (panel.id, Pieces::object(vec![field]))
         });
-        PageJson {
-            details: details.collect(),
-            figures: figures.collect(),
-            tables: tables.collect(),
-            notices: &self.notices,
-        }
+        Pieces::object(vec![
+            ("details", Pieces::json(&IndexMap::<_, _>::from_iter(details))),
+            ("figures", Pieces::json(&IndexMap::<_, _>::from_iter(figures))),
+            ("tables", Pieces::object(tables.collect())),
+            ("notices", Pieces::json(&self.notices)),
+        ])
     }
-}
-
-#[derive(Serialize)]
-struct PageJson<'a> {
-    details: IndexMap<String, &'a str>,
-    figures: IndexMap<&'a str, Option<f64>>,
-    tables: IndexMap<&'a str, PanelJson<'a>>,
-    notices: &'a [String],
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum PanelJson<'a> {
-    Rows(&'a Table),
-    Missing(&'a str),
 }
 
 impl Document<'_> {

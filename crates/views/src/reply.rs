@@ -4,23 +4,21 @@ use std::fmt::Display;
 
 use http::StatusCode;
 use labelgraft_figures::{Answers, Fetched, Labels, Unanswered};
-use serde::Serialize;
 use serde_json::json;
 
 use crate::page::{Failure, Page};
+use crate::pieces::Pieces;
 use crate::request::{Format, Request, Route, View, Visit};
-use crate::table::Table;
 use crate::{notices, pages};
 
 /// The answer to one request.
-#[derive(Debug)]
 pub struct Reply {
     /// Its HTTP status.
     pub status: StatusCode,
     /// The form of its body.
     pub format: Format,
     /// Its body.
-    pub body: String,
+    pub body: Pieces,
     /// Where it leads, if it is a redirect.
     pub location: Option<String>,
     /// The name of its file, if it is a download. It needs no quoting.
@@ -28,8 +26,8 @@ pub struct Reply {
 }
 
 impl Reply {
-    fn new(status: StatusCode, format: Format, body: String) -> Self {
-        Self { status, format, body, location: None, file_name: None }
+    fn new(status: StatusCode, format: Format, body: impl Into<Pieces>) -> Self {
+        Self { status, format, body: body.into(), location: None, file_name: None }
     }
 }
 
@@ -103,8 +101,8 @@ pub fn draw(request: &Request, fetched: Fetched) -> Reply {
     page.panels.sort_by_key(|panel| panel.body.is_err());
     match (request.format, &request.panel) {
         (Format::Html, _) => html(StatusCode::OK, &page, request),
-        (_, None) => json(StatusCode::OK, &page.to_json()),
-        (_, Some(id)) => panel(&page, id, request, no_hours),
+        (_, None) => json(StatusCode::OK, page.into_json()),
+        (_, Some(id)) => panel(page, id, request, no_hours),
     }
 }
 
@@ -130,24 +128,19 @@ fn failed(request: &Request, failure: Failure) -> Reply {
     html(failure.status, &page, request)
 }
 
-#[derive(Serialize)]
-struct TableJson<'a> {
-    rows: &'a Table,
-    notices: &'a [String],
-}
-
 /// The rows of one panel. A download has no notices, so one of hours fails where there are `no_hours`.
-fn panel(page: &Page, id: &str, request: &Request, no_hours: Option<Failure>) -> Reply {
-    let Some(panel) = page.panels.iter().find(|panel| panel.id == id) else {
+fn panel(mut page: Page, id: &str, request: &Request, no_hours: Option<Failure>) -> Reply {
+    let Some(place) = page.panels.iter().position(|panel| panel.id == id) else {
         let ids = Vec::from_iter(page.panels.iter().map(|panel| panel.id)).join(", ");
         return error(StatusCode::NOT_FOUND, &format!("no such table; try {ids}"));
     };
-    match &panel.body {
+    let panel = page.panels.swap_remove(place);
+    match panel.body {
         Ok(body) if request.format == Format::Csv => {
             if let Some(failure) = no_hours.filter(|_| panel.has_hours) {
                 return failed(request, failure);
             }
-            let name = page.file_name.clone().unwrap_or_else(|| {
+            let name = page.file_name.unwrap_or_else(|| {
                 let period = request.locale.period_in_name(request.period);
                 let now = request.locale.zone.format(request.now() as i64, "%Y-%m-%dT%H%M");
                 let is_of_period =
@@ -156,11 +149,14 @@ fn panel(page: &Page, id: &str, request: &Request, no_hours: Option<Failure>) ->
             });
             Reply {
                 file_name: Some(name + ".csv"),
-                ..Reply::new(StatusCode::OK, Format::Csv, body.table.to_csv())
+                ..Reply::new(StatusCode::OK, Format::Csv, body.table.into_csv())
             }
         }
-        Ok(body) => json(StatusCode::OK, &TableJson { rows: &body.table, notices: &page.notices }),
-        Err(missing) => error(StatusCode::SERVICE_UNAVAILABLE, missing),
+        Ok(body) => {
+            let fields = vec![("rows", body.table.into_json()), ("notices", Pieces::json(&page.notices))];
+            json(StatusCode::OK, Pieces::object(fields))
+        }
+        Err(missing) => error(StatusCode::SERVICE_UNAVAILABLE, &missing),
     }
 }
 
@@ -171,12 +167,11 @@ fn html(status: StatusCode, page: &Page, request: &Request) -> Reply {
     }
 }
 
-fn json(status: StatusCode, json: &impl Serialize) -> Reply {
-    let body = serde_json::to_string(json).expect("every key is text") + "\n";
-    Reply::new(status, Format::Json, body)
+fn json(status: StatusCode, json: Pieces) -> Reply {
+    Reply::new(status, Format::Json, json.then("\n"))
 }
 
 /// An error as JSON.
 pub fn error(status: StatusCode, cause: &str) -> Reply {
-    json(status, &json!({"error": cause}))
+    json(status, Pieces::json(&json!({"error": cause})))
 }

@@ -1,14 +1,14 @@
-//! Serves the pages of `labelgraft-views`, on threads that do nothing else.
+//! Serves the pages of `labelgraft-views`, which are fetched and drawn on threads that do nothing else.
 
+use std::iter::Peekable;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, LOCATION};
 use http::{HeaderValue, StatusCode, Uri};
 use jiff::Timestamp;
 use labelgraft_figures::{RateCard, Viewer};
 use labelgraft_store::Backend;
-use labelgraft_views::{self as views, Format, Reply, Request, Visit};
+use labelgraft_views::{self as views, Format, Pieces, Reply, Request, Visit};
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::task::JoinError;
 use tokio_util::task::AbortOnDropHandle;
@@ -18,8 +18,9 @@ use super::turns::{Turn, Turns};
 use crate::reloadable::Reloadable;
 use crate::visible;
 
-/// A larger reply keeps its turn until it has been sent, so that slow readers cannot pile replies up.
-const SMALL_REPLY_BYTES: usize = 256 << 10;
+/// A longer reply is sent in parts of about this size. It keeps its turn until the last, so that slow readers
+/// cannot pile replies up.
+const PART_BYTES: usize = 256 << 10;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; \
     base-uri 'none'; frame-ancestors 'none'";
@@ -67,10 +68,10 @@ impl PageServer {
             Visit { viewer, now: Timestamp::now(), has_history, card, card_refusal: self.card.refusal() };
         let request = match views::read(uri.path(), uri.query().unwrap_or_default(), visit) {
             Ok(request) => request,
-            Err(reply) => return respond(made_visible(reply), None),
+            Err(reply) => return respond(reply, None),
         };
         let Some(turn) = self.turns.wait(person.as_deref()).await else {
-            return respond(made_visible(views::busy(&request)), None);
+            return respond(views::busy(&request), None);
         };
         match self.reply(request).await {
             Ok(reply) => respond(reply, Some(turn)),
@@ -85,10 +86,10 @@ impl PageServer {
         let fetched = self.fetching.spawn(async move { backend.fetch(&question).await });
         let fetched = AbortOnDropHandle::new(fetched).await?;
         let drawn = self.drawing.spawn(async move {
-            made_visible(match fetched {
+            match fetched {
                 Ok(fetched) => views::draw(&request, fetched),
                 Err(error) => views::unreadable(&request, &error),
-            })
+            }
         });
         AbortOnDropHandle::new(drawn).await
     }
@@ -96,28 +97,25 @@ impl PageServer {
 
 /// An error in one line, which is JSON under `/api/v1/`.
 pub(super) fn refusal(uri: &Uri, status: StatusCode, cause: &str) -> Response {
-    if views::is_api(uri.path()) {
-        respond(made_visible(views::error(status, cause)), None)
-    } else {
-        plain(status, cause)
-    }
-}
-
-fn made_visible(reply: Reply) -> Reply {
-    let body =
-        if reply.format == Format::Json { visible::json(reply.body) } else { visible::text(reply.body) };
-    Reply { body, ..reply }
+    if views::is_api(uri.path()) { respond(views::error(status, cause), None) } else { plain(status, cause) }
 }
 
 /// A reply's body, which holds a turn for as long as it is in memory.
-struct Body {
-    text: String,
+struct Parts {
+    rest: Peekable<Pieces>,
+    format: Format,
     _turn: Option<Turn>,
 }
 
-impl AsRef<[u8]> for Body {
-    fn as_ref(&self) -> &[u8] {
-        self.text.as_bytes()
+impl Iterator for Parts {
+    type Item = String;
+
+    fn next(&mut self) -> Option<String> {
+        let mut part = self.rest.next()?;
+        while let Some(piece) = self.rest.next_if(|_| part.len() < PART_BYTES) {
+            part += &piece;
+        }
+        Some(if self.format == Format::Json { visible::json(part) } else { visible::text(part) })
     }
 }
 
@@ -127,8 +125,13 @@ fn respond(reply: Reply, turn: Option<Turn>) -> Response {
         Format::Csv => "text/csv; charset=utf-8",
         Format::Json => "application/json",
     };
-    let turn = turn.filter(|_| reply.body.len() > SMALL_REPLY_BYTES);
-    let mut response = response::whole(media_type, Bytes::from_owner(Body { text: reply.body, _turn: turn }));
+    let mut parts = Parts { rest: reply.body.peekable(), format: reply.format, _turn: turn };
+    let first = parts.next().unwrap_or_default();
+    let mut response = if first.len() < PART_BYTES {
+        response::whole(media_type, first)
+    } else {
+        response::in_parts(media_type, std::iter::once(first).chain(parts))
+    };
     *response.status_mut() = reply.status;
     let headers = response.headers_mut();
     headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY));

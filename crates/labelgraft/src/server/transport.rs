@@ -1,6 +1,8 @@
 //! Speaks TLS and HTTP on one socket, with the timeouts that keep a slow client from holding it.
 
 use std::convert::Infallible;
+use std::error::Error;
+use std::io;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,10 +36,10 @@ pub(super) async fn serve(mut socket: TcpStream, connection: Arc<Connection>, sh
     };
     let was_aborted = tokio::select! {
         biased;
-        () = connection.displaced() => false,
+        () = connection.displaced() => true,
         result = secure(&mut socket, &connection, &shared) => result.is_err_and(|error| {
             debug!("a connection ended: {error}");
-            error.is_user()
+            error.is_user() || has_stalled(&error)
         }),
         () = never_asks => false,
     };
@@ -45,6 +47,11 @@ pub(super) async fn serve(mut socket: TcpStream, connection: Arc<Connection>, sh
     if was_aborted {
         let _ = socket.set_zero_linger();
     }
+}
+
+fn has_stalled(error: &hyper::Error) -> bool {
+    let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::TimedOut)
 }
 
 async fn secure(

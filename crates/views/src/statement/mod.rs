@@ -99,7 +99,7 @@ impl<'a> Paper<'a> {
 
     /// A line for each job at each rate, and one for any overhead. Its `amount` column sums to what is due.
     pub fn to_csv(&self) -> String {
-        self.lines().to_csv()
+        self.lines().into_csv().collect()
     }
 
     pub(crate) fn lines(&self) -> Table {

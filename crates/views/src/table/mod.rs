@@ -6,7 +6,6 @@ mod order;
 
 use indexmap::IndexMap;
 use labelgraft_figures::Period;
-use serde::ser::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 pub(crate) use self::cell::{Cell, Column, figure, label, text};
@@ -14,6 +13,7 @@ pub(crate) use self::html::Shown;
 pub(crate) use self::order::Order;
 use self::order::{Key, ROWS_PER_PAGE};
 use crate::export;
+use crate::pieces::Pieces;
 use crate::request::{Format, Request};
 use crate::unit::Locale;
 
@@ -22,9 +22,9 @@ pub(crate) struct Table {
     /// In JSON and CSV, the columns from this place on follow the constants. A released column keeps its place.
     later: usize,
     rows: Vec<Vec<Cell>>,
-    /// The values of the rows after those, which no page shows: a JSON array on each line. A long table would
+    /// The values of the rows after those, which no page shows, each as a JSON array. A long table would
     /// take ten times the memory in cells.
-    rest: String,
+    rest: Vec<Box<str>>,
     /// Once it is arranged, the place of its first row among all, and the number of all.
     first: usize,
     count: usize,
@@ -41,7 +41,7 @@ impl Table {
             columns: columns.to_vec(),
             later: columns.len(),
             rows: Vec::new(),
-            rest: String::new(),
+            rest: Vec::new(),
             first: 0,
             count: 0,
             is_arranged: false,
@@ -89,10 +89,7 @@ impl Table {
         let is_sent = request.panel.as_ref().is_none_or(|only| only == id);
         let mut rows = places[wanted].iter().filter(|_| is_sent).map(|&place| row(place));
         self.rows = rows.by_ref().take(ROWS_PER_PAGE).collect();
-        for row in rows {
-            self.rest += &Value::from(self.values(&row)).to_string();
-            self.rest.push('\n');
-        }
+        self.rest = rows.map(|row| Value::from(self.values(&row)).to_string().as_str().into()).collect();
         self
     }
 
@@ -138,24 +135,27 @@ impl Table {
         first.chain(self.constants.iter().map(|&(key, _)| key)).chain(later)
     }
 
-    /// The values of all rows.
-    fn records(&self) -> impl Iterator<Item = Vec<Value>> {
-        let rest = self.rest.lines().map(|line| serde_json::from_str(line).expect("it was written as JSON"));
-        self.rows.iter().map(|row| self.values(row)).chain(rest).map(|mut values: Vec<Value>| {
+    /// The values of all rows. Each row's memory is freed once it has been given.
+    fn into_records(self) -> impl Iterator<Item = Vec<Value>> {
+        let first = Vec::from_iter(self.rows.iter().map(|row| self.values(row)));
+        let rest =
+            self.rest.into_iter().map(|row| serde_json::from_str(&row).expect("it was written as JSON"));
+        first.into_iter().chain(rest).map(move |mut values: Vec<Value>| {
             values.splice(self.later..self.later, self.constants.iter().map(|(_, value)| value.clone()));
             values
         })
     }
 
-    pub(crate) fn to_csv(&self) -> String {
-        export::to_csv(self.keys(), self.records().map(|values| values.iter().map(export::field).collect()))
+    pub(crate) fn into_csv(self) -> Pieces {
+        let header = export::csv_line(self.keys());
+        let lines = self.into_records().map(|values| export::csv_line(values.iter().map(export::field)));
+        Pieces::from(header).then(Pieces::new(lines))
     }
-}
 
-/// As JSON, a table is a list with an object for each row.
-impl Serialize for Table {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer
-            .collect_seq(self.records().map(|values| IndexMap::<_, _>::from_iter(self.keys().zip(values))))
+    /// As JSON, a table is a list with an object for each row.
+    pub(crate) fn into_json(self) -> Pieces {
+        let keys = Vec::from_iter(self.keys().map(str::to_owned));
+        let object = move |values| Pieces::json(&IndexMap::<_, _>::from_iter(keys.iter().zip(values)));
+        Pieces::array(self.into_records().map(object))
     }
 }
