@@ -1,6 +1,6 @@
 //! One namespace's jobs, and one client's requests, cost the others nothing.
 
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -154,14 +154,27 @@ fn a_long_download_is_whole_or_ends_in_a_reset() {
         job.write_to(&prometheus);
     }
     let views = views("--prometheus", &prometheus.url());
-    let mut stalled = TcpStream::connect(views.address()).unwrap();
-    stalled.write_all(b"GET /api/v1/jobs HTTP/1.0\r\nHost: views\r\n\r\n").unwrap();
+    // The reply has about 12 MB, which is more than a socket's buffers take.
+    let stall = || {
+        let mut client = TcpStream::connect(views.address()).unwrap();
+        client.write_all(b"GET /api/v1/jobs HTTP/1.0\r\nHost: views\r\n\r\n").unwrap();
+        client.read_exact(&mut [0; 100]).unwrap();
+        client
+    };
+    let assert_reset = |client: TcpStream| {
+        eventually_eq(Some(ErrorKind::ConnectionReset), || client.take_error().unwrap().map(|it| it.kind()));
+    };
+    let too_slow = stall();
 
     let download = views.get("/api/v1/jobs?sort=workload");
     assert!(waiting(&download.json()) == Value::from_iter((0..200).map(name)));
     assert!(!download.text().contains('\u{202e}'));
     assert_eq!(views.get("/api/v1/jobs/waiting.csv").text().lines().count(), 1 + 200);
-    eventually_eq(Some(ErrorKind::ConnectionReset), || stalled.take_error().unwrap().map(|it| it.kind()));
+    assert_reset(too_slow);
+
+    let cut_by_a_kill = stall();
+    drop(views);
+    assert_reset(cut_by_a_kill);
 }
 
 #[test]

@@ -121,6 +121,9 @@ fn the_bills_page_has_the_reports_rows_the_budgets_and_each_statement() {
         let table = api(&views, &format!("{table}?from=2025-10-01&to=2025-10-08"));
         assert_eq!(columns(&table, &["currency"])[0], json!(["EUR"]));
     }
+    for table in ["jobs/running.csv?month=2025-10", "attention/findings.csv"] {
+        assert!(views.get(&format!("/api/v1/{table}")).text().contains(",currency"), "{table}");
+    }
     for route in ["bill?", "bill/rows.csv?", "people/teams.csv?"] {
         let refusal = api(&views, &format!("{route}month=2025-08"))["error"].to_string();
         assert!(

@@ -20,7 +20,9 @@ pub(crate) fn to_csv<'a>(
     header: impl Iterator<Item = &'a str>,
     records: impl Iterator<Item = Vec<String>>,
 ) -> String {
-    std::iter::once(csv_line(header)).chain(records.map(csv_line)).collect()
+    let header = Vec::from_iter(header);
+    let records = records.inspect(|record| assert_eq!(record.len(), header.len()));
+    std::iter::once(csv_line(&header)).chain(records.map(csv_line)).collect()
 }
 
 /// One record of CSV, with its line's end.

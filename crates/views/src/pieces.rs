@@ -13,7 +13,7 @@ impl Pieces {
     }
 
     /// This text, and then another.
-    pub(crate) fn then(self, next: impl Into<Self>) -> Self {
+    pub(crate) fn followed_by(self, next: impl Into<Self>) -> Self {
         Self::new(self.chain(next.into()))
     }
 
@@ -24,13 +24,14 @@ impl Pieces {
 
     /// A JSON array of items that are JSON.
     pub(crate) fn array(items: impl Iterator<Item = Self> + Send + 'static) -> Self {
-        Self::from("[").then(with_commas(items)).then("]")
+        Self::from("[").followed_by(with_commas(items)).followed_by("]")
     }
 
     /// A JSON object of values that are JSON.
     pub(crate) fn object(fields: Vec<(&'static str, Self)>) -> Self {
-        let fields = fields.into_iter().map(|(key, value)| Self::json(&key).then(":").then(value));
-        Self::from("{").then(with_commas(fields)).then("}")
+        let fields =
+            fields.into_iter().map(|(key, value)| Self::json(&key).followed_by(":").followed_by(value));
+        Self::from("{").followed_by(with_commas(fields)).followed_by("}")
     }
 }
 

@@ -168,7 +168,7 @@ fn html(status: StatusCode, page: &Page, request: &Request) -> Reply {
 }
 
 fn json(status: StatusCode, json: Pieces) -> Reply {
-    Reply::new(status, Format::Json, json.then("\n"))
+    Reply::new(status, Format::Json, json.followed_by("\n"))
 }
 
 /// An error as JSON.

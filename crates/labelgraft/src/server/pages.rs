@@ -127,6 +127,7 @@ fn respond(reply: Reply, turn: Option<Turn>) -> Response {
     };
     let mut parts = Parts { rest: reply.body.peekable(), format: reply.format, _turn: turn };
     let first = parts.next().unwrap_or_default();
+    // Only the last part can be short.
     let mut response = if first.len() < PART_BYTES {
         response::whole(media_type, first)
     } else {

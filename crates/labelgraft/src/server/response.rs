@@ -21,12 +21,15 @@ pub(super) fn whole(content_type: &'static str, body: impl Into<Bytes>) -> Respo
     with_type(content_type, Full::new(body.into()).map_err(|never| match never {}).boxed_unsync())
 }
 
-/// Each part is made when the client is ready for it.
+/// Each part is made when the client is ready for it, and other clients are served between two parts.
 pub(super) fn in_parts(
     content_type: &'static str,
     parts: impl Iterator<Item = String> + Send + 'static,
 ) -> Response {
-    let frames = futures_util::stream::iter(parts.map(|part| Ok(Frame::data(part.into()))));
+    let frames = futures_util::StreamExt::then(futures_util::stream::iter(parts), |part| async {
+        tokio::task::yield_now().await;
+        Ok(Frame::data(part.into()))
+    });
     with_type(content_type, StreamBody::new(frames).boxed_unsync())
 }
 

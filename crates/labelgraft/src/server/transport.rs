@@ -10,6 +10,7 @@ use std::time::Duration;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_io_timeout::TimeoutStream;
@@ -28,6 +29,9 @@ const MAX_REQUEST_BYTES: usize = 64 << 10;
 
 pub(super) async fn serve(mut socket: TcpStream, connection: Arc<Connection>, shared: Arc<Shared>) {
     let _ = socket.set_nodelay(true);
+    // HTTP/1.0 has no last chunk to leave out. Only a reset tells such a client that its body is not whole, so the
+    // socket ends in one, even if the process is killed, until it is known to have ended well.
+    let _ = socket.set_zero_linger();
     let never_asks = async {
         let _ = tokio::time::timeout(FIRST_REQUEST_WITHIN, shared.stopping.cancelled()).await;
         if connection.has_asked() {
@@ -43,9 +47,8 @@ pub(super) async fn serve(mut socket: TcpStream, connection: Arc<Connection>, sh
         }),
         () = never_asks => false,
     };
-    // HTTP/1.0 has no last chunk to leave out. Only a reset tells such a client that its body is not whole.
-    if was_aborted {
-        let _ = socket.set_zero_linger();
+    if !was_aborted {
+        let _ = SockRef::from(&socket).set_linger(None);
     }
 }
 

@@ -89,6 +89,7 @@ impl Table {
         let is_sent = request.panel.as_ref().is_none_or(|only| only == id);
         let mut rows = places[wanted].iter().filter(|_| is_sent).map(|&place| row(place));
         self.rows = rows.by_ref().take(ROWS_PER_PAGE).collect();
+        // A copy has no spare room, as the string that grew has.
         self.rest = rows.map(|row| Value::from(self.values(&row)).to_string().as_str().into()).collect();
         self
     }
@@ -149,7 +150,7 @@ impl Table {
     pub(crate) fn into_csv(self) -> Pieces {
         let header = export::csv_line(self.keys());
         let lines = self.into_records().map(|values| export::csv_line(values.iter().map(export::field)));
-        Pieces::from(header).then(Pieces::new(lines))
+        Pieces::from(header).followed_by(Pieces::new(lines))
     }
 
     /// As JSON, a table is a list with an object for each row.
