@@ -32,7 +32,7 @@ const HEAVY_JOBS: usize = 900;
 const PLAIN_JOBS: usize = 45_000;
 const PODS_OF_EACH_FLOOD: usize = 100;
 /// The chart's.
-const VIEWS_LIMIT_MIB: u64 = 384;
+const VIEWS_LIMIT_MIB: u64 = 512;
 const MAX_REQUESTS_A_SECOND: usize = 50;
 /// Memory that one scrape has freed may not suit the next.
 const SCRAPES: usize = 3;

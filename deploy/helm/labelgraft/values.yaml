@@ -134,11 +134,11 @@ views:
     className: ""
     tlsSecret: ""
     annotations: {}
-  # For the hours that the pages remember. Keep the memory limit above twice this.
+  # For the hours that the pages remember. Keep the memory limit above three times this.
   historyMemory: 160MiB
   resources:
     requests: {cpu: 10m, memory: 32Mi}
-    limits: {memory: 384Mi}
+    limits: {memory: 512Mi}
   nodeSelector: {}
   tolerations: []
   affinity: {}
