@@ -4,6 +4,7 @@
 
 mod ledger;
 
+use labelgraft_ledger::Card;
 use serde_json::json;
 
 const BODY: &str = r#"DCGM_FI_DEV_GPU_UTIL{UUID="A"} 50
@@ -21,22 +22,30 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
         {"name": "b", "resources": {"limits": {"volcano.sh/vgpu-memory": "1", "volcano.sh/vgpu-cores": quantity}}},
     ]);
     let node = json!({"kind": "Node", "metadata": {"name": "n1", "annotations": {"volcano.sh/node-vgpu-register": registration, "hami.io/node-nvidia-register": registration}}});
-    let pods = lines.take(8).enumerate().map(|(index, record)| {
-        let metadata = json!({"name": format!("p{index}"), "annotations": {"volcano.sh/vgpu-ids-new": record, "hami.io/vgpu-devices-allocated": record}});
-        let spec = json!({"nodeName": "n1", "containers": containers});
-        json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running"}})
-    });
+    let records: Vec<&str> = lines.take(8).collect();
+    let ledger_with = |records: &[&str]| {
+        let pods = records.iter().enumerate().map(|(index, record)| {
+            let metadata = json!({"name": format!("p{index}"), "annotations": {"volcano.sh/vgpu-ids-new": record, "hami.io/vgpu-devices-allocated": record}});
+            let spec = json!({"nodeName": "n1", "containers": containers});
+            json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running"}})
+        });
+        ledger::cards(pods.chain([node.clone()]), BODY)
+    };
 
-    let cards = ledger::cards(pods.chain([node]), BODY);
-    // Only the record of the exporter's pod may make that pod's part of the card smaller.
-    let has_own_record = data.lines().nth(2).is_some_and(|record| record.contains('B'));
-    let rows = &cards[1].portions;
-    let is_there = rows.iter().filter_map(|row| row.holder.as_ref()).any(|holder| holder.pod == "p0");
-    assert!(
-        is_there && (has_own_record || rows.len() == 1),
-        "a record displaced the exporter's pod: {rows:?}"
-    );
+    let cards = ledger_with(&records);
+    let share = share_of_exporters_pod(&cards[1]);
+    assert!(share.is_some(), "a record displaced the exporter's pod: {:?}", cards[1]);
+    // Only its own record or limit may make that pod's part of the card smaller.
+    if records.first().is_some_and(|own| !own.contains('B')) {
+        let when_alone = share_of_exporters_pod(&ledger_with(&records[..1])[1]);
+        assert!(share >= when_alone, "a record took from the exporter's pod: {:?}", cards[1]);
+    }
     for card in &cards {
         ledger::assert_sums(card, 0.5);
     }
 });
+
+fn share_of_exporters_pod(card: &Card) -> Option<f64> {
+    let rows = card.portions.iter().filter(|row| row.holder.as_ref().is_some_and(|it| it.pod == "p0"));
+    rows.map(|row| row.share).reduce(|sum, share| sum + share)
+}
