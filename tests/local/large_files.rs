@@ -83,7 +83,7 @@ fn a_running_proxy_refuses_them_on_reload_and_stays_small() {
 #[test]
 fn an_objects_file_takes_a_few_times_its_size() {
     let exporter = Exporter::serving(SERIES);
-    let small = serve(config(exporter.url())).process.peak_memory() as f64;
+    let small = serve(config(exporter.url())).process.peak_data() as f64;
     let mut filler = objects::pod("lab", "filler", "gpu-1", &[]);
     filler["spec"]["containers"][0]["args"] = json!(vec!["--an-argument"; 500]);
     let json = objects::list(&[cluster(), vec![filler; 1000]].concat());
@@ -92,8 +92,8 @@ fn an_objects_file_takes_a_few_times_its_size() {
         let dir = folder();
         dir.write("objects.json", &text);
         let proxy = Proxy::serve_in(dir, config(exporter.url()));
+        let times = (proxy.process.peak_data() as f64 - small) / text.len() as f64;
         assert_eq!(proxy.scrape().one("load", &[]).label("team"), "vision");
-        let times = (proxy.process.peak_memory() as f64 - small) / text.len() as f64;
         assert!(times < most, "it takes {times:.1} times its size");
     }
 }
@@ -112,7 +112,7 @@ fn ten_rules_with_counted_unicode_classes_are_small_and_still_match_any_script()
         dir.write("objects.json", objects::list(std::slice::from_ref(&train)));
         let proxy = Proxy::serve_in(dir, config);
         assert_eq!(proxy.scrape().one("load", &[]).label(&format!("r{}", count - 1)), "équipe.视觉");
-        proxy.process.peak_memory()
+        proxy.process.peak_data()
     };
     assert!(with_rules(11) < with_rules(1) + 3 * MIB as u64);
 }

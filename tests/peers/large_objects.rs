@@ -20,7 +20,7 @@ fn a_list_is_not_held_whole() {
     let api = ApiServer::start();
     let exporter = Exporter::serving(series(&["pod-0"]));
     let central = config(&api, &exporter);
-    let small = Proxy::serve(&central).process.peak_memory();
+    let small = Proxy::serve(&central).process.peak_data();
 
     // JSON spells each of these as six bytes, so the list has 46 MB.
     let value = "<".repeat(255_000);
@@ -34,7 +34,7 @@ fn a_list_is_not_held_whole() {
     for config in [central.clone(), central.set("kubernetes.node", "gpu-1")] {
         let proxy = Proxy::serve(config);
         assert_eq!(column(&proxy, "team"), ["vision"]);
-        let peak = proxy.process.peak_memory();
+        let peak = proxy.process.peak_data();
         assert!(peak < small + 16 * MIB, "the peak is {peak}, and {small} with no pods");
     }
 }

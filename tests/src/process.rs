@@ -129,6 +129,13 @@ impl Process {
         self.status_bytes("VmHWM:")
     }
 
+    /// Its peak without the pages of its own code, for comparing two processes. How many of those pages the
+    /// kernel maps differs by several MiB from one start to the next.
+    pub fn peak_data(&self) -> u64 {
+        let code = self.status_bytes("RssFile:");
+        self.peak_memory() - code
+    }
+
     /// How many file descriptors it has open.
     pub fn open_files(&self) -> usize {
         fs::read_dir(format!("/proc/{}/fd", self.pid())).expect("cannot read /proc").count()
