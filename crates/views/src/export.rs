@@ -20,16 +20,17 @@ pub(crate) fn to_csv<'a>(
     header: impl Iterator<Item = &'a str>,
     records: impl Iterator<Item = Vec<String>>,
 ) -> String {
-    let header = Vec::from_iter(header);
-    let records = records.inspect(|record| assert_eq!(record.len(), header.len()));
-    std::iter::once(csv_line(&header)).chain(records.map(csv_line)).collect()
+    let header = header.map(str::to_owned).collect();
+    csv_lines(std::iter::once(header).chain(records))
 }
 
-/// One record of CSV, with its line's end.
-pub(crate) fn csv_line(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    const IN_MEMORY: &str = "a record can be written to memory";
+/// A line of CSV for each of these records, which must be of one length.
+pub(crate) fn csv_lines(records: impl IntoIterator<Item = Vec<String>>) -> String {
+    const IN_MEMORY: &str = "records of one length can be written to memory";
     let mut csv = csv::Writer::from_writer(Vec::new());
-    csv.write_record(fields).expect(IN_MEMORY);
+    for record in records {
+        csv.write_record(record).expect(IN_MEMORY);
+    }
     String::from_utf8(csv.into_inner().expect(IN_MEMORY)).expect("every field is text")
 }
 

@@ -148,8 +148,9 @@ impl Table {
     }
 
     pub(crate) fn into_csv(self) -> Pieces {
-        let header = export::csv_line(self.keys());
-        let lines = self.into_records().map(|values| export::csv_line(values.iter().map(export::field)));
+        let header = export::csv_lines([self.keys().map(str::to_owned).collect()]);
+        let lines =
+            self.into_records().map(|values| export::csv_lines([values.iter().map(export::field).collect()]));
         Pieces::from(header).followed_by(Pieces::new(lines))
     }
 
