@@ -37,8 +37,9 @@ libfuzzer_sys::fuzz_target!(|data: &str| {
     assert!(share.is_some(), "a record displaced the exporter's pod: {:?}", cards[1]);
     // Only its own record or limit may make that pod's part of the card smaller.
     if records.first().is_some_and(|own| !own.contains('B')) {
-        let when_alone = share_of_exporters_pod(&ledger_with(&records[..1])[1]);
-        assert!(share >= when_alone, "a record took from the exporter's pod: {:?}", cards[1]);
+        let with_no_records = share_of_exporters_pod(&ledger_with(&[""])[1]);
+        assert_eq!(share, with_no_records, "a record took from the exporter's pod: {:?}", cards[1]);
+        assert!(share != Some(1.0) || cards[1].portions.len() == 1, "{:?}", cards[1]);
     }
     for card in &cards {
         ledger::assert_sums(card, 0.5);
